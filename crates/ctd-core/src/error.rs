@@ -1,0 +1,57 @@
+//! Everything that can go wrong, with the facts in the fields.
+
+use crate::Node;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a graph was refused or an answer could not be had. Rows and nodes count from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum Error {
+    #[error("row {row}: the weight is {value}, but it must be finite and not negative")]
+    BadWeight { row: usize, value: f64 },
+
+    #[error("row {row}: the cost is {value}, but it must be finite and not negative")]
+    BadCost { row: usize, value: f64 },
+
+    #[error(
+        "the weight from node {from} to node {to} is {forward}, but {backward} the other way; \
+         choose how duplicates combine: sum, max or mean"
+    )]
+    UnequalDirections { from: Node, to: Node, forward: f64, backward: f64 },
+
+    #[error("node {node} is out of range: the graph has {nodes} nodes")]
+    NoSuchNode { node: u64, nodes: usize },
+
+    #[error("{count} {what} are more than the limit of {limit}")]
+    TooMany { what: &'static str, count: u64, limit: u64 },
+
+    #[error("{what} is too large for a 64-bit float; scale the weights")]
+    Overflow { what: &'static str },
+
+    #[error("the graph has no costs")]
+    NoCosts,
+
+    #[error("{what} cannot be had to a relative error of {wanted:.1e}; the best reached is {reached:.1e}")]
+    Inaccurate { what: &'static str, wanted: f64, reached: f64 },
+
+    #[error("{what} needs {} of memory, but {} is allowed; {remedy}", size(*needed), size(*allowed))]
+    Memory { what: &'static str, needed: u64, allowed: u64, remedy: &'static str },
+
+    /// An argument that makes no sense, or does not fit with another.
+    #[error("{0}")]
+    Invalid(String),
+
+    #[error("cancelled")]
+    Cancelled,
+}
+
+fn size(bytes: u64) -> String {
+    match bytes as f64 {
+        bytes if bytes >= 1e9 => format!("{:.1} GB", bytes / 1e9),
+        bytes if bytes >= 1e6 => format!("{:.1} MB", bytes / 1e6),
+        bytes => format!("{:.1} kB", bytes / 1e3),
+    }
+}

@@ -1,0 +1,119 @@
+//! Compressed rows: items grouped by key, and a graph's neighbours stored that way.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Node, Pair};
+use crate::Array;
+
+/// Items grouped by a small whole key, each group in the order of arrival.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buckets<T> {
+    pub starts: Vec<u32>,
+    pub items: Vec<T>,
+}
+
+impl<T: Copy + Default> Buckets<T> {
+    /// A counting sort; `keyed` is called twice and must give the same items both times.
+    pub fn new<I: Iterator<Item = (u32, T)>>(keys: usize, keyed: impl Fn() -> I) -> Self {
+        let mut starts = vec![0u32; keys + 2];
+        keyed().for_each(|(key, _)| starts[key as usize + 2] += 1);
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items = vec![T::default(); starts[keys + 1] as usize];
+        keyed().for_each(|(key, item)| {
+            let next = &mut starts[key as usize + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, items }
+    }
+}
+
+impl<T> Buckets<T> {
+    #[inline(always)]
+    pub fn range(&self, key: usize) -> Range<usize> {
+        self.starts[key] as usize..self.starts[key + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: usize) -> &[T] {
+        &self.items[self.range(key)]
+    }
+
+    /// Sorts each group, in parallel.
+    pub fn sort_each_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K + Sync)
+    where
+        T: Send,
+    {
+        const GROUPS_PER_TASK: usize = 1 << 14;
+        let mut rest = self.items.as_mut_slice();
+        let mut tasks = Vec::new();
+        for first in (0..self.starts.len() - 1).step_by(GROUPS_PER_TASK) {
+            let starts = &self.starts[first..self.starts.len().min(first + GROUPS_PER_TASK + 1)];
+            let length = (starts[starts.len() - 1] - starts[0]) as usize;
+            tasks.push((starts, rest.split_off_mut(..length).expect("the groups tile the items")));
+        }
+        tasks.into_par_iter().for_each(|(starts, items)| {
+            for group in starts.windows(2) {
+                items[(group[0] - starts[0]) as usize..(group[1] - starts[0]) as usize]
+                    .sort_unstable_by_key(&key);
+            }
+        });
+    }
+}
+
+/// The symmetric weight matrix W by rows, with ascending columns. A loop is one diagonal entry.
+#[derive(Clone, Debug)]
+pub struct Adjacency {
+    starts: Array<u32>,
+    neighbours: Array<Node>,
+    weights: Array<f64>,
+}
+
+impl Adjacency {
+    pub(super) fn new(nodes: usize, ends: &[Pair], weights: &[f64]) -> Self {
+        let mut rows = Buckets::new(nodes, || {
+            (ends.iter().zip(0u32..)).flat_map(|(&[u, v], edge)| {
+                [(u, (v, edge)), (v, (u, edge))].into_iter().take(1 + usize::from(u != v))
+            })
+        });
+        rows.sort_each_by_key(|&(neighbour, _)| neighbour);
+        let (neighbours, weights): (Vec<_>, Vec<_>) =
+            rows.items.par_iter().map(|&(neighbour, edge)| (neighbour, weights[edge as usize])).unzip();
+        Self { starts: rows.starts.into(), neighbours: neighbours.into(), weights: weights.into() }
+    }
+
+    /// Where the entries of `node` lie among those of all rows.
+    #[inline]
+    pub fn range(&self, node: Node) -> Range<usize> {
+        self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
+    }
+
+    /// The neighbours of `node`, ascending.
+    #[inline]
+    pub fn neighbours(&self, node: Node) -> &[Node] {
+        &self.neighbours[self.range(node)]
+    }
+
+    /// The weights to the [`neighbours`](Self::neighbours) of `node`.
+    #[inline]
+    pub fn weights(&self, node: Node) -> &[f64] {
+        &self.weights[self.range(node)]
+    }
+
+    /// The neighbours of `node`, each with its weight.
+    #[inline]
+    pub fn row(&self, node: Node) -> impl Iterator<Item = (Node, f64)> + Clone {
+        self.neighbours(node).iter().copied().zip(self.weights(node).iter().copied())
+    }
+
+    /// w_uv, which is zero where there is no edge.
+    #[inline]
+    pub fn weight(&self, [u, v]: Pair) -> f64 {
+        self.neighbours(u).binary_search(&v).map_or(0.0, |entry| self.weights(u)[entry])
+    }
+}

@@ -1,0 +1,108 @@
+//! Connected components by union–find, in near-linear time.
+
+use std::cmp::Reverse;
+
+use super::{Buckets, Node, Pair};
+use crate::Array;
+
+/// The components of a graph, numbered from 0, largest first; equal sizes go by their first node.
+#[derive(Clone, Debug)]
+pub struct Components {
+    labels: Array<u32>,
+    sizes: Array<u32>,
+    volumes: Array<f64>,
+}
+
+impl Components {
+    pub(super) fn new((labels, sizes): (Vec<u32>, Vec<u32>), degrees: &[f64]) -> Self {
+        let mut volumes = vec![0.0; sizes.len()];
+        for (&label, degree) in labels.iter().zip(degrees) {
+            volumes[label as usize] += degree;
+        }
+        Self { labels: labels.into(), sizes: sizes.into(), volumes: volumes.into() }
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The component of `node`.
+    #[inline]
+    pub fn of(&self, node: Node) -> usize {
+        self.labels[node as usize] as usize
+    }
+
+    /// Whether a walk can get from one end of `pair` to the other.
+    #[inline]
+    pub fn connect(&self, [u, v]: Pair) -> bool {
+        self.count() == 1 || self.of(u) == self.of(v)
+    }
+
+    /// Each node's component.
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// Each component's number of nodes.
+    pub fn sizes(&self) -> &[u32] {
+        &self.sizes
+    }
+
+    /// Each component's sum of degrees.
+    pub fn volumes(&self) -> &[f64] {
+        &self.volumes
+    }
+
+    /// Each component's sum of `values`, which has one for each node.
+    pub fn sums(&self, values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.count()];
+        for (&label, value) in self.labels.iter().zip(values) {
+            sums[label as usize] += value;
+        }
+        sums
+    }
+
+    /// All nodes, component after component, ascending within each.
+    pub fn members(&self) -> Vec<Node> {
+        Buckets::new(self.count(), || self.labels.iter().copied().zip(0..)).items
+    }
+}
+
+/// Each node's component, and each component's size.
+pub(super) fn label(nodes: usize, ends: &[Pair]) -> (Vec<u32>, Vec<u32>) {
+    // The root of a set is its first node, so a parent always precedes its child.
+    let mut parent: Vec<u32> = (0..nodes as u32).collect();
+    for &[u, v] in ends {
+        let (a, b) = (find(&mut parent, u), find(&mut parent, v));
+        parent[a.max(b) as usize] = a.min(b);
+    }
+    let mut sizes: Vec<u32> = Vec::new();
+    let mut labels = parent;
+    for u in 0..nodes {
+        let above = labels[u] as usize;
+        labels[u] = if above == u { sizes.len() as u32 } else { labels[above] };
+        if above == u {
+            sizes.push(0);
+        }
+        sizes[labels[u] as usize] += 1;
+    }
+
+    let mut by_size: Vec<u32> = (0..sizes.len() as u32).collect();
+    by_size.sort_by_key(|&label| Reverse(sizes[label as usize]));
+    let mut rank = vec![0; sizes.len()];
+    for (place, &label) in by_size.iter().enumerate() {
+        rank[label as usize] = place as u32;
+    }
+    labels.iter_mut().for_each(|label| *label = rank[*label as usize]);
+    (labels, by_size.iter().map(|&label| sizes[label as usize]).collect())
+}
+
+/// The root above `node`, halving the path on the way.
+fn find(parent: &mut [u32], mut node: u32) -> u32 {
+    while parent[node as usize] != node {
+        parent[node as usize] = parent[parent[node as usize] as usize];
+        node = parent[node as usize];
+    }
+    node
+}

@@ -1,0 +1,81 @@
+//! Progress reports and cancellation.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use crate::{Error, Result};
+
+/// What a computation tells its [`Monitor`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event<'a> {
+    /// A stretch of work begins, and takes the place of the previous one.
+    Started {
+        /// What is being done, such as "solving".
+        task: &'a str,
+        /// How many steps it has.
+        steps: u64,
+        /// Its predicted duration on the current thread pool.
+        seconds: f64,
+    },
+    /// This many more steps are done. Zero only offers a chance to cancel.
+    Advanced(u64),
+    /// Something that the user should hear, such as a choice forced by the memory limit.
+    Note(&'a str),
+}
+
+type Callback = dyn Fn(Event<'_>) -> ControlFlow<()> + Send + Sync;
+
+/// A callback that hears of progress, from any thread, and may cancel. The default does neither.
+#[derive(Clone, Default)]
+pub struct Monitor(Option<Arc<Callback>>);
+
+impl Monitor {
+    /// Once `callback` returns `Break`, the computation ends with [`Error::Cancelled`].
+    pub fn new(callback: impl Fn(Event<'_>) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(callback)))
+    }
+
+    /// Announces `steps` steps that would take one thread `core_seconds` in all.
+    pub fn start(&self, task: &str, steps: usize, core_seconds: f64) -> Result<()> {
+        let seconds = core_seconds / rayon::current_num_threads() as f64;
+        self.tell(Event::Started { task, steps: steps as u64, seconds })
+    }
+
+    /// Reports finished steps.
+    pub fn advance(&self, steps: usize) -> Result<()> {
+        self.tell(Event::Advanced(steps as u64))
+    }
+
+    /// Fails if the caller wants to stop.
+    pub fn check(&self) -> Result<()> {
+        self.advance(0)
+    }
+
+    /// Passes on a remark.
+    pub fn note(&self, text: &str) -> Result<()> {
+        self.tell(Event::Note(text))
+    }
+
+    /// A monitor for the inner steps of a task: it can cancel, but reports no progress of its own.
+    pub fn muted(&self) -> Self {
+        let Some(callback) = self.0.clone() else { return Self(None) };
+        Self::new(move |event| match event {
+            Event::Note(_) => callback(event),
+            _ => callback(Event::Advanced(0)),
+        })
+    }
+
+    fn tell(&self, event: Event<'_>) -> Result<()> {
+        match &self.0 {
+            Some(callback) if callback(event).is_break() => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Monitor")
+    }
+}
