@@ -17,6 +17,12 @@ pub enum Error {
     BadCost { row: usize, value: f64 },
 
     #[error(
+        "point {point}: a coordinate is {value:e}, but it must be a number within ±{:e}",
+        crate::points::MAX_COORDINATE
+    )]
+    BadCoordinate { point: usize, value: f64 },
+
+    #[error(
         "the weight from node {from} to node {to} is {forward}, but {backward} the other way; \
          choose how duplicates combine: sum, max or mean"
     )]

@@ -7,6 +7,7 @@ mod array;
 mod error;
 pub mod graph;
 mod monitor;
+pub mod points;
 mod words;
 
 pub use array::Array;

@@ -1,0 +1,78 @@
+//! A working copy of the points, which a search rearranges so that near ones lie together.
+
+use super::Points;
+use crate::Node;
+
+/// ‖a − b‖², summed in a fixed order that vectorises.
+#[inline(always)]
+pub(crate) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_eights.iter().zip(b_eights) {
+        for lane in 0..8 {
+            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum();
+    sums.iter().sum::<f64>() + rest
+}
+
+/// Points by rows, each with its original id.
+pub(super) struct Cloud {
+    pub coordinates: Vec<f64>,
+    pub ids: Vec<Node>,
+    pub dimensions: usize,
+}
+
+/// A run of a cloud's points.
+pub(super) struct Part<'a> {
+    pub coordinates: &'a mut [f64],
+    pub ids: &'a mut [Node],
+    pub dimensions: usize,
+}
+
+impl Cloud {
+    pub fn gather(points: Points<'_>, ids: Vec<Node>, scale: f64) -> Self {
+        let mut coordinates = Vec::with_capacity(ids.len() * points.dimensions);
+        for &id in &ids {
+            coordinates.extend(points.get(id as usize).iter().map(|x| x * scale));
+        }
+        Self { coordinates, ids, dimensions: points.dimensions }
+    }
+
+    pub fn whole(&mut self) -> Part<'_> {
+        Part { coordinates: &mut self.coordinates, ids: &mut self.ids, dimensions: self.dimensions }
+    }
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.coordinates.chunks_exact(self.dimensions)
+    }
+
+    /// Each point's key and place.
+    pub fn keyed(&self, key: impl Fn(&[f64]) -> f64) -> Vec<(f64, u32)> {
+        self.rows().map(key).zip(0..).collect()
+    }
+
+    /// Splits into the points whose places `first` lists, and the rest.
+    pub fn split(self, first: &[(f64, u32)]) -> (Self, Self) {
+        let Self { coordinates, ids, dimensions } = self;
+        let (low, high) = coordinates.split_at_mut(first.len() * dimensions);
+        let mut stays = vec![false; ids.len()];
+        first.iter().for_each(|&(_, place)| stays[place as usize] = true);
+        let leaving = (0..first.len()).filter(|&place| !stays[place]);
+        let arriving = (first.len()..ids.len()).filter(|&place| stays[place]);
+        for (a, b) in leaving.zip(arriving) {
+            ids.swap(a, b);
+            let b = b - first.len();
+            low[a * dimensions..][..dimensions].swap_with_slice(&mut high[b * dimensions..][..dimensions]);
+        }
+        let (low_ids, high_ids) = ids.split_at_mut(first.len());
+        (
+            Self { coordinates: low, ids: low_ids, dimensions },
+            Self { coordinates: high, ids: high_ids, dimensions },
+        )
+    }
+}

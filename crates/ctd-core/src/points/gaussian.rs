@@ -1,0 +1,78 @@
+//! Gaussian weights, and the width to give them when the user names none.
+
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+/// How many σ long the longest edge between neighbours is. It then weighs e⁻⁴: enough that a few
+/// outliers are not cheaper to cut off than a true cluster.
+const LONGEST_EDGE: f64 = 2.0;
+
+/// σ² over the mean squared difference of adjacent pixels, so that noise still conducts well.
+const PIXEL_VARIANCES: f64 = 2.0;
+
+/// The least weight between pixels, times the image's side. An outline is then cheaper to cut than
+/// a line across a flat region, and a speck is dearer.
+const PIXEL_FLOOR: f64 = 0.1;
+
+/// The weight exp(−d²/σ²) of a distance d.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gaussian {
+    sigma: f64,
+    floor: f64,
+}
+
+impl Gaussian {
+    /// Takes σ as given. Beyond about 27 σ a weight underflows to zero, which is no edge.
+    pub fn new(sigma: f64) -> Result<Self> {
+        if sigma > 0.0 && sigma.is_finite() {
+            Ok(Self::pure(sigma))
+        } else {
+            Err(Error::Invalid(format!("sigma is {sigma}, but it must be finite and above zero")))
+        }
+    }
+
+    pub(super) fn pure(sigma: f64) -> Self {
+        Self { sigma: sigma.max(f64::MIN_POSITIVE), floor: 0.0 }
+    }
+
+    /// The default for a nearest-neighbour graph whose edges have these squared lengths: σ is the root
+    /// mean square length or half the longest, whichever is more, and 1 if all are zero.
+    pub fn for_neighbours(squares: &[f64]) -> Self {
+        let longest = squares.iter().copied().fold(0.0, f64::max).sqrt();
+        Self::pure(if longest > 0.0 { mean(squares).sqrt().max(longest / LONGEST_EDGE) } else { 1.0 })
+    }
+
+    /// The default for an image whose adjacent pixels have these squared colour differences: σ² is
+    /// twice their mean, and 1 if all are zero.
+    ///
+    /// Outlines are many σ high, so weights stop at a [`floor`](Self::floor) that keeps the image connected.
+    pub fn for_pixels(squares: &[f64]) -> Self {
+        let variance = PIXEL_VARIANCES * mean(squares);
+        let side = (squares.len() as f64 / 2.0).sqrt();
+        // In an icon, even an outline needs a weight far below 1 to stand out.
+        let floor = (PIXEL_FLOOR / side).min(1e-3);
+        Self { sigma: if variance > 0.0 { variance.sqrt() } else { 1.0 }, floor }
+    }
+
+    /// σ.
+    pub fn sigma(&self) -> f64 {
+        self.sigma
+    }
+
+    /// The least weight given: zero except from [`for_pixels`](Self::for_pixels).
+    pub fn floor(&self) -> f64 {
+        self.floor
+    }
+
+    /// Replaces each squared distance with its weight.
+    pub fn weigh(&self, squares: &mut [f64]) {
+        let Self { sigma, floor } = *self;
+        // σ² itself could underflow.
+        squares.par_iter_mut().for_each(|square| *square = (-*square / sigma / sigma).exp().max(floor));
+    }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len().max(1) as f64
+}

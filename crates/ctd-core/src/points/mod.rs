@@ -1,0 +1,197 @@
+//! The graph of a cloud of points: each is joined to its exact k nearest.
+//!
+//! A k-d tree finds them in few dimensions, in about n log n time. In many, blocked matrix products
+//! do, in n² time unless the points form separate clusters. Both give the same answer.
+
+mod cloud;
+mod gaussian;
+mod nearest;
+mod products;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use rayon::prelude::*;
+
+use crate::graph::{MAX_EDGES, MAX_NODES};
+use crate::{EdgeRows, Error, Monitor, Node, Pair, Result};
+use cloud::Cloud;
+pub use gaussian::Gaussian;
+use nearest::{Nearest, Neighbour};
+
+/// The largest magnitude that a coordinate may have, so that squared distances stay finite.
+pub const MAX_COORDINATE: f64 = 1e140;
+
+/// Points stored one after another, each with the same number of finite coordinates.
+#[derive(Clone, Copy, Debug)]
+pub struct Points<'a> {
+    coordinates: &'a [f64],
+    dimensions: usize,
+}
+
+/// What the edges between points weigh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weighting {
+    /// Every edge weighs 1.
+    None,
+    /// exp(−‖a − b‖²/σ²).
+    Gaussian {
+        /// σ; by default that of [`Gaussian::for_neighbours`].
+        sigma: Option<f64>,
+    },
+}
+
+/// The result of [`Points::knn_graph`].
+#[derive(Clone, Debug)]
+pub struct KnnGraph {
+    /// Each joined pair once; node i is point i.
+    pub rows: EdgeRows,
+    /// The σ of the weights, if there are any.
+    pub sigma: Option<f64>,
+    /// How many neighbours each point chose: k, or all the others if they are fewer.
+    pub k: usize,
+}
+
+impl<'a> Points<'a> {
+    /// Views `coordinates` as rows of `dimensions` numbers, none NaN or past [`MAX_COORDINATE`].
+    pub fn new(coordinates: &'a [f64], dimensions: usize) -> Result<Self> {
+        if dimensions == 0 || !coordinates.len().is_multiple_of(dimensions) {
+            let count = coordinates.len();
+            return Err(Error::Invalid(format!("{count} numbers are not points of {dimensions} dimensions")));
+        }
+        let points = Self { coordinates, dimensions };
+        check_limit("points", points.count(), MAX_NODES)?;
+        match coordinates.iter().position(|x| !(-MAX_COORDINATE..=MAX_COORDINATE).contains(x)) {
+            Some(at) => Err(Error::BadCoordinate { point: at / dimensions, value: coordinates[at] }),
+            None => Ok(points),
+        }
+    }
+
+    /// The number of points.
+    pub fn count(&self) -> usize {
+        self.coordinates.len() / self.dimensions
+    }
+
+    /// The number of coordinates of each.
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    /// The coordinates of one point.
+    #[inline(always)]
+    pub fn get(&self, point: usize) -> &'a [f64] {
+        &self.coordinates[point * self.dimensions..][..self.dimensions]
+    }
+
+    /// Joins each point to the `k` others nearest to it; ties go to the lower id.
+    ///
+    /// ```
+    /// use ctd_core::points::{Points, Weighting};
+    ///
+    /// let line = Points::new(&[0.0, 1.0, 5.0], 1)?;
+    /// let graph = line.knn_graph(1, Weighting::None, &Default::default())?;
+    /// assert_eq!(graph.rows.ends, [[0, 1], [2, 1]]);
+    /// # Ok::<(), ctd_core::Error>(())
+    /// ```
+    pub fn knn_graph(&self, k: usize, weighting: Weighting, monitor: &Monitor) -> Result<KnnGraph> {
+        if k == 0 {
+            return Err(Error::Invalid("the number of nearest neighbours must be at least 1".into()));
+        }
+        if let Weighting::Gaussian { sigma: Some(sigma) } = weighting {
+            Gaussian::new(sigma)?;
+        }
+        let k = k.min(self.count().saturating_sub(1));
+        check_limit("neighbours in all", self.count().saturating_mul(k), MAX_EDGES)?;
+
+        let scale = self.scale();
+        let (ends, mut squares) =
+            if k == 0 { Default::default() } else { union(&self.neighbours(k, scale, monitor)?, k) };
+        let sigma = match weighting {
+            Weighting::None => None,
+            Weighting::Gaussian { sigma } => {
+                let gaussian =
+                    sigma.map_or_else(|| Gaussian::for_neighbours(&squares), |s| Gaussian::pure(s * scale));
+                gaussian.weigh(&mut squares);
+                Some(sigma.unwrap_or(gaussian.sigma() / scale))
+            }
+        };
+        let weights = sigma.map(|_| squares);
+        let rows = EdgeRows { ends, weights, nodes: Some(self.count()), ..EdgeRows::default() };
+        Ok(KnnGraph { rows, sigma, k })
+    }
+
+    /// The most bytes that [`knn_graph`](Self::knn_graph) holds at once, roughly.
+    pub fn knn_memory(&self, k: usize) -> u64 {
+        let entries = self.count() as u64 * k.min(self.count()) as u64;
+        40 * entries + 24 * self.coordinates.len() as u64
+    }
+
+    /// A power of two, and so an exact factor, that keeps the squares of tiny points from underflowing.
+    fn scale(&self) -> f64 {
+        let largest = self.coordinates.iter().fold(0.0, |largest: f64, x| largest.max(x.abs()));
+        if 0.0 < largest && largest < 1.0 { 2f64.powi((-largest.log2() as i32).min(1000)) } else { 1.0 }
+    }
+
+    /// Each point's `k` nearest, farthest first, at the distances between points times `scale`.
+    fn neighbours(&self, k: usize, scale: f64, monitor: &Monitor) -> Result<Vec<Neighbour>> {
+        let mut all = vec![Neighbour::NONE; self.count() * k];
+        // Past the first k + 1, a copy of a point is nobody's neighbour, and its own are the first k.
+        let mut searched = vec![true; self.count()];
+        for copies in self.sorted().chunk_by(|a, b| a.0 == b.0 && self.get(a.1) == self.get(b.1)) {
+            for &(_, surplus) in copies.iter().skip(k + 1) {
+                searched[surplus] = false;
+                for (slot, &(_, id)) in all[surplus * k..][..k].iter_mut().rev().zip(copies) {
+                    *slot = Neighbour { square: 0.0, id: id as Node };
+                }
+            }
+        }
+        let ids = (0..self.count() as Node).filter(|&id| searched[id as usize]).collect();
+        let mut cloud = Cloud::gather(*self, ids, scale);
+
+        let mut found = vec![Neighbour::NONE; cloud.ids.len() * k];
+        let search = if tree::suits(&cloud) { tree::search } else { products::search };
+        search(&mut cloud, Nearest::new(&mut found, k), monitor)?;
+        found.par_chunks_mut(k).for_each(|row| row.sort_unstable_by_key(|n| std::cmp::Reverse(n.rank())));
+        for (row, &id) in found.chunks(k).zip(&cloud.ids) {
+            all[id as usize * k..][..k].copy_from_slice(row);
+        }
+        Ok(all)
+    }
+
+    /// Each point's first coordinate and id, in lexicographic order, which brings copies together.
+    fn sorted(&self) -> Vec<(f64, usize)> {
+        let mut order: Vec<_> = (0..self.count()).map(|id| (self.get(id)[0] + 0.0, id)).collect();
+        order.par_sort_unstable_by(|a, b| {
+            let by_row = || self.get(a.1).partial_cmp(self.get(b.1)).expect("coordinates are finite");
+            a.0.total_cmp(&b.0).then_with(by_row).then(a.1.cmp(&b.1))
+        });
+        order
+    }
+}
+
+fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        Err(Error::TooMany { what, count: count as u64, limit: limit as u64 })
+    } else {
+        Ok(())
+    }
+}
+
+/// Each pair of which either chose the other, once, and its squared distance.
+fn union(neighbours: &[Neighbour], k: usize) -> (Vec<Pair>, Vec<f64>) {
+    let farthest: Vec<Neighbour> = neighbours.par_chunks(k).map(|row| row[0]).collect();
+    let mut ends = vec![[0; 2]; neighbours.len()];
+    let mut squares = vec![0.0; neighbours.len()];
+    let mut kept = 0;
+    for (row, u) in neighbours.chunks(k).zip(0..) {
+        for &Neighbour { square, id: v } in row.iter().rev() {
+            let mutual = Neighbour { square, id: u }.rank() <= farthest[v as usize].rank();
+            // Without a branch, the cache misses on `farthest` overlap.
+            (ends[kept], squares[kept]) = ([u, v], square);
+            kept += usize::from((u < v) | !mutual);
+        }
+    }
+    ends.truncate(kept);
+    squares.truncate(kept);
+    (ends, squares)
+}
