@@ -28,10 +28,17 @@ impl<T: Pod> Array<T> {
     }
 }
 
+impl<T> Array<T> {
+    /// Takes over a buffer that keeps its items on the heap or in pages of its own.
+    pub(crate) fn holding(buffer: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
+        let owner = Arc::new(buffer);
+        Self { items: NonNull::from(&**owner), _owner: owner }
+    }
+}
+
 impl<T: Send + Sync + 'static> From<Vec<T>> for Array<T> {
     fn from(items: Vec<T>) -> Self {
-        let owner = Arc::new(items);
-        Self { items: owner.as_slice().into(), _owner: owner }
+        Self::holding(items)
     }
 }
 

@@ -37,6 +37,15 @@ pub enum Error {
     #[error("{what} is too large for a 64-bit float; scale the weights")]
     Overflow { what: &'static str },
 
+    #[error("weights from {least:e} to {most:e} span over 300 decades; drop the weakest edges")]
+    WeightSpan { least: f64, most: f64 },
+
+    #[error("the currents of column {column} sum to {sum}, not zero, in the component of node {node}")]
+    Unbalanced { column: usize, node: Node, sum: f64 },
+
+    #[error("the system refused {} of memory", size(*bytes))]
+    OutOfMemory { bytes: u64 },
+
     #[error("the graph has no costs")]
     NoCosts,
 

@@ -4,13 +4,29 @@
 //! picks a method and wraps all of this.
 
 mod array;
+mod batch;
+mod dense;
 mod error;
+mod estimate;
+mod exact;
 pub mod graph;
+pub mod measures;
 mod monitor;
+mod parallel;
 pub mod points;
+mod pseudoinverse;
+mod settings;
+mod simd;
+mod solver;
 mod words;
 
 pub use array::Array;
 pub use error::{Error, Result};
+pub use estimate::Estimate;
+pub use exact::{Exact, Part, Prospect};
 pub use graph::{Duplicates, EdgeRows, Graph, Laplacian, Node, Pair};
+pub use measures::{Measure, NodeMeasure};
 pub use monitor::{Event, Monitor};
+pub use pseudoinverse::{Mass, Pseudoinverse};
+pub use settings::{Job, Settings, SolverKind, Workload};
+pub use simd::InstructionSet;

@@ -33,6 +33,16 @@ impl<T: Copy + Default> Buckets<T> {
     }
 }
 
+impl Buckets<(Node, u32)> {
+    /// Each node's neighbours, with the number of the edge to each.
+    pub fn both_ways(nodes: usize, ends: &[Pair]) -> Self {
+        let halves = |(&[u, v], edge): (&Pair, u32)| {
+            std::iter::once((u, (v, edge))).chain((u != v).then_some((v, (u, edge))))
+        };
+        Self::new(nodes, || ends.iter().zip(0..).flat_map(halves))
+    }
+}
+
 impl<T> Buckets<T> {
     #[inline(always)]
     pub fn range(&self, key: usize) -> Range<usize> {
@@ -76,11 +86,7 @@ pub struct Adjacency {
 
 impl Adjacency {
     pub(super) fn new(nodes: usize, ends: &[Pair], weights: &[f64]) -> Self {
-        let mut rows = Buckets::new(nodes, || {
-            (ends.iter().zip(0u32..)).flat_map(|(&[u, v], edge)| {
-                [(u, (v, edge)), (v, (u, edge))].into_iter().take(1 + usize::from(u != v))
-            })
-        });
+        let mut rows = Buckets::both_ways(nodes, ends);
         rows.sort_each_by_key(|&(neighbour, _)| neighbour);
         let (neighbours, weights): (Vec<_>, Vec<_>) =
             rows.items.par_iter().map(|&(neighbour, edge)| (neighbour, weights[edge as usize])).unzip();

@@ -63,6 +63,17 @@ impl Components {
         sums
     }
 
+    /// Each component's first node with the largest of `values`, which has one for each node.
+    pub fn largest_by(&self, values: impl IntoIterator<Item = f64>) -> Vec<Node> {
+        let mut largest = vec![(f64::NEG_INFINITY, 0); self.count()];
+        for ((&label, value), node) in self.labels.iter().zip(values).zip(0..) {
+            if value > largest[label as usize].0 {
+                largest[label as usize] = (value, node);
+            }
+        }
+        largest.into_iter().map(|(_, node)| node).collect()
+    }
+
     /// All nodes, component after component, ascending within each.
     pub fn members(&self) -> Vec<Node> {
         Buckets::new(self.count(), || self.labels.iter().copied().zip(0..)).items
@@ -74,7 +85,7 @@ pub(super) fn label(nodes: usize, ends: &[Pair]) -> (Vec<u32>, Vec<u32>) {
     // The root of a set is its first node, so a parent always precedes its child.
     let mut parent: Vec<u32> = (0..nodes as u32).collect();
     for &[u, v] in ends {
-        let (a, b) = (find(&mut parent, u), find(&mut parent, v));
+        let (a, b) = (find_root(&mut parent, u), find_root(&mut parent, v));
         parent[a.max(b) as usize] = a.min(b);
     }
     let mut sizes: Vec<u32> = Vec::new();
@@ -99,7 +110,7 @@ pub(super) fn label(nodes: usize, ends: &[Pair]) -> (Vec<u32>, Vec<u32>) {
 }
 
 /// The root above `node`, halving the path on the way.
-fn find(parent: &mut [u32], mut node: u32) -> u32 {
+pub(crate) fn find_root(parent: &mut [u32], mut node: u32) -> u32 {
     while parent[node as usize] != node {
         parent[node as usize] = parent[parent[node as usize] as usize];
         node = parent[node as usize];

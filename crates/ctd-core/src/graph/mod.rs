@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 pub use adjacency::Adjacency;
 pub(crate) use adjacency::Buckets;
 pub use components::Components;
+pub(crate) use components::find_root;
 pub use matrices::Laplacian;
 pub use rows::{Duplicates, EdgeRows, Merged};
 
@@ -83,6 +84,11 @@ impl Graph {
         self.degrees.len()
     }
 
+    /// Every node.
+    pub fn nodes(&self) -> std::ops::Range<Node> {
+        0..self.node_count() as Node
+    }
+
     /// The number of edges, loops included.
     pub fn edge_count(&self) -> usize {
         self.ends.len()
@@ -130,8 +136,7 @@ impl Graph {
 
     /// The largest component as a graph of its own, and the index here of each of its nodes.
     pub fn largest_component(&self) -> (Self, Vec<Node>) {
-        let kept: Vec<Node> =
-            (0..self.node_count() as Node).filter(|&u| self.components.of(u) == 0).collect();
+        let kept: Vec<Node> = self.nodes().filter(|&u| self.components.of(u) == 0).collect();
         let mut renumbered = vec![0; self.node_count()];
         for (new, &old) in kept.iter().enumerate() {
             renumbered[old as usize] = new as Node;

@@ -1,0 +1,82 @@
+//! First-passage times and costs:  h(u → v) = (Gm)_u − (Gm)_v + (Σm)(G_vv − G_uv).
+//!
+//! A short passage is a small difference of large terms. It is then found again with the ground at v,
+//! where h = Gm and nothing cancels, on just the nodes that a walk can visit before it reaches v.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::{Exact, Part};
+use crate::batch::{distinct, gather, scatter};
+use crate::solver::Ends;
+use crate::{Estimate, Job, Mass, Node, Pair, Result, SolverKind};
+
+/// An iterative solve is repeated this much more accurately before a new solver is built for it.
+const SECOND_TRY: f64 = 1e-3;
+
+impl Exact {
+    pub(super) fn first_passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
+        let totals = mass.totals(&self.graph)?;
+        let failures = |values: &[Estimate]| {
+            (0..values.len()).filter(|&i| values[i].relative_error() > job.error).collect::<Vec<_>>()
+        };
+        let mut values = self.by_part(pairs, job, &|part, pairs, job| {
+            let mut values = self.by_differences(part, pairs, mass, &totals, job)?;
+            let failed = failures(&values);
+            if part.kind() == SolverKind::Cg && !failed.is_empty() {
+                let again = self.by_differences(
+                    part,
+                    &gather(pairs, &failed),
+                    mass,
+                    &totals,
+                    &job.tightened(SECOND_TRY),
+                )?;
+                scatter(&mut values, &failed, again);
+            }
+            Ok(values)
+        })?;
+
+        let mut failed = failures(&values);
+        failed.sort_by_key(|&i| pairs[i][1]);
+        let groups: Vec<&[usize]> = failed.chunk_by(|&a, &b| pairs[a][1] == pairs[b][1]).collect();
+        if !groups.is_empty() {
+            self.graph.adjacency();
+        }
+        let redo = |group: &&[usize]| {
+            let sources: Vec<Node> = group.iter().map(|&i| pairs[i][0]).collect();
+            self.grounded_at(&sources, pairs[group[0]][1], mass, job)
+        };
+        let found: Vec<Vec<Estimate>> = groups.par_iter().map(redo).collect::<Result<_>>()?;
+        groups.iter().zip(found).for_each(|(group, found)| scatter(&mut values, group, found));
+        Ok(values)
+    }
+
+    fn by_differences(
+        &self,
+        part: &Part,
+        pairs: &[Ends],
+        mass: Mass,
+        totals: &[f64],
+        job: &Job,
+    ) -> Result<Vec<Estimate>> {
+        let loaded = self.loaded(part, mass, totals, job)?;
+        let entries = part.entries(pairs, job)?;
+        let (targets, slots) = distinct(pairs.iter().map(|pair| pair[1]), part.nodes().len());
+        let diagonal = part.diagonal(&targets, job)?;
+        let passage = |(&[u, v], entry): (&Ends, Estimate)| {
+            let total = totals[self.graph.components().of(part.nodes()[v.index()])];
+            (loaded[u.index()] - loaded[v.index()] + diagonal[slots[v.index()] as usize] - entry)
+                * (total * part.scale)
+        };
+        Ok(pairs.iter().zip(entries).map(passage).collect())
+    }
+
+    fn grounded_at(&self, sources: &[Node], target: Node, mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
+        let (part, weight) = (self.regrounded(sources, target, job)?, mass.of(&self.graph)?);
+        let passages =
+            part.loaded(0, |node| if node == target { 0.0 } else { weight(node) * part.scale }, job)?;
+        let by_node: HashMap<&Node, &Estimate> = part.nodes().iter().zip(passages).collect();
+        Ok(sources.iter().map(|source| *by_node[source]).collect())
+    }
+}

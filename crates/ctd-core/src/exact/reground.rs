@@ -1,0 +1,53 @@
+//! A new solver with its ground moved, for values that cancel too much around the usual one.
+
+use std::collections::HashMap;
+
+use super::choice::Plan;
+use super::{Exact, Part};
+use crate::solver::Network;
+use crate::{Job, Node, Result, Settings, SolverKind, Workload};
+
+/// Only a factor keeps every digit, so here it is taken for this many nodes or fewer without a look
+/// at its cost, and beyond that if it costs no more than this many iterative solves.
+const ALWAYS_FACTOR: usize = 2000;
+const WORTH_SOLVES: usize = 300;
+
+impl Exact {
+    /// A solver grounded at `ground`, for the nodes that can be reached from `sources` without passing it.
+    pub(super) fn regrounded(&self, sources: &[Node], ground: Node, job: &Job) -> Result<Part> {
+        let adjacency = self.graph.adjacency();
+        let (mut nodes, mut numbers) = (vec![ground], HashMap::from([(ground, 0)]));
+        let mut number = |node: Node, nodes: &mut Vec<Node>| {
+            *numbers.entry(node).or_insert_with(|| {
+                nodes.push(node);
+                nodes.len() as Node - 1
+            })
+        };
+        sources.iter().for_each(|&source| _ = number(source, &mut nodes));
+        let (mut ends, mut weights, mut own) = (Vec::new(), Vec::new(), 1);
+        while let Some(&node) = nodes.get(own as usize) {
+            for (neighbour, weight) in adjacency.row(node) {
+                let other = number(neighbour, &mut nodes);
+                if other < own {
+                    ends.push([other, own]);
+                    weights.push(weight);
+                }
+            }
+            own += 1;
+        }
+
+        let mut network = Network::around(nodes.len(), &ends, &weights, &[&[0]])?.remove(0);
+        network.nodes.iter_mut().for_each(|node| *node = nodes[*node as usize]);
+        let settings = Settings {
+            solver: (nodes.len() <= ALWAYS_FACTOR).then_some(SolverKind::Cholesky),
+            ..self.settings
+        };
+        let job = &Job { error: job.error, monitor: job.monitor.muted() };
+        Part::new(Plan::new(network, Workload::columns(WORTH_SOLVES), &settings, job)?, &settings, job)
+    }
+
+    /// A solver for the whole component of `ground`, grounded there.
+    pub(super) fn reground_component(&self, ground: Node, job: &Job) -> Result<Part> {
+        self.regrounded(self.graph.adjacency().neighbours(ground), ground, job)
+    }
+}

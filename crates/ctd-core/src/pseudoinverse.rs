@@ -1,0 +1,74 @@
+//! The one trait that every measure is written against.
+
+use crate::{Error, Estimate, Graph, Job, Node, Pair, Result};
+
+/// A weight on each node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mass {
+    /// 1.
+    Uniform,
+    /// The degree d_u.
+    Degree,
+    /// g_u, the degree times the mean cost of a step.
+    Cost,
+}
+
+impl Mass {
+    /// The mass of each node of `graph`.
+    pub fn of(self, graph: &Graph) -> Result<impl Fn(Node) -> f64 + Copy + Sync> {
+        let masses = match self {
+            Self::Uniform => None,
+            Self::Degree => Some(graph.degrees()),
+            Self::Cost => Some(graph.weighted_costs().ok_or(Error::NoCosts)?),
+        };
+        Ok(move |node: Node| masses.map_or(1.0, |masses| masses[node as usize]))
+    }
+
+    /// The total mass of each component of `graph`.
+    pub fn totals(self, graph: &Graph) -> Result<Vec<f64>> {
+        let components = graph.components();
+        Ok(match self {
+            Self::Uniform => components.sizes().iter().map(|&size| size.into()).collect(),
+            Self::Degree => components.volumes().to_vec(),
+            Self::Cost => components.sums(graph.nodes().map(self.of(graph)?)),
+        })
+    }
+}
+
+/// A way to evaluate the inner product ⟨a, b⟩ = aᵀL⁺b, in batches.
+///
+/// Every pair has two different nodes of one component; [`measures`](crate::measures) deals with the
+/// others. Below, μ is a [`Mass`] scaled to sum to 1 over that component. An exact method gives each
+/// value within `job.error` or fails; an approximate one says what it reached in each [`Estimate`].
+pub trait Pseudoinverse: Sync {
+    /// The graph whose Laplacian it inverts.
+    fn graph(&self) -> &Graph;
+
+    /// The energy ⟨e_u − e_v, e_u − e_v⟩.
+    fn resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>>;
+
+    /// The energy ⟨e_u − μ, e_u − μ⟩. With the uniform mass it is L⁺_uu.
+    fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>>;
+
+    /// L⁺_uv. Its error counts relative to √(L⁺_uu L⁺_vv).
+    fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>>;
+
+    /// ⟨m − (Σm) e_v, e_u − e_v⟩: the sum of m_k / d_k over a walk from u until it reaches v.
+    fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>>;
+
+    /// Σ m_u ⟨e_u − μ, e_u − μ⟩ over all nodes. With the uniform mass it is tr L⁺.
+    fn trace(&self, mass: Mass, job: &Job) -> Result<Estimate> {
+        let (weight, diagonal) =
+            (mass.of(self.graph())?, self.diagonal(&self.graph().nodes().collect::<Vec<_>>(), mass, job)?);
+        Ok(diagonal.into_iter().zip(0..).map(|(energy, node)| energy * weight(node)).sum())
+    }
+
+    /// The resistance less its [local part](crate::measures::local_resistance).
+    fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        let less_local = |(resistance, &pair): (Estimate, &Pair)| {
+            let value = resistance.value - crate::measures::local_resistance(self.graph(), pair);
+            Estimate { value: value.max(0.0), error: resistance.error }
+        };
+        Ok(self.resistances(pairs, job)?.into_iter().zip(pairs).map(less_local).collect())
+    }
+}

@@ -1,0 +1,142 @@
+//! What a caller says about the work: how to prepare, how much is coming, and how accurate it must be.
+
+use std::ops::Add;
+
+use crate::solver::Prices;
+use crate::{InstructionSet, Monitor};
+
+crate::words! {
+    /// The exact solvers.
+    pub enum SolverKind {
+        /// Conjugate gradients, preconditioned by approximate Cholesky.
+        Cg = "cg",
+        /// Sparse Cholesky.
+        Cholesky = "cholesky",
+    }
+}
+
+/// How solvers are prepared.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The solver to use, or `None` for the faster on each component.
+    pub solver: Option<SolverKind>,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// The bytes that solvers may use.
+    pub memory: u64,
+    /// The vector instructions to use. All give the same answers.
+    pub simd: InstructionSet,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { solver: None, seed: 0, memory: u64::MAX, simd: InstructionSet::default() }
+    }
+}
+
+/// What one computation must achieve, and who hears of it.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// The relative error allowed.
+    pub error: f64,
+    /// Hears of progress, and may cancel.
+    pub monitor: Monitor,
+}
+
+impl Job {
+    /// The relative error allowed unless the user says otherwise.
+    pub const DEFAULT_ERROR: f64 = 1e-6;
+
+    /// The same job with its error multiplied by `factor`.
+    pub fn tightened(&self, factor: f64) -> Self {
+        Self { error: self.error * factor, monitor: self.monitor.clone() }
+    }
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self { error: Self::DEFAULT_ERROR, monitor: Monitor::default() }
+    }
+}
+
+/// The work to come, as a hint for choosing a solver. Any solver can do any work.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Workload {
+    /// Resistances of unrelated pairs.
+    pub pairs: f64,
+    /// Entries on the diagonal of L⁺.
+    pub diagonal: f64,
+    /// Resistances of edges.
+    pub edges: f64,
+    /// Accurate solves, each giving a column of L⁺.
+    pub columns: f64,
+    /// Rough solves, as for the columns of a sketch or the steps of an eigensolver.
+    pub projections: f64,
+}
+
+impl Workload {
+    /// The resistances of `count` unrelated pairs.
+    pub fn pairs(count: usize) -> Self {
+        Self { pairs: count as f64, ..Self::default() }
+    }
+
+    /// `count` accurate solves.
+    pub fn columns(count: usize) -> Self {
+        Self { columns: count as f64, ..Self::default() }
+    }
+
+    /// `count` rough solves.
+    pub fn projections(count: usize) -> Self {
+        Self { projections: count as f64, ..Self::default() }
+    }
+
+    /// The diagonal of L⁺ at `count` nodes.
+    pub fn diagonal(count: usize) -> Self {
+        Self { diagonal: count as f64, ..Self::default() }
+    }
+
+    /// The resistances of `count` edges.
+    pub fn edges(count: usize) -> Self {
+        Self { edges: count as f64, ..Self::default() }
+    }
+
+    /// The resistance from each of `sources` nodes to each of `targets`.
+    pub fn between(sources: usize, targets: usize) -> Self {
+        Self::columns(sources.min(targets)) + Self::diagonal(sources.max(targets))
+    }
+
+    /// The part of the work that falls on the share `share` of the nodes; never quite nothing.
+    pub(crate) fn share(self, share: f64) -> Self {
+        let part = |count: f64| (count * share).ceil();
+        Self {
+            pairs: part(self.pairs),
+            diagonal: part(self.diagonal),
+            edges: part(self.edges),
+            columns: part(self.columns),
+            projections: self.projections,
+        }
+    }
+
+    /// Core seconds on a prepared solver for `nodes` nodes.
+    pub(crate) fn seconds(self, prices: Prices, nodes: usize) -> f64 {
+        // Past a column for each node, every further pair is free.
+        let everything = nodes as f64 * prices.column;
+        let tabulated = ((self.diagonal + self.edges) * prices.pair).min(prices.table);
+        (self.pairs * prices.pair + tabulated + self.columns * prices.column).min(everything)
+            + self.projections * prices.projection
+    }
+}
+
+impl Add for Workload {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            pairs: self.pairs + other.pairs,
+            diagonal: self.diagonal + other.diagonal,
+            edges: self.edges + other.edges,
+            columns: self.columns + other.columns,
+            projections: self.projections + other.projections,
+        }
+    }
+}

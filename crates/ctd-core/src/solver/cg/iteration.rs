@@ -1,0 +1,263 @@
+//! Preconditioned conjugate gradients on `N` systems at once.
+//!
+//! For any x, with r = b − Lx:  bᵀGb = (2bᵀx − xᵀLx) + rᵀGr.  The first term is evaluated in f64, and
+//! the second, which is also x's squared error in the energy norm, is gauged by rᵀM⁻¹r. No answer
+//! rests on the recurrence: each round ends with a true residual, and another round starts from it
+//! if need be. With x in f64 that is iterative refinement.
+
+use super::operator::Operator;
+use super::sweeps::{System, Vectors};
+use crate::simd::{InstructionSet, Lanes, Real};
+use crate::{Monitor, Result};
+
+/// rᵀGr may exceed rᵀM⁻¹r by 1/λ_min(M⁻¹L). The longest step and the rate of convergence show that
+/// ratio from below, and this is the margin on top.
+const MARGIN: f64 = 4.0;
+
+/// Pivots this much weaker than a pair's conductance are treated as no weaker. By the maximum
+/// principle they carry nothing that matters, but they would blow rounding errors up.
+const PIVOT_RANGE: f64 = 1e12;
+
+/// A round that does not cut the residual's energy by this much has met the limit of its precision.
+const LEAST_PROGRESS: f64 = 0.25;
+
+/// The right-hand sides: `amounts` at the nodes `at`.
+pub(super) struct Currents<'a, const N: usize> {
+    pub at: &'a [u32],
+    pub amounts: &'a [Lanes<f64, N>],
+    /// Energy already accounted for by exact elimination.
+    pub known: Lanes<f64, N>,
+    /// Whether each system is (what is left of) a unit current between two nodes.
+    pub are_pairs: bool,
+}
+
+/// How one system ended.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outcome {
+    /// bᵀGb, with the known part.
+    pub energy: f64,
+    /// A bound on rᵀGr, and so on the error of `energy`.
+    pub remainder: f64,
+}
+
+impl Outcome {
+    pub const FAILED: Self = Self { energy: 0.0, remainder: f64::INFINITY };
+
+    pub fn meets(self, tolerance: f64) -> bool {
+        self.remainder <= tolerance * self.energy
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Lane {
+    /// The vectors hold the residual times this, which keeps it within the range of f32.
+    scale: f64,
+    /// The latest lower bound on the energy.
+    lower: f64,
+    /// rᵀM⁻¹r now, at the start of this round and at the very start.
+    rho: f64,
+    round_rho: f64,
+    first_rho: f64,
+    longest_step: f64,
+    iterations: u32,
+    moving: bool,
+    outcome: Option<Outcome>,
+}
+
+impl Lane {
+    fn estimate(&self) -> Outcome {
+        let rate = (self.rho / self.first_rho).powf(1.0 / f64::from(self.iterations.max(1)));
+        let spread = MARGIN * self.longest_step / (1.0 - rate.min(0.99));
+        Outcome { energy: self.lower + self.rho, remainder: spread * self.rho }
+    }
+}
+
+/// One precision's way of solving.
+pub(super) struct Iteration<'a, T> {
+    pub system: &'a System<T>,
+    pub true_operator: &'a Operator<f64>,
+    /// The aim for `remainder` / `energy`.
+    pub tolerance: f64,
+    pub most_iterations: u32,
+    pub simd: InstructionSet,
+    pub monitor: &'a Monitor,
+}
+
+impl<T: Real> Iteration<'_, T> {
+    /// Solves into `vectors.x`. A lane's result does not depend on the other lanes.
+    pub fn run<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        b: &Currents<'_, N>,
+    ) -> Result<[Outcome; N]> {
+        vectors.x.fill(Lanes::zero());
+        vectors.excess.fill(Lanes::zero());
+        subtract_currents(vectors, b);
+        let mut lanes = self.begin(b);
+        let cap = self.cap(vectors, b, &mut lanes);
+        loop {
+            self.judge(vectors, &mut lanes, cap);
+            if lanes.iter().all(|lane| lane.outcome.is_some()) {
+                break;
+            }
+            let step = self.descend(vectors, &mut lanes, cap)?;
+            let quadratic = self.simd.run(
+                #[inline(always)]
+                || vectors.verify(self.true_operator, step),
+            );
+            let linear = subtract_currents(vectors, b);
+            for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.outcome.is_none()) {
+                lane.lower = b.known.0[i] + (2.0 * linear.0[i] - quadratic.0[i]);
+                lane.scale = lane.rho.max(lane.round_rho * T::EPSILON.powi(2)).sqrt().recip();
+            }
+        }
+        let outcomes = lanes.map(|lane| lane.outcome.unwrap_or(Outcome::FAILED));
+        if outcomes.iter().any(|outcome| !outcome.meets(self.tolerance)) {
+            vectors.scrub();
+        }
+        Ok(outcomes)
+    }
+
+    fn begin<const N: usize>(&self, b: &Currents<'_, N>) -> [Lane; N] {
+        let mut size = Lanes::<f64, N>::zero();
+        if !b.are_pairs {
+            for (&node, &amount) in b.at.iter().zip(b.amounts) {
+                size += amount * (amount * self.system.inverse_pivots[node as usize].get());
+            }
+        }
+        std::array::from_fn(|i| Lane {
+            scale: if size.0[i] > 0.0 { size.0[i].sqrt().recip() } else { 1.0 },
+            lower: b.known.0[i],
+            rho: 0.0,
+            round_rho: f64::INFINITY,
+            first_rho: 0.0,
+            longest_step: 1.0,
+            iterations: 0,
+            moving: false,
+            outcome: None,
+        })
+    }
+
+    /// Each lane's limit on the inverse pivots. Fails the lanes that this precision cannot hold.
+    fn cap<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        b: &Currents<'_, N>,
+        lanes: &mut [Lane; N],
+    ) -> Lanes<T, N> {
+        let none = Lanes::splat(T::of(T::LARGEST));
+        let (least, most) = self.system.inverse_range;
+        let holds =
+            |resistance: f64| (PIVOT_RANGE / T::LARGEST..=T::LARGEST / PIVOT_RANGE).contains(&resistance);
+        if !b.are_pairs {
+            if least < T::LARGEST.recip() || most > T::LARGEST {
+                lanes.iter_mut().for_each(|lane| lane.outcome = Some(Outcome::FAILED));
+            }
+            return none;
+        }
+        if most <= least * PIVOT_RANGE && holds(least) && holds(most) {
+            return none;
+        }
+        self.restart(vectors, lanes, none);
+        let rough = b.known + vectors.energy_above(self.system, Lanes::splat(1e3 * T::EPSILON));
+        for (lane, resistance) in lanes.iter_mut().zip(rough.0) {
+            lane.outcome = (!holds(resistance)).then_some(Outcome::FAILED);
+        }
+        (rough * PIVOT_RANGE).min(none.cast()).cast()
+    }
+
+    fn restart<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        lanes: &[Lane; N],
+        cap: Lanes<T, N>,
+    ) -> Lanes<f64, N> {
+        let scale = Lanes::from_fn(|i| lanes[i].scale);
+        self.simd.run(
+            #[inline(always)]
+            || vectors.restart(self.system, scale, cap),
+        )
+    }
+
+    /// Takes the true residual, and ends the lanes that are done or can do no better.
+    fn judge<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        lanes: &mut [Lane; N],
+        cap: Lanes<T, N>,
+    ) {
+        let rhos = self.restart(vectors, lanes, cap);
+        for (lane, rho) in lanes.iter_mut().zip(rhos.0).filter(|(lane, _)| lane.outcome.is_none()) {
+            lane.rho = rho / lane.scale / lane.scale;
+            if lane.iterations == 0 {
+                lane.first_rho = lane.rho;
+            }
+            let estimate = lane.estimate();
+            let stalled =
+                lane.rho > LEAST_PROGRESS * lane.round_rho || lane.iterations >= self.most_iterations;
+            if !estimate.energy.is_finite() {
+                lane.outcome = Some(Outcome::FAILED);
+            } else if estimate.meets(self.tolerance) || stalled {
+                lane.outcome = Some(estimate);
+            }
+            lane.round_rho = lane.rho;
+            lane.moving = lane.outcome.is_none();
+        }
+    }
+
+    /// Iterates until every lane seems done or has used up its precision. Returns the last step
+    /// along the direction, which is still to be taken.
+    fn descend<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        lanes: &mut [Lane; N],
+        cap: Lanes<T, N>,
+    ) -> Result<Lanes<X, N>> {
+        // The recurrence drifts from the true residual by about this share of its starting energy.
+        let drift = (100.0 * T::EPSILON).powi(2);
+        let (mut step, mut beta) = (Lanes::<f64, N>::zero(), Lanes::<f64, N>::zero());
+        while lanes.iter().any(|lane| lane.moving) {
+            self.monitor.check()?;
+            let curvature = self.simd.run(
+                #[inline(always)]
+                || vectors.backward(self.system, step.cast(), beta.cast(), cap),
+            );
+            let alpha = Lanes::from_fn(|i| match &lanes[i] {
+                lane if lane.moving => lane.rho * lane.scale * lane.scale / curvature.0[i],
+                _ => 0.0,
+            });
+            let rhos = self.simd.run(
+                #[inline(always)]
+                || vectors.forward(self.system, T::of(1.0), alpha.cast(), cap),
+            );
+            (step, beta) = (Lanes::zero(), Lanes::zero());
+            for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.moving) {
+                let (alpha, rho) = (T::of(alpha.0[i]).get(), rhos.0[i] / lane.scale / lane.scale);
+                (step.0[i], beta.0[i]) = (alpha / lane.scale, rho / lane.rho);
+                lane.lower += alpha * lane.rho;
+                lane.longest_step = lane.longest_step.max(alpha);
+                lane.rho = rho;
+                lane.iterations += 1;
+                // A little beyond the aim, so that the true residual meets it too.
+                lane.moving = !lane.estimate().meets(0.95 * self.tolerance)
+                    && (drift * lane.round_rho..f64::MAX).contains(&rho)
+                    && lane.iterations < self.most_iterations;
+            }
+        }
+        Ok(step.cast())
+    }
+}
+
+/// `excess` −= b.  Returns bᵀx.
+fn subtract_currents<T, X: Real, const N: usize>(
+    vectors: &mut Vectors<T, X, N>,
+    b: &Currents<'_, N>,
+) -> Lanes<f64, N> {
+    let (x, excess) = (&*vectors.x, &mut *vectors.excess);
+    let mut product = Lanes::zero();
+    for (&node, &amount) in b.at.iter().zip(b.amounts) {
+        excess[node as usize] -= amount.cast();
+        product += amount * x[node as usize].cast();
+    }
+    product
+}

@@ -1,0 +1,294 @@
+//! Conjugate gradients, preconditioned by approximate Cholesky, in near-linear time and memory.
+//!
+//! Sixteen f32 systems fill a cache line at each node, so a fetched line is all used. A system that
+//! f32 or the one-sample preconditioner cannot finish is solved again in f64, with a two-sample one.
+
+mod iteration;
+mod operator;
+mod reduction;
+mod sampling;
+mod sweeps;
+
+use std::sync::OnceLock;
+
+use iteration::{Currents, Iteration, Outcome};
+use reduction::{CURRENT_NOISE, Injection, Reduction};
+use sweeps::{System, Vectors};
+
+use super::peel::Peeled;
+use super::tiles::{DenseColumns, Tiled, UnitColumns};
+use super::{Ends, Position, Prices, Solver};
+use crate::parallel::{cached, map_with};
+use crate::simd::{Aligned, InstructionSet, Lanes, Real};
+use crate::{Estimate, Job, Result, Settings};
+
+/// Iterations allowed in f32, where ten to thirty are usual, and then in f64.
+const QUICK_ITERATIONS: u32 = 120;
+const CAREFUL_ITERATIONS: u32 = 2000;
+
+/// Systems in a block of the f64 solver.
+const CAREFUL_LANES: usize = 4;
+
+/// A solve that stalls under this relative error has met the limit of f64, and is not tried again.
+const FLOOR: f64 = 1e-11;
+
+/// The relative rounding error of sums in f64 and of the exact eliminations.
+const ROUNDING: f64 = 4.0 * CURRENT_NOISE;
+
+/// Calls a method with the widest block that `count` systems fill on every worker.
+macro_rules! with_lanes {
+    ($count:expr, $workers:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
+        match usize::div_ceil($count, $workers) {
+            0..=2 => $solver.$method::<$($types,)* 1>($($arguments),*),
+            3..=8 => $solver.$method::<$($types,)* 8>($($arguments),*),
+            _ => $solver.$method::<$($types,)* 16>($($arguments),*),
+        }
+    };
+}
+
+/// The solver for one connected network.
+pub(crate) struct ConjugateGradients {
+    reduction: Reduction,
+    quick: System<f32>,
+    careful: OnceLock<System<f64>>,
+    /// For each position, about the most that its potential can be off per unit of energy norm.
+    sensitivity: OnceLock<Vec<f64>>,
+    prices: Prices,
+    /// How many blocks fit in memory at once.
+    most_workers: usize,
+    seed: u64,
+    simd: InstructionSet,
+}
+
+impl ConjugateGradients {
+    /// Predicts from the network's size, and its number of breadth-first levels: the more it is like
+    /// a plane or a line, the more iterations it takes.
+    pub fn predict(peeled: &Peeled, levels: usize) -> Prices {
+        let (nodes, core_edges) = (peeled.order.len() + peeled.rest.len(), peeled.edges.len() as f64);
+        let iterations = 3.0 + 2.0 * (levels as f64).log2().clamp(3.0, 10.0);
+        let pair = 1e-6 + 1.2e-9 * core_edges * iterations;
+        let dense = 1e-8 * nodes as f64;
+        Prices {
+            setup: 3e-7 * core_edges,
+            pair,
+            column: 3.5 * pair + dense,
+            projection: pair + dense,
+            table: f64::INFINITY,
+        }
+    }
+
+    /// The bytes needed by the solver, and by each worker's block.
+    pub fn memory(peeled: &Peeled) -> (u64, u64) {
+        let nodes = peeled.order.len() + peeled.rest.len();
+        let block = peeled.rest.len() * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
+        (48 * nodes as u64 + 80 * peeled.edges.len() as u64, block as u64)
+    }
+
+    /// Returns the solver and the network's node at each of its positions.
+    pub fn new(peeled: Peeled, prices: Prices, settings: &Settings, job: &Job) -> Result<(Self, Vec<u32>)> {
+        let (own, block) = Self::memory(&peeled);
+        let (reduction, factor, order) = Reduction::new(peeled, settings.seed, &job.monitor)?;
+        let solver = Self {
+            quick: System::new(&reduction.operator, factor),
+            reduction,
+            careful: OnceLock::new(),
+            sensitivity: OnceLock::new(),
+            prices,
+            most_workers: (settings.memory.saturating_sub(own) / block).clamp(1, 1 << 16) as usize,
+            seed: settings.seed,
+            simd: settings.simd,
+        };
+        Ok((solver, order))
+    }
+
+    fn len(&self) -> usize {
+        self.reduction.core_start + self.reduction.core_size
+    }
+
+    /// How many threads may hold a block at once, if each takes `blocks` times a block of pairs.
+    fn workers(&self, blocks: usize) -> usize {
+        (self.most_workers / blocks).clamp(1, rayon::current_num_threads())
+    }
+
+    fn iteration<'a, T>(
+        &'a self,
+        system: &'a System<T>,
+        most_iterations: u32,
+        tolerance: f64,
+        job: &'a Job,
+    ) -> Iteration<'a, T> {
+        let true_operator = &self.reduction.operator;
+        Iteration {
+            system,
+            true_operator,
+            tolerance,
+            most_iterations,
+            simd: self.simd,
+            monitor: &job.monitor,
+        }
+    }
+
+    fn careful<'a>(&'a self, tolerance: f64, job: &'a Job) -> Result<Iteration<'a, f64>> {
+        let system = cached(&self.careful, || {
+            Ok(System::new(
+                &self.reduction.operator,
+                self.reduction.careful_factor(!self.seed, &job.monitor)?,
+            ))
+        })?;
+        Ok(self.iteration(system, CAREFUL_ITERATIONS, tolerance, job))
+    }
+
+    /// The energy of each pair's current, `N` at a time.
+    fn energies<T: Real, const N: usize>(
+        &self,
+        iteration: &Iteration<'_, T>,
+        pairs: &[Ends],
+    ) -> Result<Vec<Outcome>> {
+        let blocks: Vec<_> = pairs.chunks(N).collect();
+        let vectors = || Vectors::<T, T, N>::new(self.reduction.core_size);
+        let outcomes = map_with(blocks.len(), self.workers(1), vectors, |vectors, block| {
+            let (mut at, mut amounts, mut known) = (Vec::new(), Vec::new(), Lanes::zero());
+            for (lane, &pair) in blocks[block].iter().enumerate() {
+                let injection = self.reduction.inject(pair);
+                known.0[lane] = injection.known;
+                for (node, amount) in injection.currents {
+                    at.push(node);
+                    amounts.push(Lanes::from_fn(|other| if other == lane { amount } else { 0.0 }));
+                }
+            }
+            let outcomes =
+                iteration.run(vectors, &Currents { at: &at, amounts: &amounts, known, are_pairs: true })?;
+            iteration.monitor.advance(blocks[block].len())?;
+            Ok(outcomes)
+        })?;
+        Ok(outcomes.into_iter().flatten().take(pairs.len()).collect())
+    }
+
+    /// Solves for `columns`, `N` at a time.
+    fn potentials<T: Real, const N: usize>(
+        &self,
+        iteration: &Iteration<'_, T>,
+        columns: &[usize],
+        io: &dyn Tiled,
+    ) -> Result<Vec<Outcome>> {
+        let Reduction { core_start, core_size, .. } = self.reduction;
+        let blocks: Vec<_> = columns.chunks(N).collect();
+        let everywhere: Vec<u32> = (0..core_size as u32).collect();
+        let workspace =
+            || Ok((Vectors::<T, f64, N>::new(core_size)?, Aligned::<Lanes<f64, N>>::zeroed(self.len())?));
+        let outcomes = map_with(blocks.len(), self.workers(2), workspace, |(vectors, tile), block| {
+            io.load(blocks[block], bytemuck::cast_slice_mut(tile), N);
+            let known = self.simd.run(
+                #[inline(always)]
+                || self.reduction.restrict(tile),
+            );
+            let currents =
+                Currents { at: &everywhere, amounts: &tile[core_start..], known, are_pairs: false };
+            let outcomes = iteration.run(vectors, &currents)?;
+            tile[core_start..].copy_from_slice(&vectors.x);
+            self.simd.run(
+                #[inline(always)]
+                || self.reduction.extend(tile),
+            );
+            io.store(blocks[block], bytemuck::cast_slice(tile), N);
+            iteration.monitor.advance(blocks[block].len())?;
+            Ok(outcomes)
+        })?;
+        Ok(outcomes.into_iter().flatten().take(columns.len()).collect())
+    }
+
+    /// Solves for columns `0..count` of `io`, and returns their errors in the energy norm.
+    fn solve_columns(&self, count: usize, io: &dyn Tiled, job: &Job) -> Result<Vec<f64>> {
+        job.monitor.start("solving", count, count as f64 * self.prices.column)?;
+        let tolerance = job.error.powi(2);
+        let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
+        let all: Vec<usize> = (0..count).collect();
+        let mut outcomes = with_lanes!(count, self.workers(2), self.potentials::<f32>(&quick, &all, io))?;
+        let failed: Vec<usize> =
+            (0..count).filter(|&i| !outcomes[i].meets(tolerance.max(FLOOR * FLOOR))).collect();
+        if !failed.is_empty() {
+            job.monitor.start(
+                "solving in double precision",
+                failed.len(),
+                4.0 * failed.len() as f64 * self.prices.column,
+            )?;
+            let again = self.potentials::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &failed, io)?;
+            failed.iter().zip(again).for_each(|(&i, outcome)| outcomes[i] = outcome);
+        }
+        Ok(outcomes.iter().map(|outcome| outcome.remainder.sqrt()).collect())
+    }
+
+    /// An error e of energy norm 1 has |e_k| ≤ √G_kk in the core. With k's shares f and pivot D,
+    /// G_kk = 1/D + fᵀGf ≤ 1/D + Σ f_j G_jj. The exact eliminations only average the core's errors.
+    fn sensitivity(&self) -> &[f64] {
+        self.sensitivity.get_or_init(|| {
+            let (factor, mut bounds) = (&self.quick.factor, vec![Lanes([0.0]); self.len()]);
+            let core = &mut bounds[self.reduction.core_start..];
+            for k in (0..core.len() - 1).rev() {
+                let above: f64 =
+                    factor.column(k).map(|(parent, share)| share.get() * core[parent].0[0]).sum();
+                core[k] = Lanes([factor.pivots[k].recip() + above]);
+            }
+            self.reduction.extend(&mut bounds);
+            // The factor is approximate, hence the 2.
+            bounds.iter().map(|bound| (2.0 * bound.0[0].abs()).sqrt()).collect()
+        })
+    }
+}
+
+impl Solver for ConjugateGradients {
+    fn prices(&self) -> Prices {
+        self.prices
+    }
+
+    fn ground(&self, _node: Position) -> Position {
+        Position(self.len() as u32 - 1)
+    }
+
+    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        let tolerance = (job.error - 2.0 * ROUNDING).max(ROUNDING);
+        // A current that never reaches the core needs no iteration.
+        let settle = |Injection { currents, known }| match currents.is_empty() {
+            true => Outcome { energy: known, remainder: 0.0 },
+            false => Outcome::FAILED,
+        };
+        let mut outcomes: Vec<Outcome> =
+            pairs.iter().map(|&pair| settle(self.reduction.inject(pair))).collect();
+        for careful in [false, true] {
+            let (open, ends): (Vec<usize>, Vec<Ends>) =
+                (0..).zip(pairs).filter(|&(i, _)| !outcomes[i].meets(tolerance)).unzip();
+            if open.is_empty() {
+                break;
+            }
+            let seconds = open.len() as f64 * self.prices.pair;
+            let found = if careful {
+                job.monitor.start("solving in double precision", open.len(), 4.0 * seconds)?;
+                self.energies::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &ends)?
+            } else {
+                job.monitor.start("solving", open.len(), seconds)?;
+                let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
+                with_lanes!(open.len(), self.workers(1), self.energies::<f32>(&quick, &ends))?
+            };
+            open.iter().zip(found).for_each(|(&i, outcome)| outcomes[i] = outcome);
+        }
+        let estimate = |Outcome { energy, remainder }| Estimate {
+            value: energy,
+            error: remainder + ROUNDING * energy.abs(),
+        };
+        Ok(outcomes.into_iter().map(estimate).collect())
+    }
+
+    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        let columns = UnitColumns::new(pairs);
+        let errors = self.solve_columns(columns.len(), &columns, job)?;
+        Ok(columns.finish(|column, node, value| self.potential_error(node, value, errors[column])))
+    }
+
+    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
+        self.solve_columns(width, &DenseColumns::new(currents, potentials, width), job)
+    }
+
+    fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64 {
+        ROUNDING * size.abs() + self.sensitivity()[node.index()] * column_error
+    }
+}

@@ -1,0 +1,122 @@
+//! The Laplacian that is left for iteration: plain edges, and *stars*.
+//!
+//! A star is a node that was eliminated exactly, with its clique left implicit. It needs no place in
+//! the vectors, since its potential is always the mean of its neighbours'.
+
+use crate::Array;
+use crate::graph::Buckets;
+use crate::simd::{Lanes, Real, prefetch};
+use crate::solver::columns::Columns;
+use crate::solver::network::Edge;
+
+/// Nodes in one step of a sweep: their neighbours should still be in the cache when the step ends.
+pub(super) const CHUNK: usize = 256;
+
+/// How many entries ahead to prefetch: about a trip to memory.
+pub(super) const AHEAD: usize = 24;
+
+/// Edges and stars, grouped by the chunk of their earliest node.
+pub(super) struct Operator<T> {
+    pub ends: Array<[u32; 2]>,
+    pub weights: Vec<T>,
+    edge_chunks: Array<u32>,
+    pub stars: Columns<T>,
+    star_chunks: Array<u32>,
+}
+
+impl Operator<f64> {
+    /// Also returns the order in which it keeps the stars.
+    pub fn new(nodes: usize, edges: &[Edge], stars: &Columns<f64>) -> (Self, Vec<u32>) {
+        let chunks = nodes.div_ceil(CHUNK);
+        let chunk = |node: u32| node / CHUNK as u32;
+        let edges = Buckets::new(chunks, || {
+            edges.iter().map(|&Edge { ends: [a, b], weight }| {
+                (chunk(a.min(b)), Edge { ends: [a.min(b), a.max(b)], weight })
+            })
+        });
+        let earliest = |star: usize| stars.parents[stars.range(star)].iter().copied().min().unwrap_or(0);
+        let mut order =
+            Buckets::new(chunks, || (0..stars.len()).map(|star| (chunk(earliest(star)), star as u32)));
+        // Stars of one size in a row make the loops over them predictable.
+        order.sort_each_by_key(|&star| (stars.range(star as usize).len(), star));
+        let mut sorted = Columns::new();
+        for star in order.items.iter().map(|&star| star as usize) {
+            sorted
+                .push(stars.column(star).map(|(parent, share)| (parent as u32, share * stars.pivots[star])));
+        }
+        let operator = Self {
+            ends: edges.items.iter().map(|edge| edge.ends).collect(),
+            weights: edges.items.iter().map(|edge| edge.weight).collect(),
+            edge_chunks: edges.starts.into(),
+            stars: sorted,
+            star_chunks: order.starts.into(),
+        };
+        (operator, order.items)
+    }
+
+    pub fn rounded<T: Real>(&self) -> Operator<T> {
+        let round = |values: &[f64]| values.iter().map(|value| T::of(value.min(T::LARGEST))).collect();
+        Operator {
+            ends: self.ends.clone(),
+            weights: round(&self.weights),
+            edge_chunks: self.edge_chunks.clone(),
+            stars: Columns {
+                starts: self.stars.starts.clone(),
+                parents: self.stars.parents.clone(),
+                shares: round(&self.stars.shares),
+                pivots: self.stars.pivots.iter().map(|pivot| pivot.min(T::LARGEST)).collect(),
+            },
+            star_chunks: self.star_chunks.clone(),
+        }
+    }
+}
+
+impl<T: Real> Operator<T> {
+    /// Adds one chunk's part of Lx to `out`, and returns its part of xᵀLx.
+    ///
+    /// It touches no node before the chunk. The arithmetic is in `T`, on differences of potentials.
+    #[inline(always)]
+    pub fn apply<X: Real, const N: usize>(
+        &self,
+        chunk: usize,
+        x: &[Lanes<X, N>],
+        out: &mut [Lanes<X, N>],
+    ) -> Lanes<T, N> {
+        let out = &mut out[..x.len()];
+        let mut energy = Lanes::zero();
+        let all_ends = &*self.ends;
+        let edges = self.edge_chunks[chunk] as usize..self.edge_chunks[chunk + 1] as usize;
+        for ((edge, &[a, b]), &weight) in
+            edges.clone().zip(&all_ends[edges.clone()]).zip(&self.weights[edges]).rev()
+        {
+            let [_, coming] = all_ends[edge.saturating_sub(AHEAD)];
+            prefetch(out, coming as usize);
+            prefetch(x, coming as usize);
+            let drop = x[a as usize].cast::<T>() - x[b as usize].cast();
+            let flow = drop * weight;
+            energy += flow * drop;
+            out[a as usize] += flow.cast();
+            out[b as usize] -= flow.cast();
+        }
+
+        let stars = &self.stars;
+        for star in (self.star_chunks[chunk] as usize..self.star_chunks[chunk + 1] as usize).rev() {
+            let base = x[stars.parents[stars.range(star).start] as usize].cast::<T>();
+            let mut centre = Lanes::zero();
+            for (entry, (leaf, share)) in stars.range(star).zip(stars.column(star)) {
+                let coming = stars.parents[entry.saturating_sub(AHEAD)] as usize;
+                prefetch(x, coming);
+                prefetch(out, coming);
+                centre += (x[leaf].cast() - base) * share;
+            }
+            let total = T::of(stars.pivots[star]);
+            for (leaf, share) in stars.column(star) {
+                let drop = x[leaf].cast() - base - centre;
+                let flow = drop * (share * total);
+                energy += flow * drop;
+                out[leaf] += flow.cast();
+            }
+        }
+        energy
+    }
+}

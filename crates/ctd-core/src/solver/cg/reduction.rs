@@ -1,0 +1,177 @@
+//! Everything that is eliminated exactly, and the way from all nodes to the *core* and back.
+//!
+//! Positions run over the peeled nodes, then the stars, then the core, which ends with the ground.
+
+use std::collections::BTreeMap;
+
+use super::operator::Operator;
+use super::sampling::Sampler;
+use crate::graph::Buckets;
+use crate::simd::Lanes;
+use crate::solver::columns::Columns;
+use crate::solver::network::Edge;
+use crate::solver::peel::Peeled;
+use crate::solver::{Ends, invert};
+use crate::{Monitor, Result};
+
+/// A node is no star if it has this many times the mean degree: its sampled clique would be poor.
+const STAR_DEGREE: f64 = 1.5;
+
+/// A node leaves being a star to a neighbour whose degree is lower by this factor.
+const DEFERENCE: f64 = 1.6;
+
+/// What is left of two unit currents that cancel. Dropping a current c changes a resistance by at
+/// most the share 2c of it, whereas keeping noise before a very weak edge could swamp it.
+pub(super) const CURRENT_NOISE: f64 = 64.0 * f64::EPSILON;
+
+pub(super) struct Reduction {
+    peeled: Columns<f64>,
+    /// The Laplacian on the core; its positions count from the core's start.
+    pub operator: Operator<f64>,
+    pub core_start: usize,
+    pub core_size: usize,
+}
+
+/// A pair's current where it enters the core, and the energy that it spent before.
+pub(super) struct Injection {
+    pub currents: Vec<(u32, f64)>,
+    pub known: f64,
+}
+
+impl Reduction {
+    /// Returns the reduction, an approximate factor of its core, and the network's node at each position.
+    ///
+    /// The network is connected, and so its ground is the first of `peeled.rest`.
+    pub fn new(peeled: Peeled, seed: u64, monitor: &Monitor) -> Result<(Self, Columns<f32>, Vec<u32>)> {
+        let Peeled { mut order, columns: mut peeled, rest, mut edges } = peeled;
+        let is_star = choose_stars(rest.len(), &edges);
+        let (star_nodes, mut core_nodes): (Vec<u32>, Vec<u32>) =
+            (0..rest.len() as u32).partition(|&u| is_star[u as usize]);
+        core_nodes.rotate_left(1);
+        let core_size = core_nodes.len();
+        let numbers = invert(&[core_nodes.as_slice(), &star_nodes].concat());
+        edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| numbers[end as usize]));
+
+        let spokes = Buckets::new(star_nodes.len(), || {
+            let spoke = |&Edge { ends: [a, b], weight }| {
+                Some((a.max(b).checked_sub(core_size as u32)?, (a.min(b), weight)))
+            };
+            edges.iter().filter_map(spoke)
+        });
+        edges.retain(|edge| edge.ends.iter().all(|&end| (end as usize) < core_size));
+        edges.shrink_to_fit();
+        let mut sampled = Vec::with_capacity(edges.len() + spokes.items.len());
+        sampled.extend_from_slice(&edges);
+        let (mut sampler, mut stars) = (Sampler::new(core_size, 1, seed), Columns::new());
+        for star in 0..star_nodes.len() {
+            spokes.get(star).iter().for_each(|&(leaf, weight)| sampler.add(leaf, weight, 1));
+            sampler.eliminate(&mut stars, |leaf| leaf, |edge| sampled.push(edge));
+        }
+        drop(spokes);
+        let (core_order, factor) = sampler.factor(core_size, sampled, true, monitor)?;
+
+        let places = invert(&core_order);
+        edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
+        stars.renumber(|leaf| places[leaf as usize]);
+        let (operator, star_order) = Operator::new(core_size, &edges, &stars);
+        order.extend(star_order.iter().map(|&star| rest[star_nodes[star as usize] as usize]));
+        let core_start = order.len();
+        order.extend(core_order.iter().map(|&node| rest[core_nodes[node as usize] as usize]));
+        let positions = invert(&order);
+        peeled.renumber(|parent| positions[parent as usize]);
+        Ok((Self { peeled, operator, core_start, core_size }, factor, order))
+    }
+
+    /// Another approximate factor in the same order, from two samples of every edge.
+    pub fn careful_factor(&self, seed: u64, monitor: &Monitor) -> Result<Columns<f64>> {
+        let Operator { ends, weights, stars, .. } = &self.operator;
+        let halves = ends.iter().zip(weights).map(|(&ends, weight)| Edge { ends, weight: weight / 2.0 });
+        let mut sampled: Vec<Edge> = halves.flat_map(|half| [half; 2]).collect();
+        let mut sampler = Sampler::new(self.core_size, 2, seed);
+        let mut discarded = Columns::<f32>::new();
+        for star in 0..stars.len() {
+            stars
+                .column(star)
+                .for_each(|(leaf, share)| sampler.add(leaf as u32, share * stars.pivots[star], 2));
+            sampler.eliminate(&mut discarded, |leaf| leaf, |edge| sampled.push(edge));
+        }
+        Ok(sampler.factor(self.core_size, sampled, false, monitor)?.1)
+    }
+
+    /// The columns that hold `position`, its index among them, and where their parents count from.
+    #[inline(always)]
+    fn locate(&self, position: usize) -> (&Columns<f64>, usize, usize) {
+        match position.checked_sub(self.peeled.len()) {
+            None => (&self.peeled, position, 0),
+            Some(star) => (&self.operator.stars, star, self.core_start),
+        }
+    }
+
+    /// Follows a unit current between two nodes to the core.
+    pub fn inject(&self, [u, v]: Ends) -> Injection {
+        let mut pending = BTreeMap::from([(u.index(), 1.0)]);
+        *pending.entry(v.index()).or_insert(0.0) -= 1.0;
+        let mut injection = Injection { currents: Vec::new(), known: 0.0 };
+        while let Some((position, current)) = pending.pop_first() {
+            if f64::abs(current) < CURRENT_NOISE || position + 1 == self.core_start + self.core_size {
+                continue;
+            }
+            if position >= self.core_start {
+                injection.currents.push(((position - self.core_start) as u32, current));
+                continue;
+            }
+            let (columns, column, offset) = self.locate(position);
+            injection.known += current * current / columns.pivots[column];
+            for (parent, share) in columns.column(column) {
+                *pending.entry(offset + parent).or_insert(0.0) += share * current;
+            }
+        }
+        injection
+    }
+
+    /// Passes all currents on to the core, and returns the energy spent on the way.
+    #[inline(always)]
+    pub fn restrict<const N: usize>(&self, currents: &mut [Lanes<f64, N>]) -> Lanes<f64, N> {
+        let mut known = Lanes::zero();
+        for position in 0..self.core_start {
+            let (columns, column, offset) = self.locate(position);
+            let current = currents[position];
+            for (parent, share) in columns.column(column) {
+                currents[offset + parent] += current * share;
+            }
+            currents[position] = current * columns.pivots[column].recip();
+            known += current * currents[position];
+        }
+        known
+    }
+
+    /// Completes what [`restrict`](Self::restrict) left to potentials, once the core holds its own.
+    #[inline(always)]
+    pub fn extend<const N: usize>(&self, potentials: &mut [Lanes<f64, N>]) {
+        for position in (0..self.core_start).rev() {
+            let (columns, column, offset) = self.locate(position);
+            let mean = columns.mean(column, &potentials[offset..]);
+            potentials[position] += mean;
+        }
+    }
+}
+
+/// A greedy set of nodes of low degree, no two adjacent, without node 0.
+fn choose_stars(nodes: usize, edges: &[Edge]) -> Vec<bool> {
+    let later = Buckets::new(nodes, || edges.iter().map(|&Edge { ends: [a, b], .. }| (a.min(b), a.max(b))));
+    let mut degrees = vec![0u32; nodes];
+    edges.iter().flat_map(|edge| edge.ends).for_each(|end| degrees[end as usize] += 1);
+    let limit = STAR_DEGREE * 2.0 * edges.len() as f64 / nodes as f64;
+    let mut free: Vec<bool> = degrees.iter().map(|&degree| f64::from(degree) <= limit).collect();
+    free[0] = false;
+    for node in 0..nodes {
+        let is_better = |&other: &u32| {
+            free[other as usize] && DEFERENCE * f64::from(degrees[other as usize]) < f64::from(degrees[node])
+        };
+        free[node] = free[node] && !later.get(node).iter().any(is_better);
+        if free[node] {
+            later.get(node).iter().for_each(|&other| free[other as usize] = false);
+        }
+    }
+    free
+}

@@ -1,0 +1,164 @@
+//! The passes over memory that make up an iteration.
+//!
+//! With the preconditioner M = F D Fᵀ, the residual r and the direction p are kept multiplied by F⁻¹
+//! and Fᵀ. Then everything in an iteration fuses into two sweeps: one backward, one forward.
+
+use super::operator::{AHEAD, CHUNK, Operator};
+use crate::Result;
+use crate::simd::{Aligned, Lanes, Real, prefetch};
+use crate::solver::columns::Columns;
+
+/// The operator and its approximate factor in one precision.
+pub(super) struct System<T> {
+    pub operator: Operator<T>,
+    pub factor: Columns<T>,
+    /// 1/D_k, and 0 for the ground.
+    pub inverse_pivots: Vec<T>,
+    /// The least and the greatest of them, before any clamping.
+    pub inverse_range: (f64, f64),
+}
+
+impl<T: Real> System<T> {
+    pub fn new(operator: &Operator<f64>, factor: Columns<T>) -> Self {
+        let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
+        let inverse_range = inverses().fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)));
+        let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
+        Self { operator: operator.rounded(), factor, inverse_pivots, inverse_range }
+    }
+}
+
+/// The vectors of `N` systems that iterate in precision `T` and keep their solutions in `X`.
+pub(super) struct Vectors<T, X, const N: usize> {
+    pub x: Aligned<Lanes<X, N>>,
+    /// Lx − b, when it has just been computed.
+    pub excess: Aligned<Lanes<X, N>>,
+    /// F⁻¹ times the residual.
+    r: Aligned<Lanes<T, N>>,
+    /// Fᵀ times the direction.
+    p: Aligned<Lanes<T, N>>,
+    /// The direction.
+    t: Aligned<Lanes<T, N>>,
+    /// L times the direction.
+    q: Aligned<Lanes<T, N>>,
+}
+
+fn chunks(nodes: usize) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>)> {
+    (0..nodes.div_ceil(CHUNK)).map(move |chunk| (chunk, chunk * CHUNK..nodes.min((chunk + 1) * CHUNK)))
+}
+
+impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
+    pub const BYTES_PER_NODE: usize = N * (4 * size_of::<T>() + 2 * size_of::<X>());
+
+    pub fn new(nodes: usize) -> Result<Self> {
+        let zeroed = || Aligned::zeroed(nodes);
+        let (x, excess) = (Aligned::zeroed(nodes)?, Aligned::zeroed(nodes)?);
+        Ok(Self { x, excess, r: zeroed()?, p: zeroed()?, t: zeroed()?, q: zeroed()? })
+    }
+
+    /// Forgets values that overflowed, which multiplying by zero would not.
+    pub fn scrub(&mut self) {
+        [&mut self.r, &mut self.p, &mut self.t].into_iter().for_each(|vector| vector.fill(Lanes::zero()));
+    }
+
+    /// x += step · t;  p ← D⁻¹r + βp;  t ← F⁻ᵀp;  q ← Lt.  Returns tᵀLt.
+    #[inline(always)]
+    pub fn backward(
+        &mut self,
+        system: &System<T>,
+        step: Lanes<X, N>,
+        beta: Lanes<T, N>,
+        cap: Lanes<T, N>,
+    ) -> Lanes<f64, N> {
+        let (nodes, factor) = (self.x.len(), &system.factor);
+        let (x, r, p) = (&mut self.x[..nodes], &self.r[..nodes], &mut self.p[..nodes]);
+        let (t, q) = (&mut self.t[..nodes], &mut self.q[..nodes]);
+        let mut energy = Lanes::zero();
+        for (chunk, range) in chunks(nodes).rev() {
+            for k in range.rev() {
+                x[k] += t[k].cast() * step;
+                p[k] = r[k] * cap.min(Lanes::splat(system.inverse_pivots[k])) + p[k] * beta;
+                q[k] = Lanes::zero();
+                // `Columns::mean`, fetching ahead as it goes.
+                let entries = factor.range(k);
+                let base = if entries.is_empty() {
+                    Lanes::zero()
+                } else {
+                    t[factor.parents[entries.start] as usize]
+                };
+                let mut offset = p[k];
+                for (entry, (parent, share)) in entries.zip(factor.column(k)) {
+                    prefetch(t, factor.parents[entry.saturating_sub(2 * AHEAD)] as usize);
+                    offset += (t[parent] - base) * share;
+                }
+                t[k] = base + offset;
+            }
+            energy += system.operator.apply(chunk, t, q).cast();
+        }
+        energy
+    }
+
+    /// r ← keep · r − α F⁻¹q.  Returns rᵀD⁻¹r, the residual's energy under M.
+    #[inline(always)]
+    pub fn forward(
+        &mut self,
+        system: &System<T>,
+        keep: T,
+        alpha: Lanes<T, N>,
+        cap: Lanes<T, N>,
+    ) -> Lanes<f64, N> {
+        let (nodes, factor) = (self.x.len(), &system.factor);
+        let (r, q) = (&mut self.r[..nodes], &mut self.q[..nodes]);
+        let last = factor.parents.len().saturating_sub(1);
+        let mut rho = Lanes::zero();
+        for (_, range) in chunks(nodes) {
+            let mut partial = Lanes::zero();
+            for k in range {
+                let current = q[k];
+                for (entry, (parent, share)) in factor.range(k).zip(factor.column(k)) {
+                    prefetch(q, factor.parents[last.min(entry + AHEAD)] as usize);
+                    q[parent] += current * share;
+                }
+                r[k] = r[k] * keep - current * alpha;
+                partial += r[k] * (r[k] * cap.min(Lanes::splat(system.inverse_pivots[k])));
+            }
+            rho += partial.cast();
+        }
+        rho
+    }
+
+    /// Starts afresh from the residual −`excess` · `scale`, and returns its energy under M.
+    #[inline(always)]
+    pub fn restart(&mut self, system: &System<T>, scale: Lanes<f64, N>, cap: Lanes<T, N>) -> Lanes<f64, N> {
+        let scale = scale.cast::<X>();
+        for (q, &excess) in self.q.iter_mut().zip(self.excess.iter()) {
+            *q = (excess * scale).cast();
+        }
+        self.forward(system, T::of(0.0), Lanes::splat(T::of(1.0)), cap)
+    }
+
+    /// x += step · t;  `excess` ← Lx.  Returns xᵀLx, summed in f64 on the true weights.
+    #[inline(always)]
+    pub fn verify(&mut self, operator: &Operator<f64>, step: Lanes<X, N>) -> Lanes<f64, N> {
+        let nodes = self.x.len();
+        let (x, excess, t) = (&mut self.x[..nodes], &mut self.excess[..nodes], &self.t[..nodes]);
+        let mut energy = Lanes::zero();
+        for (chunk, range) in chunks(nodes).rev() {
+            for k in range.rev() {
+                x[k] += t[k].cast() * step;
+                excess[k] = Lanes::zero();
+            }
+            energy += operator.apply(chunk, x, excess);
+        }
+        energy
+    }
+
+    /// The residual's energy under M, leaving out currents under `noise`.
+    pub fn energy_above(&self, system: &System<T>, noise: Lanes<f64, N>) -> Lanes<f64, N> {
+        let mut energy = Lanes::zero();
+        for (r, inverse) in self.r.iter().zip(&system.inverse_pivots) {
+            energy +=
+                r.cast().zip(noise, |r, noise| if r.abs() > noise { r * r * inverse.get() } else { 0.0 });
+        }
+        energy
+    }
+}

@@ -1,0 +1,240 @@
+//! Supernodal sparse Cholesky, for graphs with small separators and for small graphs of any kind.
+//!
+//! Factoring never subtracts, so accuracy does not depend on the range of the weights.
+
+mod elimination_tree;
+mod numeric;
+mod ordering;
+mod panel;
+mod paths;
+mod schedule;
+mod selected_inverse;
+mod substitution;
+mod symbolic;
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use elimination_tree::ROOT;
+use substitution::{LANES, Row, Substitution};
+pub(crate) use symbolic::Symbolic;
+use symbolic::{Structure, Supernode};
+
+use super::tiles::{DenseColumns, Tiled, UnitColumns};
+use super::{Ends, Position, Prices, Solver};
+use crate::parallel::{cached, map_with};
+use crate::simd::{Aligned, InstructionSet};
+use crate::{Array, Estimate, Job, Result, Settings};
+
+/// The fewest and the most pairs that climb the tree together, and the batches to aim for between.
+const BATCH: (usize, usize) = (64, 1024);
+const BATCHES: usize = 8;
+
+/// The solver for a network of any number of components.
+pub(crate) struct Cholesky {
+    structure: Structure,
+    panels: Array<f64>,
+    inverse: OnceLock<Aligned<f64>>,
+    /// The position of each component's ground, which is its last.
+    grounds: Vec<u32>,
+    /// The most eliminations that a current passes through.
+    depth: f64,
+    prices: Prices,
+    /// The bytes left beside the factor.
+    spare_memory: u64,
+    simd: InstructionSet,
+}
+
+impl Cholesky {
+    /// Returns the solver and the network's node at each of its positions.
+    pub fn new(symbolic: Symbolic, settings: &Settings, job: &Job) -> Result<(Self, Vec<u32>)> {
+        let (prices, (kept, working)) = (symbolic.prices(), symbolic.memory());
+        let Symbolic { order, edges, supernodes, owners } = symbolic;
+        let structure = Symbolic::structure(supernodes, owners, &edges);
+        let panels = Array::holding(numeric::factor(&structure, &edges, prices.setup, &job.monitor)?);
+        let supernodes = &*structure.supernodes;
+        let roots = supernodes.iter().filter(|supernode| supernode.parent == ROOT);
+        let table = if 2 * kept + working <= settings.memory { prices.table } else { f64::INFINITY };
+        let solver = Self {
+            grounds: roots.map(|root| root.columns().end as u32 - 1).collect(),
+            depth: symbolic::path_sums(supernodes, |supernode| supernode.width.into())
+                .into_iter()
+                .fold(0.0, f64::max),
+            structure,
+            panels,
+            inverse: OnceLock::new(),
+            prices: Prices { table, ..prices },
+            spare_memory: settings.memory.saturating_sub(kept),
+            simd: settings.simd,
+        };
+        Ok((solver, order))
+    }
+
+    fn len(&self) -> usize {
+        self.structure.owners.len()
+    }
+
+    /// The relative error of a sum of positive terms, whose roundings add like a random walk.
+    fn rounding(&self) -> f64 {
+        f64::EPSILON * (4.0 + self.depth.sqrt() / 2.0)
+    }
+
+    /// Where G_uv is in the selected inverse, if it is there.
+    #[inline]
+    fn table_entry(&self, [u, v]: Ends) -> Option<usize> {
+        let (column, row) = (u.min(v), u.max(v));
+        let supernode = self.structure.owner(column.index());
+        let place = self.structure.place(supernode, row.0)?;
+        Some(supernode.panel().start + (column.0 - supernode.first) as usize * supernode.front() + place)
+    }
+
+    /// The supernodes on the paths from `nodes` to their roots, ascending.
+    fn ancestors(&self, nodes: impl Iterator<Item = Position>, seen: &mut [bool]) -> Vec<&Supernode> {
+        let mut numbers = Vec::new();
+        for node in nodes {
+            let mut number = self.structure.owners[node.index()];
+            while number != ROOT && !std::mem::replace(&mut seen[number as usize], true) {
+                numbers.push(number as usize);
+                number = self.structure.supernodes[number as usize].parent;
+            }
+        }
+        numbers.sort_unstable();
+        numbers.iter().for_each(|&number| seen[number] = false);
+        numbers.into_iter().map(|number| &self.structure.supernodes[number]).collect()
+    }
+
+    /// Runs `work(workspace, tile, columns)` on columns `0..count`, eight at a time.
+    fn by_tiles<W>(
+        &self,
+        count: usize,
+        job: &Job,
+        workspace: impl Fn() -> W + Sync,
+        work: impl Fn(&mut W, &mut [Row], &[usize]) + Sync,
+    ) -> Result<()> {
+        job.monitor.start("solving", count, count as f64 * self.prices.column)?;
+        let columns: Vec<usize> = (0..count).collect();
+        let blocks: Vec<_> = columns.chunks(LANES).collect();
+        let workers = self.spare_memory as usize / (self.len() * size_of::<Row>());
+        let prepare = || Ok((workspace(), Aligned::zeroed(self.len())?));
+        map_with(blocks.len(), workers, prepare, |(own, tile), block| {
+            work(own, tile, blocks[block]);
+            job.monitor.advance(blocks[block].len())
+        })?;
+        Ok(())
+    }
+
+    /// Substitutes forward through the supernodes `up`, then backward through `down`.
+    fn substitute<'a, S: DoubleEndedIterator<Item = &'a Supernode>>(&self, up: S, down: S, tile: &mut [Row]) {
+        let mut substitution =
+            Substitution { structure: &self.structure, panels: &self.panels, front: Vec::new() };
+        self.simd.run(
+            #[inline(always)]
+            || {
+                for supernode in up {
+                    substitution.forward(supernode, tile);
+                }
+                for supernode in down.rev() {
+                    substitution.backward(supernode, tile);
+                }
+            },
+        );
+    }
+}
+
+/// Interleaves the bits of a pair's ends, so that sorting brings pairs with nearby ends together.
+fn z_order([u, v]: Ends) -> u64 {
+    let spread = |position: Position| {
+        let steps = [
+            (16, 0x0000_ffff_0000_ffff),
+            (8, 0x00ff_00ff_00ff_00ff),
+            (4, 0x0f0f_0f0f_0f0f_0f0f),
+            (2, 0x3333_3333_3333_3333),
+            (1, 0x5555_5555_5555_5555),
+        ];
+        steps.iter().fold(u64::from(position.0), |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    spread(u.min(v)) << 1 | spread(u.max(v))
+}
+
+impl Solver for Cholesky {
+    fn prices(&self) -> Prices {
+        Prices { table: if self.inverse.get().is_some() { 0.0 } else { self.prices.table }, ..self.prices }
+    }
+
+    fn ground(&self, node: Position) -> Position {
+        Position(self.grounds[self.grounds.partition_point(|&ground| ground < node.0)])
+    }
+
+    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        job.monitor.start("solving", pairs.len(), pairs.len() as f64 * self.prices.pair)?;
+        let mut order: Vec<(u64, usize)> = pairs.iter().map(|&pair| z_order(pair)).zip(0..).collect();
+        order.par_sort_unstable();
+        // No potential exceeds R, so an error δ in a current moves its term by at most 2δR.
+        let noise = f64::EPSILON * (64.0 + self.depth / 4.0);
+        let climb = |batch: &[(u64, usize)]| {
+            let ends: Vec<Ends> = batch.iter().map(|&(_, pair)| pairs[pair]).collect();
+            let found = self.simd.run(
+                #[inline(always)]
+                || paths::resistances(&self.structure, &self.panels, &ends, noise),
+            );
+            job.monitor.advance(batch.len()).map(|()| found)
+        };
+        let batches = order.par_chunks((pairs.len() / BATCHES).clamp(BATCH.0, BATCH.1)).with_max_len(1);
+        let found: Vec<Vec<f64>> = batches.map(climb).collect::<Result<_>>()?;
+        let mut resistances = vec![Estimate::UNKNOWN; pairs.len()];
+        for (&(_, pair), &resistance) in order.iter().zip(found.iter().flatten()) {
+            resistances[pair] = Estimate::rounded(resistance, 8.0 * noise);
+        }
+        Ok(resistances)
+    }
+
+    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        let units = UnitColumns::new(pairs);
+        let unseen = || vec![false; self.structure.supernodes.len()];
+        self.by_tiles(units.len(), job, unseen, |seen, tile, columns| {
+            let pairs = || columns.iter().flat_map(|&column| units.pairs(column));
+            let up = self.ancestors(pairs().map(|pair| pair[0]), seen);
+            let down = self.ancestors(pairs().flatten().copied(), seen);
+            down.iter().for_each(|supernode| tile[supernode.columns()].fill(Row::zero()));
+            units.place(columns, bytemuck::cast_slice_mut(tile), LANES);
+            self.substitute(up.into_iter(), down.into_iter(), tile);
+            units.store(columns, bytemuck::cast_slice(tile), LANES);
+        })?;
+        Ok(units.finish(|_, node, value| self.potential_error(node, value, 0.0)))
+    }
+
+    fn tabulates(&self, pair: Ends) -> bool {
+        self.table_entry(pair).is_some()
+    }
+
+    fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        let make =
+            || selected_inverse::invert(&self.structure, &self.panels, self.prices.table, &job.monitor);
+        let (inverse, rounding): (&[f64], _) = (cached(&self.inverse, make)?, self.rounding());
+        let look_up = |&pair| {
+            self.table_entry(pair)
+                .map_or(Estimate::UNKNOWN, |entry| Estimate::rounded(inverse[entry], rounding))
+        };
+        Ok(pairs.par_iter().with_min_len(1 << 12).map(look_up).collect())
+    }
+
+    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
+        let (block, all) = (DenseColumns::new(currents, potentials, width), self.structure.supernodes.iter());
+        self.by_tiles(
+            width,
+            job,
+            || (),
+            |(), tile, columns| {
+                block.load(columns, bytemuck::cast_slice_mut(tile), LANES);
+                self.substitute(all.clone(), all.clone(), tile);
+                block.store(columns, bytemuck::cast_slice(tile), LANES);
+            },
+        )?;
+        Ok(vec![0.0; width])
+    }
+
+    fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {
+        self.rounding() * size.abs()
+    }
+}

@@ -1,0 +1,243 @@
+//! The shape of the factor: its supernodes, and from them its size and cost, before any of it is allocated.
+
+use std::ops::Range;
+
+use super::elimination_tree::{self, ROOT};
+use super::ordering;
+use crate::graph::Buckets;
+use crate::solver::peel::Peeled;
+use crate::solver::{Network, Prices, invert};
+use crate::{Array, Result};
+
+/// A supernode takes in the next column while its explicit zeros stay under this share of its entries,
+/// plus a few: wider panels make for fewer, faster products.
+const ZERO_SHARE: f64 = 0.12;
+const FREE_ZEROS: f64 = 12.0;
+
+/// Consecutive columns that are stored as one dense panel.
+///
+/// Its *front* is its own `width` nodes followed by the `below` later nodes that they touch.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Supernode {
+    pub first: u32,
+    pub width: u32,
+    pub below: u32,
+    /// A supernode, or [`ROOT`].
+    pub parent: u32,
+    pub rows_start: u64,
+    pub panel_start: u64,
+}
+
+impl Supernode {
+    pub fn width(&self) -> usize {
+        self.width as usize
+    }
+
+    pub fn below(&self) -> usize {
+        self.below as usize
+    }
+
+    pub fn front(&self) -> usize {
+        self.width() + self.below()
+    }
+
+    pub fn columns(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.width()
+    }
+
+    pub fn rows(&self) -> Range<usize> {
+        self.rows_start as usize..self.rows_start as usize + self.below()
+    }
+
+    pub fn panel(&self) -> Range<usize> {
+        self.panel_start as usize..self.panel_start as usize + self.width() * self.front()
+    }
+
+    /// Seconds to factor it: products, then the assembly of its front, then a fixed overhead.
+    pub fn factor_seconds(&self) -> f64 {
+        let (width, below) = (self.width as f64, self.below as f64);
+        let flops = width * (below * below + 2.0 * width * below + 0.8 * width * width);
+        flops / 28e9 + 1.2e-9 * below * below + 4e-9 * self.panel().len() as f64 + 2e-7
+    }
+}
+
+/// The result of analysis. Nodes are numbered by their position in a postorder of the elimination tree.
+pub(crate) struct Symbolic {
+    /// The network's node at each position.
+    pub order: Vec<u32>,
+    /// Each position's later neighbours, with their weights.
+    pub(super) edges: Buckets<(u32, f64)>,
+    pub(super) supernodes: Vec<Supernode>,
+    pub(super) owners: Vec<u32>,
+}
+
+/// The supernodes, with the rows of each.
+#[derive(Clone)]
+pub(super) struct Structure {
+    pub supernodes: Array<Supernode>,
+    /// The supernode of each position.
+    pub owners: Array<u32>,
+    /// The positions below each supernode, ascending.
+    pub rows: Array<u32>,
+    /// Where each of those stands in the parent's front.
+    pub places: Array<u32>,
+}
+
+impl Symbolic {
+    pub fn new(network: &Network, peeled: &Peeled) -> Result<Self> {
+        let nodes = network.len();
+        let mut positions = invert(&ordering::order(network, peeled)?);
+        let sorted = |positions: &[u32], ends: [u32; 2]| {
+            let [a, b] = ends.map(|end| positions[end as usize]);
+            (a.min(b), a.max(b))
+        };
+        let earlier = Buckets::new(nodes, || {
+            network.edges.iter().map(|edge| sorted(&positions, edge.ends)).map(|(a, b)| (b, a))
+        });
+        let tree = elimination_tree::parents(&earlier, nodes);
+        drop(earlier);
+        let places = elimination_tree::postorder(&tree);
+        positions.iter_mut().for_each(|position| *position = places[*position as usize]);
+        let mut parents = vec![ROOT; nodes];
+        for (&place, &parent) in places.iter().zip(&tree).filter(|&(_, &parent)| parent != ROOT) {
+            parents[place as usize] = places[parent as usize];
+        }
+
+        let edges = Buckets::new(nodes, || {
+            network
+                .edges
+                .iter()
+                .map(|edge| (sorted(&positions, edge.ends), edge.weight))
+                .map(|((a, b), weight)| (a, (b, weight)))
+        });
+        let (supernodes, owners) = amalgamate(&parents, &elimination_tree::column_counts(&edges, &parents));
+        Ok(Self { order: invert(&positions), edges, supernodes, owners })
+    }
+
+    /// The bytes that the factor keeps, and those that making it needs besides.
+    pub fn memory(&self) -> (u64, u64) {
+        let last = &self.supernodes[self.supernodes.len() - 1];
+        let largest_front = self.supernodes.iter().map(Supernode::front).max().unwrap_or(0) as u64;
+        let kept = 8 * (last.panel().end + last.rows().end) as u64 + 48 * self.order.len() as u64;
+        (kept, 24 * largest_front * largest_front + 16 * self.edges.items.len() as u64)
+    }
+
+    pub fn prices(&self) -> Prices {
+        prices(&self.supernodes)
+    }
+
+    /// Lists each supernode's rows: its own edges' and its children's.
+    pub(super) fn structure(
+        supernodes: Vec<Supernode>,
+        owners: Vec<u32>,
+        edges: &Buckets<(u32, f64)>,
+    ) -> Structure {
+        let total = supernodes.last().map_or(0, |last| last.rows().end);
+        let (mut rows, mut places) = (Vec::<u32>::with_capacity(total), vec![0; total]);
+        // For each position: the last supernode that listed it, and its place in that front.
+        let mut seen = vec![(ROOT, 0); owners.len()];
+        let mut orphans: Vec<&Supernode> = Vec::new();
+        for (supernode, number) in supernodes.iter().zip(0..) {
+            let elder = orphans.iter().rposition(|orphan| orphan.parent != number).map_or(0, |last| last + 1);
+            supernode.columns().zip(0..).for_each(|(column, place)| seen[column] = (number, place));
+            let mut list = |rows: &mut Vec<u32>, row: u32| {
+                if std::mem::replace(&mut seen[row as usize].0, number) != number {
+                    rows.push(row);
+                }
+            };
+            for entry in orphans[elder..].iter().rev().flat_map(|child| child.rows()) {
+                let row = rows[entry];
+                list(&mut rows, row);
+            }
+            supernode
+                .columns()
+                .flat_map(|column| edges.get(column))
+                .for_each(|&(row, _)| list(&mut rows, row));
+            let own = &mut rows[supernode.rows()];
+            own.sort_unstable();
+            own.iter().zip(supernode.width..).for_each(|(&row, place)| seen[row as usize].1 = place);
+            for entry in orphans.drain(elder..).flat_map(Supernode::rows) {
+                places[entry] = seen[rows[entry] as usize].1;
+            }
+            orphans.push(supernode);
+        }
+        Structure {
+            supernodes: supernodes.into(),
+            owners: owners.into(),
+            rows: rows.into(),
+            places: places.into(),
+        }
+    }
+}
+
+impl Structure {
+    #[inline]
+    pub fn owner(&self, position: usize) -> &Supernode {
+        &self.supernodes[self.owners[position] as usize]
+    }
+
+    /// Where `position`, which must not come before `supernode`, stands in its front.
+    #[inline]
+    pub fn place(&self, supernode: &Supernode, position: u32) -> Option<usize> {
+        match (position - supernode.first) as usize {
+            own if own < supernode.width() => Some(own),
+            _ => Some(supernode.width() + self.rows[supernode.rows()].binary_search(&position).ok()?),
+        }
+    }
+}
+
+/// Groups chains of columns into supernodes; also returns each column's supernode.
+fn amalgamate(parents: &[u32], counts: &[u32]) -> (Vec<Supernode>, Vec<u32>) {
+    let (mut supernodes, mut owners) = (Vec::<Supernode>::new(), Vec::with_capacity(parents.len()));
+    let mut zeros = 0.0;
+    for ((&parent, &count), column) in parents.iter().zip(counts).zip(0..) {
+        let more_zeros = |open: &Supernode| f64::from(open.width) * f64::from(count - open.below);
+        let fits = |open: &Supernode| {
+            zeros + more_zeros(open) <= FREE_ZEROS + ZERO_SHARE * open.panel().len() as f64
+        };
+        match supernodes.last_mut() {
+            Some(open) if open.parent == column && fits(open) => {
+                zeros += more_zeros(open);
+                (open.width, open.below, open.parent) = (open.width + 1, count - 1, parent);
+            }
+            closed => {
+                let (rows_start, panel_start) =
+                    closed.map_or((0, 0), |last| (last.rows().end as u64, last.panel().end as u64));
+                supernodes.push(Supernode {
+                    first: column,
+                    width: 1,
+                    below: count - 1,
+                    parent,
+                    rows_start,
+                    panel_start,
+                });
+                zeros = 0.0;
+            }
+        }
+        owners.push(supernodes.len() as u32 - 1);
+    }
+    for supernode in supernodes.iter_mut().filter(|supernode| supernode.parent != ROOT) {
+        supernode.parent = owners[supernode.parent as usize];
+    }
+    (supernodes, owners)
+}
+
+/// For each supernode, the sum of `cost` over it and its ancestors.
+pub(super) fn path_sums(supernodes: &[Supernode], cost: impl Fn(&Supernode) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; supernodes.len()];
+    for (number, supernode) in supernodes.iter().enumerate().rev() {
+        sums[number] = cost(supernode) + sums.get(supernode.parent as usize).unwrap_or(&0.0);
+    }
+    sums
+}
+
+pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
+    let setup: f64 = supernodes.iter().map(Supernode::factor_seconds).sum();
+    let last = &supernodes[supernodes.len() - 1];
+    let (nodes, entries) = (last.columns().end as f64, last.panel().end as f64);
+    let paths = path_sums(supernodes, |s| 1e-10 * s.panel().len() as f64 + 4e-10 * s.front() as f64 + 2e-8);
+    let path = paths.iter().zip(supernodes).map(|(path, s)| path * f64::from(s.width)).sum::<f64>() / nodes;
+    let column = 4e-10 * entries + 8e-9 * nodes;
+    Prices { setup, pair: 2e-7 + 1.4 * path, column, projection: 0.6 * column, table: 1.5 * setup }
+}

@@ -1,0 +1,70 @@
+//! Columns of a factor L = F D Fᵀ, read as a rule for passing currents on.
+//!
+//! Eliminating node k hands its current to later nodes, its *parents*, in shares that sum to 1. Its
+//! potential is then the parents' mean by share, plus its current over its pivot D_k.
+
+use std::ops::Range;
+
+use crate::simd::{Lanes, Real};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Columns<T> {
+    pub starts: Vec<u32>,
+    /// Each column's first parent has the largest share.
+    pub parents: Vec<u32>,
+    pub shares: Vec<T>,
+    pub pivots: Vec<f64>,
+}
+
+impl<T: Real> Columns<T> {
+    pub fn new() -> Self {
+        Self { starts: vec![0], parents: Vec::new(), shares: Vec::new(), pivots: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pivots.len()
+    }
+
+    /// Adds a column from a node's `(neighbour, weight)`, heaviest first.
+    pub fn push(&mut self, star: impl Iterator<Item = (u32, f64)> + Clone) {
+        let pivot: f64 = star.clone().map(|(_, weight)| weight).sum();
+        self.parents.extend(star.clone().map(|(parent, _)| parent));
+        self.shares.extend(star.map(|(_, weight)| T::of(weight / pivot)));
+        self.starts.push(self.parents.len() as u32);
+        self.pivots.push(pivot);
+    }
+
+    #[inline(always)]
+    pub fn range(&self, column: usize) -> Range<usize> {
+        self.starts[column] as usize..self.starts[column + 1] as usize
+    }
+
+    /// Each parent of `column` with its share.
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> impl Iterator<Item = (usize, T)> + Clone {
+        let range = self.range(column);
+        self.parents[range.clone()]
+            .iter()
+            .map(|&parent| parent as usize)
+            .zip(self.shares[range].iter().copied())
+    }
+
+    pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
+        self.parents.iter_mut().for_each(|parent| *parent = number(*parent));
+    }
+
+    /// The mean of `potentials` over the parents of `column`.
+    ///
+    /// It is summed as differences from the first parent, so that equal potentials stay exactly
+    /// equal: across a very strong edge, one rounding error would be a large current.
+    #[inline(always)]
+    pub fn mean<const N: usize>(&self, column: usize, potentials: &[Lanes<T, N>]) -> Lanes<T, N> {
+        let mut parents = self.column(column);
+        let Some((first, _)) = parents.next() else { return Lanes::zero() };
+        let (base, mut offset) = (potentials[first], Lanes::zero());
+        for (parent, share) in parents {
+            offset += (potentials[parent] - base) * share;
+        }
+        base + offset
+    }
+}

@@ -1,0 +1,95 @@
+//! The two ways to solve with a Laplacian, behind one contract: build once, solve many.
+//!
+//! A solver sees a [`Network`]: no loops, weights near 1, and one *ground* in each component that is
+//! held at potential zero. G is the inverse of L without the grounds, padded with zeros. It has no
+//! negative entry, and agrees with L⁺ on currents that sum to zero.
+
+pub(crate) mod cg;
+pub(crate) mod cholesky;
+mod columns;
+pub(crate) mod network;
+pub(crate) mod peel;
+mod tiles;
+
+pub(crate) use network::Network;
+
+use crate::{Estimate, Job, Result};
+
+/// A node's place in a solver's elimination order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Position(pub u32);
+
+impl Position {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<Position> for u32 {
+    fn from(position: Position) -> Self {
+        position.0
+    }
+}
+
+/// Two positions in one component.
+pub(crate) type Ends = [Position; 2];
+
+/// Predicted seconds on one core. They come from sizes, never from a clock, so that choices repeat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prices {
+    /// Preparing the solver.
+    pub setup: f64,
+    /// One resistance, or one diagonal entry of G, by itself.
+    pub pair: f64,
+    /// One column of G.
+    pub column: f64,
+    /// One random projection.
+    pub projection: f64,
+    /// The table of G on the diagonal and every edge; infinite if there is none to be had.
+    pub table: f64,
+}
+
+/// A prepared solver. It aims at `job.error` and reports what it reached; callers judge that.
+pub(crate) trait Solver: Send + Sync {
+    /// What further work costs.
+    fn prices(&self) -> Prices;
+
+    /// The ground of the component of `node`.
+    fn ground(&self, node: Position) -> Position;
+
+    /// (e_u − e_v)ᵀG(e_u − e_v) for each pair by itself, without cancellation.
+    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>>;
+
+    /// G_uv for each `[u, v]`, aiming at `job.error` · √(G_uu G_vv). Each run of one `u` costs a column.
+    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>>;
+
+    /// Whether the table has G_uv.
+    fn tabulates(&self, _pair: Ends) -> bool {
+        false
+    }
+
+    /// G_uv for pairs that the table has. The first call makes the table.
+    fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        self.entries(pairs, job)
+    }
+
+    /// Writes Gb to `potentials` for each column b of `currents`; both have a row of `width` for each position.
+    ///
+    /// Returns each column's error in the energy norm ‖x‖ = √(xᵀLx), aiming at `job.error` · ‖Gb‖.
+    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>>;
+
+    /// The error of one potential from [`solve`](Self::solve), given its column's error and the
+    /// potential `size` that the currents would give there if all were positive.
+    fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64;
+}
+
+/// The inverse of a permutation.
+pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
+    let mut place = vec![0; order.len()];
+    for (index, &item) in order.iter().enumerate() {
+        place[item as usize] = index as u32;
+    }
+    place
+}

@@ -1,0 +1,87 @@
+//! Random glued-together graphs, through every solver and instruction set.
+
+use ctd_core::{Graph, Job, Measure, Pair};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::graphs::{all_pairs, chimera, random_pairs};
+use crate::reference::{Fractions, by_star_mesh};
+use crate::{assert_near, every_way, prepare_with, values};
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    // `PROPTEST_CASES` raises the count for a longer search.
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    }
+}
+
+fn decades() -> impl Strategy<Value = f64> {
+    prop::sample::select(vec![0.0, 3.0, 8.0, 16.0, 30.0, 60.0, 120.0])
+}
+
+fn distinct_and_connected(graph: &Graph, pairs: impl IntoIterator<Item = Pair>) -> Vec<Pair> {
+    pairs.into_iter().filter(|&[u, v]| u != v && graph.components().connect([u, v])).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn every_measure_matches_exact_fractions(seed: u64, decades in decades()) {
+        let graph = chimera(seed, 3, 5, decades);
+        let (right, pairs) = (Fractions::new(&graph), all_pairs(&graph));
+        let solvers: Vec<_> = every_way(seed).map(|settings| (settings, prepare_with(&graph, settings))).collect();
+        for &measure in Measure::ALL {
+            let checked: Vec<_> = (0..pairs.len()).step_by(5).map(|i| (i, right.measure(pairs[i], measure))).collect();
+            for (settings, exact) in &solvers {
+                let found = values(exact, &pairs, measure);
+                for &(i, (value, scale)) in &checked {
+                    assert_near(found[i], value, scale, (measure, pairs[i], settings));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn potentials_match_exact_fractions(seed: u64, decades in decades()) {
+        let graph = chimera(seed, 3, 5, decades);
+        let mut currents = vec![0.0; graph.node_count()];
+        for ([u, v], amount) in distinct_and_connected(&graph, random_pairs(&graph, 3, seed)).into_iter().zip([1.0, 2.5, 0.25]) {
+            currents[u as usize] += amount;
+            currents[v as usize] -= amount;
+        }
+        let right = Fractions::new(&graph).potentials(&currents);
+        let largest = right.iter().fold(0.0, |largest, x| x.abs().max(largest));
+        for settings in every_way(seed) {
+            match prepare_with(&graph, settings).solve(&currents, 1, &Job::default()) {
+                Ok(found) => found.iter().zip(&right).for_each(|(&found, &right)| assert_near(found, right, largest, settings)),
+                Err(error) => assert!(decades > 8.0, "{error}"),
+            }
+        }
+    }
+
+    #[test]
+    fn larger_graphs_match_star_mesh_elimination(seed: u64, decades in decades()) {
+        let graph = chimera(seed, 7, 70, decades);
+        let some_edges = graph.edges().iter().copied().step_by(graph.edge_count() / 6 + 1);
+        let pairs = distinct_and_connected(&graph, random_pairs(&graph, 14, seed).into_iter().chain(some_edges));
+        let right: Vec<_> = pairs.iter().map(|&pair| by_star_mesh(&graph, pair)).collect();
+        // Asked among many, the same pairs share their solves.
+        let crowd = [&pairs, graph.edges(), &all_pairs(&graph)[..4 * graph.node_count()]].concat();
+        for settings in every_way(seed) {
+            let exact = prepare_with(&graph, settings);
+            let (alone, times) = (values(&exact, &pairs, Measure::Resistance), values(&exact, &pairs, Measure::Hitting));
+            let shared = values(&exact, &crowd, Measure::Resistance);
+            for (i, &(resistance, time)) in right.iter().enumerate() {
+                assert_near(alone[i], resistance, resistance, ("alone", pairs[i], settings));
+                assert_near(shared[i], resistance, resistance, ("shared", pairs[i], settings));
+                assert_near(times[i], time, time, ("hitting", pairs[i], settings));
+            }
+        }
+    }
+}
