@@ -224,21 +224,22 @@ pub fn of_nodes(
     })
 }
 
-/// The Kirchhoff index n · tr L⁺: the sum of R over all pairs.
-pub fn kirchhoff(inverse: &dyn Pseudoinverse, job: &Job) -> Result<Estimate> {
-    Ok(trace(inverse, Mass::Uniform, job)? * inverse.graph().node_count().max(1) as f64)
+/// The Kirchhoff index n · tr L⁺: the sum of R over all pairs. `trace` gives tr L⁺ if need be.
+pub fn kirchhoff(graph: &Graph, trace: impl FnOnce() -> Result<Estimate>) -> Result<Estimate> {
+    if_connected(graph, || Ok(trace()? * graph.node_count() as f64))
 }
 
-/// The Kemeny constant Σ d_u ⟨e_u − π, e_u − π⟩: mean steps to a node drawn from the stationary π.
-pub fn kemeny(inverse: &dyn Pseudoinverse, job: &Job) -> Result<Estimate> {
-    trace(inverse, Mass::Degree, job)
+/// The Kemeny constant: mean steps to a node drawn from the stationary distribution. It is the
+/// [`trace`](Pseudoinverse::trace) by degree, which `trace` gives if need be.
+pub fn kemeny(graph: &Graph, trace: impl FnOnce() -> Result<Estimate>) -> Result<Estimate> {
+    if_connected(graph, trace)
 }
 
-fn trace(inverse: &dyn Pseudoinverse, mass: Mass, job: &Job) -> Result<Estimate> {
-    if inverse.graph().components().count() > 1 {
-        return Ok(Estimate::exact(f64::INFINITY));
+fn if_connected(graph: &Graph, value: impl FnOnce() -> Result<Estimate>) -> Result<Estimate> {
+    match graph.components().count() {
+        0 | 1 => Ok(finite(vec![value()?])?[0]),
+        _ => Ok(Estimate::exact(f64::INFINITY)),
     }
-    Ok(finite(vec![inverse.trace(mass, job)?])?[0])
 }
 
 fn finite(values: Vec<Estimate>) -> Result<Vec<Estimate>> {

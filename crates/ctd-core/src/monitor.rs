@@ -9,6 +9,13 @@ use crate::{Error, Result};
 /// What a computation tells its [`Monitor`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event<'a> {
+    /// The whole job has been sized up, before most of it is done.
+    Forecast {
+        /// Its predicted duration on the current thread pool.
+        seconds: f64,
+        /// The same if an error of 0.05 were allowed, where a sketch could serve and is not in use.
+        with_sketch: Option<f64>,
+    },
     /// A stretch of work begins, and takes the place of the previous one.
     Started {
         /// What is being done, such as "solving".
@@ -40,6 +47,15 @@ impl Monitor {
     pub fn start(&self, task: &str, steps: usize, core_seconds: f64) -> Result<()> {
         let seconds = core_seconds / rayon::current_num_threads() as f64;
         self.tell(Event::Started { task, steps: steps as u64, seconds })
+    }
+
+    /// Announces the seconds that the whole job would take one thread, and those with a sketch.
+    pub fn forecast(&self, core_seconds: f64, with_sketch: Option<f64>) -> Result<()> {
+        let threads = rayon::current_num_threads() as f64;
+        self.tell(Event::Forecast {
+            seconds: core_seconds / threads,
+            with_sketch: with_sketch.map(|seconds| seconds / threads),
+        })
     }
 
     /// Reports finished steps.

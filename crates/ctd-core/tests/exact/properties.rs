@@ -77,9 +77,9 @@ proptest! {
         let (exact, job, n) = (prepare(&graph, solver), Job::default(), graph.node_count());
         let [r, h] = [Measure::Resistance, Measure::Hitting].map(|measure| values(&exact, &all_pairs(&graph), measure));
         let kirchhoff = r.iter().sum::<f64>() / 2.0;
-        assert_near(measures::kirchhoff(&exact, &job).unwrap().value, kirchhoff, 2.0 * kirchhoff, "kirchhoff");
+        assert_near(measures::kirchhoff(&graph, || exact.trace(Mass::Uniform, &job)).unwrap().value, kirchhoff, 2.0 * kirchhoff, "kirchhoff");
         let kemeny = h.iter().zip(graph.degrees()).map(|(h, d)| h * d).sum::<f64>() / graph.components().volumes()[0];
-        assert_near(measures::kemeny(&exact, &job).unwrap().value, kemeny, 2.0 * kemeny, "kemeny");
+        assert_near(measures::kemeny(&graph, || exact.trace(Mass::Degree, &job)).unwrap().value, kemeny, 2.0 * kemeny, "kemeny");
         let diagonal = || exact.diagonal(&graph.nodes().collect::<Vec<_>>(), Mass::Uniform, &job);
         for (found, row) in measures::of_nodes(&graph, NodeMeasure::Closeness, diagonal).unwrap().iter().zip(r.chunks(n)) {
             assert_near(found.value, (n - 1) as f64 / row.iter().sum::<f64>(), 2.0 * found.value, "closeness");

@@ -1,0 +1,70 @@
+//! Exact queries on an index.
+
+use ctd::{Graph, GraphMeasure, Index, Measure, Method, NodeMeasure, Options, Pairs};
+
+use crate::assert_close;
+
+/// A triangle with a tail.
+fn kite(options: &Options) -> Index {
+    Index::build(Graph::from_edges([(0, 1, 2.0), (1, 2, 1.0), (2, 0, 1.0), (2, 3, 3.0)]).unwrap(), options)
+        .unwrap()
+}
+
+#[test]
+fn every_exact_method_gives_the_fractions() {
+    for method in [Method::Auto, Method::Cg, Method::Cholesky] {
+        let index = kite(&Options::default().method(method));
+        assert_close(
+            &index.distances(&[[3, 0], [0, 1], [2, 2]], Measure::Resistance).unwrap(),
+            &[14.0 / 15.0, 0.4, 0.0],
+        );
+        assert_close(&index.distances(&[[0, 3], [3, 0]], Measure::Hitting).unwrap(), &[20.0 / 3.0, 6.4]);
+        assert_close(
+            &index.nodes(NodeMeasure::Pinv).unwrap(),
+            &[59.0 / 240.0, 59.0 / 240.0, 35.0 / 240.0, 75.0 / 240.0],
+        );
+        assert_close(
+            &[GraphMeasure::Kirchhoff, GraphMeasure::Kemeny]
+                .map(|measure| index.info(measure).unwrap().value),
+            &[3.8, 3.1],
+        );
+        assert_close(&index.solve(&[0.0, 0.0, 3.0, -3.0], 1).unwrap(), &[0.25, 0.25, 0.25, -0.75]);
+    }
+}
+
+#[test]
+fn selections_list_their_pairs_in_order() {
+    let index = kite(&Options::default());
+    let listed = |pairs: Pairs<'_>| {
+        let all: Vec<_> = pairs.batches(index.graph()).flat_map(|batch| batch.into_owned()).collect();
+        assert_eq!(all.len() as u64, pairs.count(index.graph()));
+        all
+    };
+    assert_eq!(listed(Pairs::Among(&[3, 0, 1])), [[3, 0], [3, 1], [0, 1]]);
+    assert_eq!(listed(Pairs::Between(&[0, 1], &[3, 2])), [[0, 3], [0, 2], [1, 3], [1, 2]]);
+    assert_eq!(listed(Pairs::Edges), [[0, 1], [1, 2], [2, 0], [2, 3]]);
+    assert!(listed(Pairs::Among(&[])).is_empty());
+}
+
+#[test]
+fn contradictory_options_are_refused() {
+    let plain = Options::default;
+    for options in [
+        plain().error(0.0),
+        plain().error(f64::NAN),
+        plain().dim(4).error(0.1),
+        plain().dim(4).method(Method::Cg),
+    ] {
+        assert!(options.validate().is_err(), "{options:?}");
+    }
+}
+
+#[test]
+fn an_index_serves_many_threads() {
+    let index = kite(&Options::default());
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_close(&index.distances(&[[0, 1]], Measure::Commute).unwrap(), &[5.6]));
+        }
+    });
+}
