@@ -1,0 +1,83 @@
+//! What was read, and how.
+
+use std::fmt;
+
+/// What was read, and how. It serializes for a report, and displays as a few short lines.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// The file's path.
+    pub file: String,
+    /// The [`Format`](crate::Format)'s word.
+    pub format: &'static str,
+    /// What separates the fields of a text table.
+    pub separator: Option<&'static str>,
+    /// The names in the header.
+    pub header: Option<Vec<String>>,
+    /// The columns of ids, or of coordinates.
+    pub columns: Vec<String>,
+    /// Where the weights came from, such as "column 3"; none if every edge has weight 1.
+    pub weights: Option<String>,
+    /// Whether the weights were resistances.
+    pub inverted: bool,
+    /// Where the costs came from.
+    pub costs: Option<String>,
+    /// The rule by which all rows of a pair combined, if not the default.
+    pub duplicates: Option<&'static str>,
+    /// Whether the two columns are separate sets of nodes.
+    pub bipartite: bool,
+    /// The width of the Gaussian weights of points or pixels.
+    pub sigma: Option<f64>,
+    /// The rows of edges before any were merged or dropped.
+    pub rows: usize,
+    /// Rows that joined an earlier row of the same pair.
+    pub merged_rows: usize,
+    /// Rows of weight zero.
+    pub zero_rows: usize,
+    /// Nodes left out with the smaller components.
+    pub dropped_nodes: usize,
+    /// The graph's nodes.
+    pub nodes: usize,
+    /// The graph's edges, loops included.
+    pub edges: usize,
+    /// The graph's loops.
+    pub loops: usize,
+    /// The graph's components.
+    pub components: usize,
+    /// Anything else that the user should check.
+    pub notes: Vec<String>,
+}
+
+/// "1 node" or "2 nodes".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sizes = [(self.nodes, "node"), (self.edges, "edge"), (self.components, "component")];
+        writeln!(f, "read {}: {}", self.file, sizes.map(|(count, noun)| counted(count, noun)).join(", "))?;
+
+        let some = |count: usize, noun: &str, fate: &str| (count > 0).then(|| counted(count, noun) + fate);
+        let meaning = if self.inverted { "resistances" } else { "conductances" };
+        let rule = self.duplicates.map_or(" merged".into(), |rule| format!(" merged by {rule}"));
+        let facts = [
+            (self.header.is_some() && self.columns.len() == 2)
+                .then(|| format!("columns {}", self.columns.join(" and "))),
+            self.bipartite.then(|| "bipartite".into()),
+            Some(
+                self.weights
+                    .as_ref()
+                    .map_or("no weights".into(), |source| format!("{meaning} from {source}")),
+            ),
+            self.sigma.map(|sigma| format!("sigma {sigma:.4e}")),
+            self.costs.as_ref().map(|source| format!("costs from {source}")),
+            some(self.merged_rows, "repeated row", &rule),
+            some(self.zero_rows, "row", " of weight zero dropped"),
+            some(self.loops, "loop", ""),
+            some(self.dropped_nodes, "node", " outside the largest component dropped"),
+        ];
+        write!(f, "  {}", facts.into_iter().flatten().collect::<Vec<_>>().join("; "))?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
+    }
+}

@@ -1,0 +1,10 @@
+//! Delimited text: bytes to chunks of lines, lines to fields, and fields to numbers.
+
+mod file;
+pub(crate) mod numbers;
+mod rows;
+mod sample;
+
+pub(crate) use file::TextFile;
+pub(crate) use rows::{Dialect, Rows, Separator};
+pub(crate) use sample::{Sample, SampleRow};

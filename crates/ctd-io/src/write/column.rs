@@ -1,0 +1,171 @@
+//! The typed columns of a batch of output.
+
+use ctd_core::{Node, Pair};
+
+use crate::text::numbers::{push_float, push_integer};
+use crate::{Fault, IdList, Ids};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Node ids.
+    Id,
+    /// Any text.
+    Text,
+    /// Whole numbers.
+    Integer,
+    /// Real numbers.
+    Float,
+}
+
+/// The values of one or more columns in a batch.
+#[derive(Clone, Copy, Debug)]
+pub enum Column<'a> {
+    /// Nodes, under their ids.
+    Nodes(&'a [Node]),
+    /// Two columns of nodes.
+    Pairs(&'a [Pair]),
+    /// Ids as they were typed.
+    Listed(&'a IdList),
+    /// Some rows of a list, in any order and with repeats.
+    Picked(&'a IdList, &'a [u32]),
+    /// Text.
+    Text(&'a [&'a str]),
+    /// Whole numbers.
+    Integers(&'a [i64]),
+    /// Whole numbers, such as labels.
+    Unsigned(&'a [u32]),
+    /// Real numbers.
+    Floats(&'a [f64]),
+    /// As many columns of real numbers as the second field says, stored row after row.
+    Matrix(&'a [f64], usize),
+}
+
+/// One column.
+#[derive(Clone, Copy)]
+pub(super) enum Cells<'a> {
+    /// Every so many nodes.
+    Nodes(&'a [Node], usize),
+    Listed(&'a IdList, Option<&'a [u32]>),
+    Text(&'a [&'a str]),
+    Integers(&'a [i64]),
+    Unsigned(&'a [u32]),
+    /// Every so many numbers.
+    Floats(&'a [f64], usize),
+}
+
+/// Columns of equal length that fit the table's kinds.
+pub(super) struct Batch<'a> {
+    pub rows: usize,
+    pub columns: Vec<Cells<'a>>,
+    pub ids: &'a Ids,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(given: &[Column<'a>], kinds: &[Kind], ids: &'a Ids) -> Result<Self, Fault> {
+        let (mut columns, mut lengths, mut in_range) = (Vec::new(), Vec::new(), true);
+        let below =
+            |indices: &[u32], count: usize| indices.iter().max().is_none_or(|&last| (last as usize) < count);
+        for &column in given {
+            let mut single = |cells, length| {
+                columns.push(cells);
+                length
+            };
+            lengths.push(match column {
+                Column::Nodes(nodes) => {
+                    in_range &= below(nodes, ids.len());
+                    single(Cells::Nodes(nodes, 1), nodes.len())
+                }
+                Column::Pairs(pairs) => {
+                    let nodes = pairs.as_flattened();
+                    in_range &= below(nodes, ids.len());
+                    single(Cells::Nodes(nodes, 2), 0);
+                    single(Cells::Nodes(nodes.get(1..).unwrap_or_default(), 2), pairs.len())
+                }
+                Column::Listed(list) => single(Cells::Listed(list, None), list.len()),
+                Column::Picked(list, rows) => {
+                    in_range &= below(rows, list.len());
+                    single(Cells::Listed(list, Some(rows)), rows.len())
+                }
+                Column::Text(texts) => single(Cells::Text(texts), texts.len()),
+                Column::Integers(values) => single(Cells::Integers(values), values.len()),
+                Column::Unsigned(values) => single(Cells::Unsigned(values), values.len()),
+                Column::Floats(values) => single(Cells::Floats(values, 1), values.len()),
+                Column::Matrix(_, 0) => continue,
+                Column::Matrix(values, width) => {
+                    in_range &= values.len() % width == 0;
+                    columns.extend(
+                        (0..width).map(|first| Cells::Floats(values.get(first..).unwrap_or_default(), width)),
+                    );
+                    values.len() / width
+                }
+            });
+        }
+        let rows = lengths.first().copied().unwrap_or(0);
+        if in_range
+            && lengths.iter().all(|&length| length == rows)
+            && columns.iter().map(Cells::kind).eq(kinds.iter().copied())
+        {
+            return Ok(Self { rows, columns, ids });
+        }
+        Err(ctd_core::Error::Invalid("a batch does not fit its table's columns or ids".into()).into())
+    }
+}
+
+impl Cells<'_> {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Nodes(..) | Self::Listed(..) => Kind::Id,
+            Self::Text(_) => Kind::Text,
+            Self::Integers(_) | Self::Unsigned(_) => Kind::Integer,
+            Self::Floats(..) => Kind::Float,
+        }
+    }
+
+    /// Appends a cell as plain text.
+    #[inline(always)]
+    pub fn push(&self, row: usize, ids: &Ids, out: &mut Vec<u8>) {
+        match *self {
+            Self::Nodes(nodes, step) => ids.push(nodes[row * step], out),
+            Self::Listed(list, picks) => list.push_text(picked(picks, row), out),
+            Self::Text(texts) => out.extend_from_slice(texts[row].as_bytes()),
+            Self::Integers(values) => push_integer(out, values[row]),
+            Self::Unsigned(values) => push_integer(out, values[row]),
+            Self::Floats(values, step) => push_float(out, values[row * step]),
+        }
+    }
+
+    #[inline]
+    pub fn integer(&self, row: usize, ids: &Ids) -> Option<i64> {
+        match *self {
+            Self::Nodes(nodes, step) => ids.integer(nodes[row * step]),
+            Self::Listed(list, picks) => list.integer(picked(picks, row)),
+            Self::Integers(values) => Some(values[row]),
+            Self::Unsigned(values) => Some(values[row].into()),
+            Self::Text(_) | Self::Floats(..) => None,
+        }
+    }
+
+    #[inline]
+    pub fn float(&self, row: usize) -> f64 {
+        match *self {
+            Self::Floats(values, step) => values[row * step],
+            Self::Integers(values) => values[row] as f64,
+            Self::Unsigned(values) => values[row].into(),
+            _ => f64::NAN,
+        }
+    }
+
+    pub fn node(&self, row: usize) -> Option<Node> {
+        match *self {
+            Self::Nodes(nodes, step) => Some(nodes[row * step]),
+            Self::Listed(list, picks) => list.node(picked(picks, row)),
+            _ => None,
+        }
+    }
+}
+
+#[inline(always)]
+fn picked(picks: Option<&[u32]>, row: usize) -> usize {
+    picks.map_or(row, |picks| picks[row] as usize)
+}

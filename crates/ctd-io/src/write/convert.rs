@@ -1,0 +1,255 @@
+//! A graph, or one of its matrices, in another format.
+
+use std::io::Write;
+use std::path::Path;
+
+use ctd_core::{Graph, Laplacian, Node};
+use sprs::CsMat;
+
+use super::npy::{header, id_lines, ids_path};
+use super::output::Output;
+use super::text::end_line;
+use super::{AtomicFile, Batch, Column, Kind, OutputFormat, Sink, TableWriter, blame, file_or_stdout};
+use crate::account::counted;
+use crate::text::numbers::{push_float, push_integer};
+use crate::{Fault, Ids, Result};
+
+/// A dense `.npy` matrix may take 8 GB.
+const MAX_DENSE_ENTRIES: usize = 1_000_000_000;
+/// Entries of a matrix in one batch of a table.
+const BATCH_ENTRIES: usize = 1 << 20;
+
+ctd_core::words! {
+    /// The matrices of a graph.
+    pub enum Matrix {
+        /// W.
+        Adjacency = "adjacency",
+        /// ∇, with ±√w in each edge's row.
+        Incidence = "incidence",
+        /// P = D⁻¹W.
+        Transition = "transition",
+        /// L = D − W.
+        Combinatorial = "combinatorial",
+        /// D^-½ L D^-½.
+        Normalized = "normalized",
+        /// D⁻¹L.
+        RandomWalk = "random-walk",
+    }
+}
+
+/// Writes a graph as an edge list in any table format, or as `.mtx`, `.npz`, `.npy`, `.graph` or `.gr`.
+///
+/// Returns notes for the user: what the format could not keep, and where the ids went.
+pub fn write_graph(path: Option<&Path>, graph: &Graph, ids: &Ids) -> Result<Vec<String>> {
+    let path = file_or_stdout(path);
+    let mut notes = blame(path, || match (OutputFormat::of(path)?, path) {
+        (OutputFormat::MatrixMarket | OutputFormat::Npz | OutputFormat::Npy, _) => {
+            write_matrix(path, graph, ids, Matrix::Adjacency)
+        }
+        (OutputFormat::Metis, Some(path)) => with_ids(path, ids, 1, || write_metis(path, graph)),
+        (OutputFormat::Dimacs, Some(path)) => with_ids(path, ids, 1, || write_dimacs(path, graph)),
+        (OutputFormat::Raster | OutputFormat::Png, _) => {
+            Err(Fault::Usage("a graph cannot be written as a map".into()).into())
+        }
+        _ => {
+            let columns = [("source", Kind::Id), ("target", Kind::Id), ("weight", Kind::Float)];
+            let mut table = TableWriter::start(path, ids, &columns, true)?;
+            table.write(&[Column::Pairs(graph.edges()), Column::Floats(graph.weights())])?;
+            table.finish()?;
+            let isolated = graph.degrees().iter().filter(|&&degree| degree == 0.0).count();
+            Ok(Vec::from_iter(
+                (isolated > 0)
+                    .then(|| format!("an edge list leaves out {}", counted(isolated, "isolated node"))),
+            ))
+        }
+    })?;
+    notes.extend(graph.weighted_costs().map(|_| "the costs are not written".into()));
+    Ok(notes)
+}
+
+/// Writes a matrix as `.mtx`, `.npz`, a dense `.npy`, or a table of `row`, `column` and `value`.
+///
+/// Returns notes for the user.
+pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix) -> Result<Vec<String>> {
+    let path = file_or_stdout(path);
+    let matrix = || match which {
+        Matrix::Adjacency => graph.adjacency_matrix(),
+        Matrix::Incidence => graph.incidence_matrix(),
+        Matrix::Transition => graph.transition_matrix(),
+        Matrix::Combinatorial => graph.laplacian_matrix(Laplacian::Combinatorial),
+        Matrix::Normalized => graph.laplacian_matrix(Laplacian::Normalized),
+        Matrix::RandomWalk => graph.laplacian_matrix(Laplacian::RandomWalk),
+    };
+    let symmetric = matches!(which, Matrix::Adjacency | Matrix::Combinatorial | Matrix::Normalized);
+    blame(path, || match (OutputFormat::of(path)?, path) {
+        (OutputFormat::MatrixMarket, Some(path)) => {
+            with_ids(path, ids, 1, || write_market(path, &matrix(), symmetric))
+        }
+        (OutputFormat::Npz, Some(path)) => with_ids(path, ids, 0, || write_npz(path, &matrix())),
+        (OutputFormat::Npy, Some(path)) => with_ids(path, ids, 0, || write_dense(path, &matrix())),
+        (OutputFormat::Metis | OutputFormat::Dimacs | OutputFormat::Raster | OutputFormat::Png, _) => {
+            Err(Fault::Usage("a matrix is written as .mtx, .npz, .npy or a table".into()).into())
+        }
+        _ => write_entries(path, &matrix(), ids, which == Matrix::Incidence).map(|()| Vec::new()),
+    })
+}
+
+/// Runs `write`, and lists the ids in `FILE.ids` unless they are the format's own numbers from `first`.
+fn with_ids(path: &Path, ids: &Ids, first: i64, write: impl FnOnce() -> Result<()>) -> Result<Vec<String>> {
+    let (nodes, beside): (Vec<Node>, _) = ((0..ids.len() as Node).collect(), ids_path(path));
+    // An earlier list must not outlive the file that it described.
+    if !beside.exists() && nodes.iter().zip(first..).all(|(&node, number)| ids.integer(node) == Some(number))
+    {
+        return write().map(|()| Vec::new());
+    }
+    let mut list = id_lines(&beside)?;
+    list.write(&Batch::new(&[Column::Nodes(&nodes)], &[Kind::Id], ids)?)?;
+    write()?;
+    list.finish()?;
+    Ok(vec![format!("the nodes' ids are in {}", beside.display())])
+}
+
+/// Appends two nodes, counted from 1, and a value.
+fn push_entry(out: &mut Vec<u8>, ends: [usize; 2], value: f64) {
+    for end in ends {
+        push_integer(out, end + 1);
+        out.push(b' ');
+    }
+    push_float(out, value);
+    out.push(b'\n');
+}
+
+fn row_of(matrix: &CsMat<f64>, row: usize) -> impl Iterator<Item = (usize, f64)> {
+    let range = matrix.indptr().outer_inds_sz(row);
+    matrix.indices()[range.clone()].iter().copied().zip(matrix.data()[range].iter().copied())
+}
+
+fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()> {
+    let (rows, columns) = matrix.shape();
+    let listed = |row| row_of(matrix, row).filter(move |&(column, _)| !symmetric || column <= row);
+    let (count, symmetry) =
+        ((0..rows).flat_map(listed).count(), if symmetric { "symmetric" } else { "general" });
+    let mut output = Output::create(Some(path))?;
+    output.write(
+        format!("%%MatrixMarket matrix coordinate real {symmetry}\n{rows} {columns} {count}\n").as_bytes(),
+    )?;
+    output.write_rows(rows, 3 * count / rows.max(1), |row, out| {
+        listed(row).for_each(|(column, value)| push_entry(out, [row, column], value))
+    })?;
+    output.finish()
+}
+
+/// The arrays of `scipy.sparse.save_npz`, uncompressed.
+fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
+    let wide = matrix.nnz().max(matrix.rows()) > i32::MAX as usize;
+    let indices = |values: &[usize]| match wide {
+        true => (
+            header("<i8", &[values.len()]),
+            values.iter().map(|&value| (value as i64).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+        ),
+        false => (
+            header("<i4", &[values.len()]),
+            values.iter().map(|&value| (value as i32).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+        ),
+    };
+    let mut archive = zip::ZipWriter::new(AtomicFile::create(path)?);
+    let mut add = |name: &str, (header, bytes): (Vec<u8>, Vec<u8>)| {
+        let options = zip::write::SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Stored)
+            .large_file(true);
+        archive.start_file(format!("{name}.npy"), options)?;
+        archive.write_all(&header).and_then(|()| archive.write_all(&bytes))
+    };
+    add("indices", indices(matrix.indices()))?;
+    add("indptr", indices(&matrix.proper_indptr()))?;
+    add("format", (header("|S3", &[]), b"csr".into()))?;
+    add("shape", indices(&[matrix.rows(), matrix.cols()]))?;
+    add(
+        "data",
+        (
+            header("<f8", &[matrix.nnz()]),
+            matrix.data().iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+        ),
+    )?;
+    archive.finish().map_err(std::io::Error::from)?.commit()
+}
+
+fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
+    let (rows, columns) = matrix.shape();
+    if rows.saturating_mul(columns) > MAX_DENSE_ENTRIES {
+        return Err(
+            Fault::Unwritable { format: "a dense .npy", what: "so large a matrix, but .npz can" }.into()
+        );
+    }
+    let mut output = Output::create(Some(path))?;
+    output.write(&header("<f8", &[rows, columns]))?;
+    output.write_rows(rows, columns, |row, out| {
+        let start = out.len();
+        out.resize(start + 8 * columns, 0);
+        row_of(matrix, row)
+            .for_each(|(column, value)| out[start + 8 * column..][..8].copy_from_slice(&value.to_le_bytes()));
+    })?;
+    output.finish()
+}
+
+/// The rows of an incidence matrix are edges, counted from 0.
+fn write_entries(path: Option<&Path>, matrix: &CsMat<f64>, ids: &Ids, by_edge: bool) -> Result<()> {
+    let names = [
+        ("row", if by_edge { Kind::Integer } else { Kind::Id }),
+        ("column", Kind::Id),
+        ("value", Kind::Float),
+    ];
+    let mut table = TableWriter::start(path, ids, &names, true)?;
+    let mut places = matrix.iter().map(|(_, (row, column))| (row as u32, column as Node));
+    for values in matrix.data().chunks(BATCH_ENTRIES) {
+        let (rows, columns): (Vec<_>, Vec<_>) = places.by_ref().take(values.len()).unzip();
+        let rows = if by_edge { Column::Unsigned(&rows) } else { Column::Nodes(&rows) };
+        table.write(&[rows, Column::Nodes(&columns), Column::Floats(values)])?;
+    }
+    table.finish()
+}
+
+fn write_metis(path: &Path, graph: &Graph) -> Result<()> {
+    let refuse = |what| Err(Fault::Unwritable { format: "METIS", what }.into());
+    if graph.edges().iter().any(|[u, v]| u == v) {
+        return refuse("loops");
+    }
+    if graph.weights().iter().any(|&weight| weight.fract() != 0.0 || weight > i32::MAX.into()) {
+        return refuse("weights other than whole numbers of 32 bits");
+    }
+    let weighted = graph.weights().iter().any(|&weight| weight != 1.0);
+    let (nodes, edges, adjacency) = (graph.node_count(), graph.edge_count(), graph.adjacency());
+    let mut output = Output::create(Some(path))?;
+    output.write(format!("{nodes} {edges}{}\n", if weighted { " 1" } else { "" }).as_bytes())?;
+    output.write_rows(nodes, 4 * edges / nodes.max(1), |node, out| {
+        for (neighbour, weight) in adjacency.row(node as Node) {
+            for number in [neighbour + 1, weight as u32].into_iter().take(1 + usize::from(weighted)) {
+                push_integer(out, number);
+                out.push(b' ');
+            }
+        }
+        if adjacency.range(node as Node).is_empty() { out.push(b'\n') } else { end_line(out) }
+    })?;
+    output.finish()
+}
+
+/// Each edge is an arc in both directions, whose length is its resistance.
+fn write_dimacs(path: &Path, graph: &Graph) -> Result<()> {
+    if graph.weights().iter().any(|weight| weight.recip().is_infinite()) {
+        return Err(Fault::Unwritable { format: "DIMACS", what: "weights too small to invert" }.into());
+    }
+    let arcs = graph.edge_count() + graph.edges().iter().filter(|[u, v]| u != v).count();
+    let mut output = Output::create(Some(path))?;
+    output.write(format!("p sp {} {arcs}\n", graph.node_count()).as_bytes())?;
+    output.write_rows(graph.edge_count(), 6, |edge, out| {
+        let ([u, v], weight) = (graph.edges()[edge].map(|node| node as usize), graph.weights()[edge]);
+        // A whole length stays whole: 1/(1/49) is not 49.
+        let length =
+            Some(weight.recip().round()).filter(|length| length.recip() == weight).unwrap_or(weight.recip());
+        for ends in [[u, v], [v, u]].into_iter().take(1 + usize::from(u != v)) {
+            out.extend_from_slice(b"a ");
+            push_entry(out, ends, length);
+        }
+    })?;
+    output.finish()
+}

@@ -1,0 +1,173 @@
+//! Tables out: streamed in batches, formatted in parallel, and put in place whole.
+
+mod atomic;
+mod column;
+mod convert;
+mod map;
+mod npy;
+mod output;
+//PARQUET
+mod text;
+
+use std::path::{Path, PathBuf};
+
+pub use atomic::{AtomicFile, remove_unfinished_files};
+use column::Batch;
+pub use column::{Column, Kind};
+pub use convert::{Matrix, write_graph, write_matrix};
+use output::Output;
+
+use crate::{Error, Fault, IdList, Ids, Result, source};
+
+ctd_core::words! {
+    /// The formats that can be written, each with its extension.
+    pub enum OutputFormat {
+        /// Tab-separated values.
+        Tsv = "tsv",
+        /// Comma-separated values.
+        Csv = "csv",
+        /// JSON Lines.
+        JsonLines = "jsonl",
+        /// Parquet.
+        Parquet = "parquet",
+        /// A NumPy array, with the ids beside it.
+        Npy = "npy",
+        /// A grid's values as an ESRI raster.
+        Raster = "asc",
+        /// A grid's labels as a picture.
+        Png = "png",
+        /// Matrix Market, for graphs and their matrices.
+        MatrixMarket = "mtx",
+        /// A SciPy sparse matrix, for graphs and their matrices.
+        Npz = "npz",
+        /// METIS, for graphs.
+        Metis = "graph",
+        /// DIMACS, for graphs.
+        Dimacs = "gr",
+    }
+}
+
+impl OutputFormat {
+    /// The format of `path`. Standard output and a name with no extension are TSV.
+    pub fn of(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::Tsv) };
+        let (extension, packing) = source::extensions(path);
+        let refusal = match extension.as_str() {
+            "" | "txt" | "tab" | "edges" | "edgelist" | "out" => return Ok(Self::Tsv),
+            "ndjson" => return Ok(Self::JsonLines),
+            // A pipe or a device may have any name.
+            _ if path.metadata().is_ok_and(|found| !found.is_file())
+                && extension.parse::<Self>().is_err() =>
+            {
+                return Ok(Self::Tsv);
+            }
+            other => match other.parse() {
+                Ok(Self::Parquet | Self::Npy | Self::Png | Self::Npz) if packing.is_some() => {
+                    format!("only text can be compressed, and .{other} is not")
+                }
+                Ok(format) => return Ok(format),
+                Err(unknown) => format!("the extension {unknown}"),
+            },
+        };
+        Err(Error::from(Fault::Usage(refusal)).in_file(path))
+    }
+}
+
+/// A format's writer.
+trait Sink: Send {
+    fn write(&mut self, batch: &Batch<'_>) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// Writes a table to standard output or to a file, in the format of its extension.
+///
+/// Nothing is written before the first batch, and a file appears only on [`finish`](Self::finish).
+/// For a grid, `.asc` maps a table of one measure and `.png` one of labels, by its last column of ids.
+///
+/// ```
+/// use ctd_io::{Column, Ids, Kind, TableWriter};
+///
+/// let ids = Ids::from_strings(["a", "b"])?;
+/// let mut table = TableWriter::create(None, &ids, &[("node", Kind::Id), ("degree", Kind::Float)])?;
+/// table.write(&[Column::Nodes(&[0, 1]), Column::Floats(&[2.0, 0.5])])?;
+/// table.finish()?;
+/// # Ok::<(), ctd_io::Error>(())
+/// ```
+pub struct TableWriter {
+    sink: Box<dyn Sink>,
+    path: Option<PathBuf>,
+    ids: Ids,
+    kinds: Vec<Kind>,
+}
+
+impl TableWriter {
+    /// Starts a table with these columns. Do so before long work, since a bad path is refused here.
+    pub fn create(path: Option<&Path>, ids: &Ids, columns: &[(impl AsRef<str>, Kind)]) -> Result<Self> {
+        Self::start(path, ids, columns, false)
+    }
+
+    /// Starts a matrix with a column for each of `targets`, after one of ids called `node`.
+    ///
+    /// Each batch is a column of ids and a [`Column::Matrix`].
+    pub fn square(path: Option<&Path>, ids: &Ids, targets: &IdList) -> Result<Self> {
+        let values = (0..targets.len()).map(|row| (targets.name(row), Kind::Float));
+        Self::create(path, ids, &[("node".into(), Kind::Id)].into_iter().chain(values).collect::<Vec<_>>())
+    }
+
+    fn start(
+        path: Option<&Path>,
+        ids: &Ids,
+        columns: &[(impl AsRef<str>, Kind)],
+        for_reading: bool,
+    ) -> Result<Self> {
+        let path = file_or_stdout(path);
+        let (names, kinds): (Vec<String>, Vec<Kind>) =
+            columns.iter().map(|(name, kind)| (name.as_ref().into(), *kind)).unzip();
+        let sink = blame(path, || {
+            Ok::<Box<dyn Sink>, _>(match (OutputFormat::of(path)?, path) {
+                (OutputFormat::JsonLines, _) => Box::new(text::JsonLines::new(Output::create(path)?, &names)),
+                (OutputFormat::Npy, Some(path)) => Box::new(npy::Npy::create(path, &kinds)?),
+                (OutputFormat::Parquet, _) => {
+                    return Err(Fault::Usage("this build cannot write Parquet".into()).into());
+                }
+                (format @ (OutputFormat::Raster | OutputFormat::Png), Some(path)) => {
+                    Box::new(map::Map::create(path, format, ids, &kinds)?)
+                }
+                (format @ (OutputFormat::Tsv | OutputFormat::Csv), _) => {
+                    let separator = if format == OutputFormat::Csv { b',' } else { b'\t' };
+                    Box::new(text::Delimited {
+                        output: Output::create(path)?,
+                        separator,
+                        names: Some(names),
+                        for_reading,
+                    })
+                }
+                (format, _) => {
+                    let refusal = format!(
+                        "a table cannot be written as .{format}; use .tsv, .csv, .jsonl, .parquet or .npy"
+                    );
+                    return Err(Fault::Usage(refusal).into());
+                }
+            })
+        })?;
+        Ok(Self { sink, path: path.map(Into::into), ids: ids.clone(), kinds })
+    }
+
+    /// Writes a batch, whose columns are of equal length and of the table's kinds.
+    pub fn write(&mut self, columns: &[Column<'_>]) -> Result<()> {
+        blame(self.path.as_deref(), || self.sink.write(&Batch::new(columns, &self.kinds, &self.ids)?))
+    }
+
+    /// Ends the table, and puts its file in place.
+    pub fn finish(self) -> Result<()> {
+        blame(self.path.as_deref(), || self.sink.finish())
+    }
+}
+
+fn file_or_stdout(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|&path| path != Path::new("-"))
+}
+
+fn blame<T>(path: Option<&Path>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    crate::error::in_file(path.unwrap_or(Path::new("standard output")), work)
+}
