@@ -49,6 +49,9 @@ pub enum Error {
     #[error("the graph has no costs")]
     NoCosts,
 
+    #[error("no walk from node {from} reaches node {to}, which is in another component; limit the steps")]
+    Unreachable { from: Node, to: Node },
+
     #[error("{what} cannot be had to a relative error of {wanted:.1e}; the best reached is {reached:.1e}")]
     Inaccurate { what: &'static str, wanted: f64, reached: f64 },
 

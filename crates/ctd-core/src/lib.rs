@@ -10,6 +10,7 @@ mod error;
 mod estimate;
 mod exact;
 pub mod graph;
+pub mod kmeans;
 pub mod measures;
 mod monitor;
 mod parallel;
@@ -18,6 +19,7 @@ mod pseudoinverse;
 mod settings;
 mod simd;
 mod solver;
+pub mod walk;
 mod words;
 
 pub use array::Array;

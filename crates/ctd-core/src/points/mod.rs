@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use crate::graph::{MAX_EDGES, MAX_NODES};
 use crate::{EdgeRows, Error, Monitor, Node, Pair, Result};
 use cloud::Cloud;
+pub(crate) use cloud::squared_distance;
 pub use gaussian::Gaussian;
 use nearest::{Nearest, Neighbour};
 

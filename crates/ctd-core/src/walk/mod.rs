@@ -1,0 +1,211 @@
+//! Seeded random walks, at constant time a step.
+//!
+//! A walk depends only on the seed and its number. Many advance together, on all threads and
+//! interleaved on each, so that their cache misses overlap. Memory does not grow with their number
+//! or length.
+
+mod alias;
+#[cfg(test)]
+mod tests;
+
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use rayon::prelude::*;
+
+use crate::graph::Adjacency;
+use crate::{Error, Graph, Monitor, Node, Result};
+use alias::Slot;
+
+/// The most visits handed to a sink at once.
+pub const BATCH: usize = 1 << 16;
+
+/// The most visits that a round of walks holds while they wait their turn: 64 MB.
+const HELD: usize = 1 << 24;
+
+/// The most walks in a round, which is enough to make its overhead negligible.
+const MAX_ROUND: usize = 1 << 13;
+
+/// The room that a walk of unknown length gets, in mean lengths. Hitting times have exponential
+/// tails, so about e⁻⁴ of the steps are left to be taken one walk at a time.
+const HEADROOM: u64 = 4;
+
+/// Walks interleaved on one thread: about as many cache misses as a core keeps in flight.
+const LANES: usize = 16;
+
+/// One core's time for a step on a large graph, for the predicted time.
+const SECONDS_PER_STEP: f64 = 2e-8;
+
+/// Which walks to take. Each ends after `steps` or at `until`, whichever comes first; one is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Walks {
+    /// Where every walk is at step 0. From a node without edges, that is the whole walk.
+    pub start: Node,
+    /// The most steps that a walk takes.
+    pub steps: Option<u64>,
+    /// A walk ends when it is first here, which is at step 0 if this is `start`.
+    pub until: Option<Node>,
+    /// The number of walks.
+    pub count: u64,
+    /// The same seed gives the same walks.
+    pub seed: u64,
+}
+
+/// Where a walk is after some steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visit {
+    /// The walk's number, from 0.
+    pub walk: u64,
+    /// The steps taken so far.
+    pub step: u64,
+    /// The node reached.
+    pub node: Node,
+}
+
+/// A graph prepared for walks that step from u to v, or along a loop, with probability w_uv / d_u.
+#[derive(Clone, Debug)]
+pub struct Walker {
+    graph: Graph,
+    slots: crate::Array<Slot>,
+}
+
+/// A walk under way.
+struct Trail {
+    random: Random,
+    at: Node,
+    steps_left: u64,
+    /// The nodes visited and not yet handed over.
+    held: Vec<Node>,
+}
+
+impl Walker {
+    /// Prepares `graph`, in linear time and 32 bytes an edge beside its adjacency.
+    pub fn new(graph: &Graph) -> Self {
+        Self { graph: graph.clone(), slots: alias::slots(graph).into() }
+    }
+
+    /// Takes `walks`, and hands their visits to `sink` by walk and then by step, at most [`BATCH`] at once.
+    ///
+    /// Without `steps`, a target in another component is an error. An error from `sink` ends the walks.
+    ///
+    /// ```
+    /// use ctd_core::walk::{Walker, Walks};
+    ///
+    /// let edge = ctd_core::Graph::from_edges([(0, 1, 1.0)])?;
+    /// let walks = Walks { start: 0, steps: Some(3), until: None, count: 1, seed: 0 };
+    /// let mut nodes = Vec::new();
+    /// Walker::new(&edge).walk(&walks, &Default::default(), |visits| {
+    ///     nodes.extend(visits.iter().map(|visit| visit.node));
+    ///     Ok::<(), ctd_core::Error>(())
+    /// })?;
+    /// assert_eq!(nodes, [0, 1, 0, 1]);
+    /// # Ok::<(), ctd_core::Error>(())
+    /// ```
+    pub fn walk<E: From<Error>>(
+        &self,
+        walks: &Walks,
+        monitor: &Monitor,
+        mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let steps = self.step_limit(walks, monitor)?;
+        let seed = Random::seed_from_u64(walks.seed).next_u64();
+        let mut batch = Vec::with_capacity(BATCH);
+        let (mut walk, mut round) = (0, LANES * rayon::current_num_threads());
+        while walk < walks.count {
+            let numbers = (walk..walks.count).take(round);
+            let mut trails: Vec<_> =
+                numbers.map(|walk| Trail::new(walks.start, steps, seed ^ walk)).collect();
+            let (taken, mut visits) = (trails.len(), 0);
+            self.extend_all(&mut trails, walks.until);
+            for mut trail in trails {
+                let mut step = 0;
+                while !trail.held.is_empty() {
+                    for node in trail.held.drain(..) {
+                        batch.push(Visit { walk, step, node });
+                        step += 1;
+                        if batch.len() == BATCH {
+                            monitor.check()?;
+                            sink(&batch)?;
+                            batch.clear();
+                        }
+                    }
+                    self.extend(std::slice::from_mut(&mut trail), walks.until, BATCH);
+                }
+                visits += step;
+                walk += 1;
+            }
+            monitor.advance(taken)?;
+            let room = (HEADROOM * visits / taken as u64).min(steps.saturating_add(1));
+            round = ((HELD as u64 / room) as usize).clamp(1, MAX_ROUND);
+        }
+        if batch.is_empty() { Ok(()) } else { sink(&batch) }
+    }
+
+    /// Checks and announces `walks`, and returns the most steps that one takes.
+    fn step_limit(&self, walks: &Walks, monitor: &Monitor) -> Result<u64> {
+        let Walks { start, steps, until, count, .. } = *walks;
+        let ends = [start, until.unwrap_or(start)];
+        self.graph.check_nodes(&ends)?;
+        let components = self.graph.components();
+        let limit = match (steps, until) {
+            (None, None) => return Err(Error::Invalid("a walk needs a number of steps or a target".into())),
+            (None, Some(to)) if !components.connect(ends) => {
+                return Err(Error::Unreachable { from: start, to });
+            }
+            _ if until == Some(start) => 0,
+            _ if self.graph.degrees()[start as usize] == 0.0 => {
+                monitor.note("the start has no edges, so each walk ends at step 0")?;
+                0
+            }
+            _ => steps.unwrap_or(u64::MAX),
+        };
+        // The target's return time, vol / d, is its hitting time's order on a well-connected graph.
+        let return_time =
+            |to: Node| components.volumes()[components.of(to)] / self.graph.degrees()[to as usize];
+        let length = until.filter(|_| components.connect(ends)).map_or(f64::INFINITY, return_time);
+        let seconds = count as f64 * length.min(limit as f64) * SECONDS_PER_STEP;
+        monitor.start("walking", count as usize, seconds)?;
+        Ok(limit)
+    }
+
+    /// Advances all `trails` in parallel, each until it ends or fills its share of the room.
+    fn extend_all(&self, trails: &mut [Trail], until: Option<Node>) {
+        let room = HELD / trails.len();
+        let lanes = trails.len().div_ceil(rayon::current_num_threads()).min(LANES);
+        trails.par_chunks_mut(lanes).for_each(|trails| self.extend(trails, until, room));
+    }
+
+    /// Advances up to [`LANES`] `trails` in step, each until it ends or has taken `room` more steps.
+    fn extend(&self, trails: &mut [Trail], until: Option<Node>, room: usize) {
+        let adjacency = self.graph.adjacency();
+        let mut live: Vec<&mut Trail> = trails.iter_mut().filter(|trail| trail.steps_left > 0).collect();
+        let (mut slots, mut drawn) = ([0; LANES], [Slot::default(); LANES]);
+        for _ in 0..room {
+            if live.is_empty() {
+                break;
+            }
+            slots.iter_mut().zip(&mut live).for_each(|(slot, trail)| *slot = trail.draw_slot(adjacency));
+            // The loads have a loop of their own, short enough that all are in flight together.
+            drawn.iter_mut().zip(&slots[..live.len()]).for_each(|(drawn, &slot)| *drawn = self.slots[slot]);
+            drawn.iter().zip(&mut live).for_each(|(slot, trail)| trail.step(slot, until));
+            live.retain(|trail| trail.steps_left > 0);
+        }
+    }
+}
+
+impl Trail {
+    fn new(start: Node, steps: u64, seed: u64) -> Self {
+        Self { random: Random::seed_from_u64(seed), at: start, steps_left: steps, held: vec![start] }
+    }
+
+    #[inline(always)]
+    fn draw_slot(&mut self, adjacency: &Adjacency) -> usize {
+        self.random.random_range(adjacency.range(self.at))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, slot: &Slot, until: Option<Node>) {
+        self.at = slot.pick(self.random.next_u64());
+        self.held.push(self.at);
+        self.steps_left = if until == Some(self.at) { 0 } else { self.steps_left - 1 };
+    }
+}
