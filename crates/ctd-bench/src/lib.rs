@@ -1,0 +1,17 @@
+//! Generated graphs and ratings to measure ctd on, and the commands of the `ctd-bench` program.
+//!
+//! Everything generated depends on the seed alone, not on the thread count.
+//!
+//! ```
+//! let graph = ctd_bench::Family::Grid.generate(100, 1)?;
+//! assert_eq!((graph.node_count(), graph.edge_count()), (100, 180));
+//! # Ok::<(), ctd_core::Error>(())
+//! ```
+
+pub mod commands;
+mod families;
+mod random;
+mod ratings;
+
+pub use families::Family;
+pub use ratings::{Rating, Ratings, RatingsShape};

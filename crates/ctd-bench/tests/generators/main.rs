@@ -1,0 +1,9 @@
+//! The generators have the shapes they promise, whatever the thread count.
+
+mod families;
+mod program;
+mod ratings;
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}

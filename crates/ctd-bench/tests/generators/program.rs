@@ -1,0 +1,21 @@
+use std::process::Command;
+
+use ctd_bench::Family;
+
+#[test]
+fn generate_writes_the_graph_exactly_or_says_why_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |family, file| {
+        let arguments = ["generate", family, "--nodes", "400", "--seed", "5", "-o", file];
+        Command::new(env!("CARGO_BIN_EXE_ctd-bench")).args(arguments).current_dir(&folder).output().unwrap()
+    };
+    assert!(run("road", "road.txt").status.success());
+    let text = std::fs::read_to_string(folder.path().join("road.txt")).unwrap();
+    let written: Vec<f64> = text.split_whitespace().map(|field| field.parse().unwrap()).collect();
+    let graph = Family::Road.generate(400, 5).unwrap();
+    let edges = graph.edges().iter().zip(graph.weights());
+    assert_eq!(written, edges.flat_map(|(&[u, v], &w)| [u.into(), v.into(), w]).collect::<Vec<f64>>());
+
+    assert_eq!(run("road", "missing/road.txt").status.code(), Some(1));
+    assert_eq!(run("maze", "maze.txt").status.code(), Some(2));
+}
