@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Weighted;
 use crate::points::{Points, squared_distance};
-use crate::{Monitor, Result};
+use crate::{InstructionSet, Monitor, Result};
 
 /// The iteration ends when a step lowers the inertia by less than this share.
 const TOLERANCE: f64 = 1e-5;
@@ -93,7 +93,7 @@ fn assign(
     let chunks = labels.par_chunks_mut(CHUNK).zip(clearances.par_chunks_mut(CHUNK)).enumerate();
     let parts = chunks.map(|(chunk, (labels, clearances))| {
         let mut totals = zero();
-        pulp::Arch::new().dispatch(
+        InstructionSet::default().run(
             #[inline(always)]
             || {
                 for ((label, clearance), point) in labels.iter_mut().zip(clearances).zip(chunk * CHUNK..) {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Random, Weighted};
 use crate::points::{Points, squared_distance};
-use crate::{Monitor, Result};
+use crate::{InstructionSet, Monitor, Result};
 
 /// Draws indices in proportion to their shares; the last, if all are zero.
 struct Lottery(Vec<f64>);
@@ -67,7 +67,7 @@ pub(super) fn centres(
         let candidates: Vec<&[f64]> = (0..tried).map(|_| points.get(lottery.draw(random))).collect();
         let mut totals = vec![0.0; tried];
         let mut lowered = vec![0.0; tried * costs.len()];
-        pulp::Arch::new().dispatch(
+        InstructionSet::default().run(
             #[inline(always)]
             || {
                 for (point, (lowered, cost)) in lowered.chunks_exact_mut(tried).zip(&costs).enumerate() {

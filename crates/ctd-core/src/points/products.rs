@@ -25,7 +25,7 @@ const STRIP: usize = 96;
 const LANES: usize = 32;
 
 /// One core's f32 multiply-adds a second, for the predicted time.
-const PRODUCTS_PER_SECOND: f64 = 5e10;
+const PRODUCTS_PER_SECOND: f64 = 3e10;
 
 /// Rearranges `cloud`, and finds the neighbours of its points in their new order.
 pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Monitor) -> Result<()> {

@@ -4,6 +4,7 @@
 //! all of them. Each then scans only the leaves within its own reach. Rounding is monotone, so the
 //! computed distance to a box is never more than that to a point inside, and ties are all seen.
 
+use pulp::Simd;
 use rayon::prelude::*;
 
 use super::cloud::{Cloud, Part};
@@ -136,7 +137,7 @@ impl pulp::WithSimd for Descent<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) {
+    fn with_simd<S: Simd>(self, simd: S) {
         let Self { tree, leaf, mut nearest } = self;
         let queries = tree.leaf_columns(leaf);
         let mut reach = [-1.0; LEAF];
@@ -145,7 +146,7 @@ impl pulp::WithSimd for Descent<'_> {
         let mut pending = Vec::with_capacity(64);
         pending.push(Branch { index: 0, first: 0, leaves: tree.ids.len().div_ceil(LEAF) });
         while let Some(branch) = pending.pop() {
-            let active = within(&squares_to_box(queries, tree.bounds(branch)), &reach);
+            let active = within(&squares_to_box(simd, queries, tree.bounds(branch)), &reach);
             if active != 0 && branch.leaves > 1 {
                 let [left, right] = branch.children();
                 let right_first = if (branch.first..branch.first + branch.leaves).contains(&leaf) {
@@ -160,7 +161,7 @@ impl pulp::WithSimd for Descent<'_> {
             }
             let (columns, ids) = (tree.leaf_columns(branch.first), tree.leaf_ids(branch.first));
             for query in set_bits(active) {
-                let squares = squares_to_points(queries, query, columns);
+                let squares = squares_to_points(simd, queries, query, columns);
                 let itself = u32::from(branch.first == leaf) << query;
                 for other in set_bits(within(&squares, &[reach[query]; LEAF]) & !itself) {
                     nearest.offer(query, Neighbour { square: squares[other], id: ids[other] });
@@ -193,24 +194,30 @@ fn square_to_box(queries: &[Lanes], query: usize, bounds: &[[f64; 2]]) -> f64 {
     queries.iter().zip(bounds).map(|(column, &range)| squared_gap(column[query], range)).sum()
 }
 
+// The next two name their vectors: left to itself, the compiler makes ragged ones.
 #[inline(always)]
-fn squares_to_box(queries: &[Lanes], bounds: &[[f64; 2]]) -> Lanes {
+fn squares_to_box<S: Simd>(simd: S, queries: &[Lanes], bounds: &[[f64; 2]]) -> Lanes {
     let mut squares = [0.0; LEAF];
-    for (column, &range) in queries.iter().zip(bounds) {
-        for lane in 0..LEAF {
-            squares[lane] += squared_gap(column[lane], range);
+    for (column, &[low, high]) in queries.iter().zip(bounds) {
+        let (low, high) = (simd.splat_f64s(low), simd.splat_f64s(high));
+        let (sums, xs) = (S::as_mut_simd_f64s(&mut squares).0, S::as_simd_f64s(column).0);
+        for vector in 0..sums.len() {
+            let gap = simd.sub_f64s(xs[vector], simd.min_f64s(simd.max_f64s(xs[vector], low), high));
+            sums[vector] = simd.add_f64s(sums[vector], simd.mul_f64s(gap, gap));
         }
     }
     squares
 }
 
 #[inline(always)]
-fn squares_to_points(queries: &[Lanes], query: usize, columns: &[Lanes]) -> Lanes {
+fn squares_to_points<S: Simd>(simd: S, queries: &[Lanes], query: usize, columns: &[Lanes]) -> Lanes {
     let mut squares = [0.0; LEAF];
     for (own, column) in queries.iter().zip(columns) {
-        let x = own[query];
-        for lane in 0..LEAF {
-            squares[lane] += (x - column[lane]) * (x - column[lane]);
+        let own = simd.splat_f64s(own[query]);
+        let (sums, xs) = (S::as_mut_simd_f64s(&mut squares).0, S::as_simd_f64s(column).0);
+        for vector in 0..sums.len() {
+            let gap = simd.sub_f64s(own, xs[vector]);
+            sums[vector] = simd.add_f64s(sums[vector], simd.mul_f64s(gap, gap));
         }
     }
     squares
