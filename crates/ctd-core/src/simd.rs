@@ -136,6 +136,13 @@ impl<T: Real, const N: usize> Lanes<T, N> {
         )
     }
 
+    /// A finished sum in f64. The barrier keeps the compiler from narrowing the loop that made it to
+    /// the few lanes that one conversion takes.
+    #[inline(always)]
+    pub fn widen(self) -> Lanes<f64, N> {
+        std::hint::black_box(self).cast()
+    }
+
     #[inline(always)]
     pub fn zip(mut self, other: Self, combine: impl Fn(T, T) -> T) -> Self {
         for lane in 0..N {
@@ -202,22 +209,32 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let _ = address;
 }
 
+/// Bytes between the starts of staggered arrays: a few pages and a few lines.
+const STAGGER: usize = 5 * 4096 + 10 * 64;
+
 /// A zeroed array that starts on a cache line and, if large, asks for huge pages.
 pub(crate) struct Aligned<T> {
     pages: memmap2::MmapMut,
-    length: usize,
+    range: std::ops::Range<usize>,
     item: std::marker::PhantomData<T>,
 }
 
 impl<T: Pod> Aligned<T> {
     pub fn zeroed(length: usize) -> crate::Result<Self> {
-        let bytes = length.saturating_mul(size_of::<T>());
+        Self::staggered(length, 0)
+    }
+
+    /// Arrays that are swept side by side should each have their own `step`, or their items of one
+    /// index would all compete for one set of the cache.
+    pub fn staggered(length: usize, step: usize) -> crate::Result<Self> {
+        let start = step * STAGGER;
+        let bytes = length.saturating_mul(size_of::<T>()).saturating_add(start);
         let pages = memmap2::MmapMut::map_anon(bytes)
             .map_err(|_| crate::Error::OutOfMemory { bytes: bytes as u64 })?;
         // Only advice: without huge pages, scattered reads wait longer for address translation.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self { pages, length, item: std::marker::PhantomData })
+        Ok(Self { pages, range: start..bytes, item: std::marker::PhantomData })
     }
 }
 
@@ -226,13 +243,13 @@ impl<T: Pod> Deref for Aligned<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &bytemuck::cast_slice(&self.pages)[..self.length]
+        bytemuck::cast_slice(&self.pages[self.range.clone()])
     }
 }
 
 impl<T: Pod> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut bytemuck::cast_slice_mut(&mut self.pages)[..self.length]
+        bytemuck::cast_slice_mut(&mut self.pages[self.range.clone()])
     }
 }

@@ -49,6 +49,32 @@ impl<T: Real> Columns<T> {
             .zip(self.shares[range].iter().copied())
     }
 
+    /// The columns `order`, in that order.
+    pub fn reordered(&self, order: &[u32]) -> Self {
+        let mut picked = Self::new();
+        picked.parents.reserve_exact(self.parents.len());
+        picked.shares.reserve_exact(self.shares.len());
+        for column in order.iter().map(|&column| column as usize) {
+            picked.parents.extend_from_slice(&self.parents[self.range(column)]);
+            picked.shares.extend_from_slice(&self.shares[self.range(column)]);
+            picked.starts.push(picked.parents.len() as u32);
+            picked.pivots.push(self.pivots[column]);
+        }
+        picked
+    }
+
+    /// Like [`column`](Self::column), with a third value: the parent `distance` entries away, to prefetch.
+    #[inline(always)]
+    pub fn column_and_coming(
+        &self,
+        column: usize,
+        distance: isize,
+    ) -> impl Iterator<Item = ((usize, T), usize)> {
+        let range = self.range(column);
+        let start = range.start.saturating_add_signed(distance).min(self.parents.len() - range.len());
+        self.column(column).zip(self.parents[start..][..range.len()].iter().map(|&coming| coming as usize))
+    }
+
     pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
         self.parents.iter_mut().for_each(|parent| *parent = number(*parent));
     }

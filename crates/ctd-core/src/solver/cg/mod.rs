@@ -4,6 +4,7 @@
 //! f32 or the one-sample preconditioner cannot finish is solved again in f64, with a two-sample one.
 
 mod iteration;
+mod locality;
 mod operator;
 mod reduction;
 mod sampling;

@@ -39,16 +39,11 @@ impl Operator<f64> {
             Buckets::new(chunks, || (0..stars.len()).map(|star| (chunk(earliest(star)), star as u32)));
         // Stars of one size in a row make the loops over them predictable.
         order.sort_each_by_key(|&star| (stars.range(star as usize).len(), star));
-        let mut sorted = Columns::new();
-        for star in order.items.iter().map(|&star| star as usize) {
-            sorted
-                .push(stars.column(star).map(|(parent, share)| (parent as u32, share * stars.pivots[star])));
-        }
         let operator = Self {
             ends: edges.items.iter().map(|edge| edge.ends).collect(),
             weights: edges.items.iter().map(|edge| edge.weight).collect(),
             edge_chunks: edges.starts.into(),
-            stars: sorted,
+            stars: stars.reordered(&order.items),
             star_chunks: order.starts.into(),
         };
         (operator, order.items)
@@ -103,8 +98,7 @@ impl<T: Real> Operator<T> {
         for star in (self.star_chunks[chunk] as usize..self.star_chunks[chunk + 1] as usize).rev() {
             let base = x[stars.parents[stars.range(star).start] as usize].cast::<T>();
             let mut centre = Lanes::zero();
-            for (entry, (leaf, share)) in stars.range(star).zip(stars.column(star)) {
-                let coming = stars.parents[entry.saturating_sub(AHEAD)] as usize;
+            for ((leaf, share), coming) in stars.column_and_coming(star, -(AHEAD as isize)) {
                 prefetch(x, coming);
                 prefetch(out, coming);
                 centre += (x[leaf].cast() - base) * share;

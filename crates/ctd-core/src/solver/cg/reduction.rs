@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::locality;
 use super::operator::Operator;
 use super::sampling::Sampler;
 use crate::graph::Buckets;
@@ -41,9 +42,21 @@ pub(super) struct Injection {
 impl Reduction {
     /// Returns the reduction, an approximate factor of its core, and the network's node at each position.
     ///
-    /// The network is connected, and so its ground is the first of `peeled.rest`.
-    pub fn new(peeled: Peeled, seed: u64, monitor: &Monitor) -> Result<(Self, Columns<f32>, Vec<u32>)> {
-        let Peeled { mut order, columns: mut peeled, rest, mut edges } = peeled;
+    /// The network is connected, and so its ground is the first of `peeled.rest`. With
+    /// `many_solves`, a third more time here makes each solve a fifth quicker.
+    pub fn new(
+        peeled: Peeled,
+        many_solves: bool,
+        seed: u64,
+        monitor: &Monitor,
+    ) -> Result<(Self, Columns<f32>, Vec<u32>)> {
+        let Peeled { mut order, columns: mut peeled, mut rest, mut edges } = peeled;
+        if many_solves {
+            let clustered = locality::clusters(rest.len(), &edges);
+            let places = invert(&clustered);
+            edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
+            rest = clustered.iter().map(|&node| rest[node as usize]).collect();
+        }
         let is_star = choose_stars(rest.len(), &edges);
         let (star_nodes, mut core_nodes): (Vec<u32>, Vec<u32>) =
             (0..rest.len() as u32).partition(|&u| is_star[u as usize]);
@@ -68,8 +81,15 @@ impl Reduction {
             sampler.eliminate(&mut stars, |leaf| leaf, |edge| sampled.push(edge));
         }
         drop(spokes);
-        let (core_order, factor) = sampler.factor(core_size, sampled, true, monitor)?;
+        let (mut core_order, mut factor) = sampler.factor(core_size, sampled, true, monitor)?;
 
+        if many_solves {
+            let swept = locality::one_sweep(&factor, &invert(&core_order));
+            factor = factor.reordered(&swept);
+            let places = invert(&swept);
+            factor.renumber(|parent| places[parent as usize]);
+            core_order = swept.iter().map(|&column| core_order[column as usize]).collect();
+        }
         let places = invert(&core_order);
         edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
         stars.renumber(|leaf| places[leaf as usize]);

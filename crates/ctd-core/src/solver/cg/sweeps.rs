@@ -50,9 +50,9 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
     pub const BYTES_PER_NODE: usize = N * (4 * size_of::<T>() + 2 * size_of::<X>());
 
     pub fn new(nodes: usize) -> Result<Self> {
-        let zeroed = || Aligned::zeroed(nodes);
-        let (x, excess) = (Aligned::zeroed(nodes)?, Aligned::zeroed(nodes)?);
-        Ok(Self { x, excess, r: zeroed()?, p: zeroed()?, t: zeroed()?, q: zeroed()? })
+        let vector = |step| Aligned::staggered(nodes, step);
+        let (x, excess) = (Aligned::staggered(nodes, 0)?, Aligned::staggered(nodes, 1)?);
+        Ok(Self { x, excess, r: vector(2)?, p: vector(3)?, t: vector(4)?, q: vector(5)? })
     }
 
     /// Forgets values that overflowed, which multiplying by zero would not.
@@ -86,13 +86,13 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                     t[factor.parents[entries.start] as usize]
                 };
                 let mut offset = p[k];
-                for (entry, (parent, share)) in entries.zip(factor.column(k)) {
-                    prefetch(t, factor.parents[entry.saturating_sub(2 * AHEAD)] as usize);
+                for ((parent, share), coming) in factor.column_and_coming(k, -2 * AHEAD as isize) {
+                    prefetch(t, coming);
                     offset += (t[parent] - base) * share;
                 }
                 t[k] = base + offset;
             }
-            energy += system.operator.apply(chunk, t, q).cast();
+            energy += system.operator.apply(chunk, t, q).widen();
         }
         energy
     }
@@ -108,20 +108,19 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
     ) -> Lanes<f64, N> {
         let (nodes, factor) = (self.x.len(), &system.factor);
         let (r, q) = (&mut self.r[..nodes], &mut self.q[..nodes]);
-        let last = factor.parents.len().saturating_sub(1);
         let mut rho = Lanes::zero();
         for (_, range) in chunks(nodes) {
             let mut partial = Lanes::zero();
             for k in range {
                 let current = q[k];
-                for (entry, (parent, share)) in factor.range(k).zip(factor.column(k)) {
-                    prefetch(q, factor.parents[last.min(entry + AHEAD)] as usize);
+                for ((parent, share), coming) in factor.column_and_coming(k, AHEAD as isize) {
+                    prefetch(q, coming);
                     q[parent] += current * share;
                 }
                 r[k] = r[k] * keep - current * alpha;
                 partial += r[k] * (r[k] * cap.min(Lanes::splat(system.inverse_pivots[k])));
             }
-            rho += partial.cast();
+            rho += partial.widen();
         }
         rho
     }
