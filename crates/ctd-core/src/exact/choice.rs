@@ -16,6 +16,9 @@ const WORST_ORDERING: f64 = 1.2e-5;
 /// The share of the iterative solver's time that may be staked on an ordering against the odds.
 const STAKE: f64 = 0.1;
 
+/// Solves that take this many times the set-up repay a better memory layout.
+const MANY_SOLVES: f64 = 5.0;
+
 /// A network with the solver chosen for it, before the costly part.
 pub(super) struct Plan {
     network: Network,
@@ -26,7 +29,7 @@ pub(super) struct Plan {
 }
 
 enum Way {
-    Iterative(Peeled),
+    Iterative { peeled: Peeled, many_solves: bool },
     Direct(Symbolic),
 }
 
@@ -69,8 +72,14 @@ impl Plan {
             }
         }
         network.edges = Vec::new();
+        let many_solves = workload.seconds(iterative, nodes) > MANY_SOLVES * iterative.setup;
         let (own, block) = ConjugateGradients::memory(&peeled);
-        Ok(Self { network, way: Way::Iterative(peeled), prices: iterative, memory: own + block })
+        Ok(Self {
+            network,
+            way: Way::Iterative { peeled, many_solves },
+            prices: iterative,
+            memory: own + block,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -79,7 +88,7 @@ impl Plan {
 
     pub fn kind(&self) -> SolverKind {
         match self.way {
-            Way::Iterative(_) => SolverKind::Cg,
+            Way::Iterative { .. } => SolverKind::Cg,
             Way::Direct(_) => SolverKind::Cholesky,
         }
     }
@@ -87,9 +96,9 @@ impl Plan {
     /// Returns the solver, the graph's node at each of its positions, and the network's scale.
     pub fn build(self, settings: &Settings, job: &Job) -> Result<(Box<dyn Solver>, Vec<u32>, f64)> {
         let (solver, mut order): (Box<dyn Solver>, _) = match self.way {
-            Way::Iterative(peeled) => {
+            Way::Iterative { peeled, many_solves } => {
                 job.monitor.start("preconditioning", 1, self.prices.setup)?;
-                ConjugateGradients::new(peeled, self.prices, settings, job)
+                ConjugateGradients::new(peeled, self.prices, many_solves, settings, job)
                     .map(|(solver, order)| (Box::new(solver) as _, order))?
             }
             Way::Direct(symbolic) => Cholesky::new(symbolic, settings, job)

@@ -22,7 +22,9 @@ impl Plan {
                 [columns.find(source)?, columns.find(target)?]
             }
             Some(_) => {
-                return Err(Fault::Usage("--columns takes two different columns, as in --columns 1,2".into()));
+                return Err(Fault::Usage(
+                    "--columns takes two different columns, as in --columns 1,2".into(),
+                ));
             }
         };
         let cost = options.cost_column.as_ref().map(|name| columns.find(name)).transpose()?;

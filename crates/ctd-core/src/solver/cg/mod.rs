@@ -66,8 +66,10 @@ impl ConjugateGradients {
     /// a plane or a line, the more iterations it takes.
     pub fn predict(peeled: &Peeled, levels: usize) -> Prices {
         let (nodes, core_edges) = (peeled.order.len() + peeled.rest.len(), peeled.edges.len() as f64);
-        let iterations = 3.0 + 2.0 * (levels as f64).log2().clamp(3.0, 10.0);
-        let pair = 1e-6 + 1.2e-9 * core_edges * iterations;
+        let iterations = 2.0 * (levels as f64).log2().clamp(4.5, 12.0) - 2.5;
+        // Each edge takes about twice as long once the vectors outgrow the cache.
+        let each = if peeled.rest.len() < 100_000 { 0.9e-9 } else { 1.6e-9 };
+        let pair = 1e-6 + each * core_edges * iterations;
         let dense = 1e-8 * nodes as f64;
         Prices {
             setup: 3e-7 * core_edges,
@@ -86,9 +88,15 @@ impl ConjugateGradients {
     }
 
     /// Returns the solver and the network's node at each of its positions.
-    pub fn new(peeled: Peeled, prices: Prices, settings: &Settings, job: &Job) -> Result<(Self, Vec<u32>)> {
+    pub fn new(
+        peeled: Peeled,
+        prices: Prices,
+        many_solves: bool,
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<(Self, Vec<u32>)> {
         let (own, block) = Self::memory(&peeled);
-        let (reduction, factor, order) = Reduction::new(peeled, settings.seed, &job.monitor)?;
+        let (reduction, factor, order) = Reduction::new(peeled, many_solves, settings.seed, &job.monitor)?;
         let solver = Self {
             quick: System::new(&reduction.operator, factor),
             reduction,

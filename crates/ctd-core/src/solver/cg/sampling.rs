@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::graph::Buckets;
-use crate::simd::Real;
+use crate::simd::{Real, prefetch};
 use crate::solver::columns::Columns;
 use crate::solver::invert;
 use crate::solver::network::Edge;
@@ -21,6 +21,9 @@ const PHASE_DIVISOR: usize = 3;
 
 /// A phase shuffles nodes only within runs of this many, so that it sweeps memory once.
 const TILE: usize = 2048;
+
+/// 2⁶⁴ over the golden ratio.
+const GOLDEN_TURN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 const NONE: u32 = u32::MAX;
 
@@ -42,12 +45,23 @@ pub(super) struct Sampler {
     star: Vec<Neighbour>,
     /// The weight of the neighbours before each, and of all.
     before: Vec<f64>,
+    tree: Vec<Edge>,
+    /// Storage that each phase reuses.
+    links: Vec<(u32, u32, f64)>,
 }
 
 impl Sampler {
     pub fn new(nodes: usize, copies: u32, seed: u64) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { copies, random, slots: vec![NONE; nodes], star: Vec::new(), before: Vec::new() }
+        Self {
+            copies,
+            random,
+            slots: vec![NONE; nodes],
+            star: Vec::new(),
+            before: Vec::new(),
+            tree: Vec::new(),
+            links: Vec::new(),
+        }
     }
 
     /// Adds an edge of the node, which counts as `edges` parallel ones.
@@ -69,7 +83,7 @@ impl Sampler {
         &mut self,
         columns: &mut Columns<T>,
         name: impl Fn(u32) -> u32,
-        mut emit: impl FnMut(Edge),
+        emit: impl FnMut(Edge),
     ) {
         self.star.sort_unstable_by_key(|neighbour| !neighbour.weight.to_bits());
         columns.push(self.star.iter().map(|neighbour| (name(neighbour.node), neighbour.weight)));
@@ -80,17 +94,22 @@ impl Sampler {
             self.before.push(total);
             total += neighbour.weight;
         }
-        // Each neighbour is joined to a heavier one, drawn by weight.
+        // Each neighbour is joined to a heavier one, drawn by weight. The draws turn by the golden ratio
+        // from a random start: each is uniform, and together they are more even than independent ones.
+        let mut turn: u64 = self.random.random();
         for (place, neighbour) in self.star.iter().enumerate().skip(1) {
             let heavier = self.before[place];
             let samples = neighbour.edges.min(self.copies);
             let weight = neighbour.weight * (heavier / (total * f64::from(samples)));
             for _ in 0..samples {
-                let draw = self.random.random::<f64>() * heavier;
-                let partner = self.before[1..place].partition_point(|&before| before <= draw);
-                emit(Edge { ends: [neighbour.node, self.star[partner].node], weight });
+                turn = turn.wrapping_add(GOLDEN_TURN);
+                let draw = (turn >> 11) as f64 * (f64::EPSILON / 2.0) * heavier;
+                // Searching all of `before` takes the same steps for every draw, so none is mispredicted.
+                let partner = self.before[1..].partition_point(|&before| before <= draw).min(place - 1);
+                self.tree.push(Edge { ends: [neighbour.node, self.star[partner].node], weight });
             }
         }
+        self.tree.drain(..).for_each(emit);
         self.star.clear();
     }
 
@@ -160,8 +179,12 @@ impl Sampler {
         });
         // Edges sampled during the phase: a linked list of (other end, next, weight) for each node.
         let mut heads = vec![NONE; leaving as usize];
-        let mut links: Vec<(u32, u32, f64)> = Vec::new();
+        let mut links = std::mem::take(&mut self.links);
+        links.clear();
         for node in 0..leaving as usize {
+            if let Some(&coming) = heads.get(node + 1) {
+                prefetch(&links, coming as usize);
+            }
             stored.get(node).iter().for_each(|&(other, weight)| self.add(other, weight, 1));
             let mut link = heads[node];
             while let Some(&(other, next, weight)) = links.get(link as usize) {
@@ -174,5 +197,6 @@ impl Sampler {
             };
             self.eliminate(columns, |parent| names[parent as usize], keep);
         }
+        self.links = links;
     }
 }
