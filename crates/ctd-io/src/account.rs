@@ -26,6 +26,8 @@ pub struct Account {
     pub duplicates: Option<&'static str>,
     /// Whether the two columns are separate sets of nodes.
     pub bipartite: bool,
+    /// The number of coordinates of each point.
+    pub dimensions: Option<usize>,
     /// The width of the Gaussian weights of points or pixels.
     pub sigma: Option<f64>,
     /// The rows of edges before any were merged or dropped.
@@ -64,6 +66,7 @@ impl fmt::Display for Account {
         let facts = [
             (self.header.is_some() && self.columns.len() == 2)
                 .then(|| format!("columns {}", self.columns.join(" and "))),
+            self.dimensions.map(|count| format!("points in {}", counted(count, "dimension"))),
             self.bipartite.then(|| "bipartite".into()),
             Some(
                 self.weights

@@ -50,6 +50,18 @@ pub enum Fault {
     #[error("there are no {what}")]
     Empty { what: &'static str },
 
+    #[error("this build has no Parquet; build it with the feature \"parquet\"")]
+    NoParquet,
+
+    #[error("the {what} in column {column} is null; drop such rows, or fill them in")]
+    Null { what: &'static str, column: usize },
+
+    #[error(
+        "the entry at row {row}, column {column} is negative ({value}), and the matrix is not a Laplacian; \
+         pass --weights none to use only its pattern"
+    )]
+    NegativeEntry { row: i64, column: i64, value: f64 },
+
     #[error("a quote is not closed; a field may not run over several lines")]
     OpenQuote,
 

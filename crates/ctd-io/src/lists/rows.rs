@@ -3,12 +3,17 @@
 use std::path::Path;
 
 use super::Unknown;
+#[cfg(feature = "parquet")]
+use crate::table::parquet::{Group, ParquetTable};
 use crate::table::{Columns, Expected, TextTable};
 use crate::text::Rows;
 use crate::{Fault, Format, IdList, Ids, Result, read, source};
 
 /// Chunks of text in a batch: about a million pairs, which is enough to share solves and small beside a graph.
 const BATCH_CHUNKS: usize = 64;
+
+#[cfg(feature = "parquet")]
+const BATCH_ROWS: usize = 1 << 20;
 
 /// Rows of `N` ids.
 pub(super) struct Batch<const N: usize> {
@@ -46,7 +51,9 @@ impl<const N: usize> Batch<N> {
 
 enum Table {
     Text(Box<TextTable>),
-    //PARQUET_VARIANT
+    /// With the row groups that are left, last first, and the one that is being read.
+    #[cfg(feature = "parquet")]
+    Parquet(Box<ParquetTable>, Option<Group>),
 }
 
 pub(super) struct IdRows<const N: usize> {
@@ -63,7 +70,14 @@ impl<const N: usize> IdRows<N> {
         };
         let (head, stream) = source::open_with_head(path)?;
         let (columns, table) = match read::guess_format(path, &head) {
-            Format::Parquet => return Err(Fault::Usage("this build cannot read Parquet".into()).into()),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => {
+                let mut table = ParquetTable::open(path, stream)?;
+                table.groups.reverse();
+                (choose(&table.columns), Table::Parquet(Box::new(table), None))
+            }
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => return Err(Fault::NoParquet.into()),
             _ => {
                 let table = TextTable::open(
                     stream,
@@ -95,7 +109,28 @@ impl<const N: usize> IdRows<N> {
                     batch.append(&part);
                     Ok(())
                 })?
-            } //PARQUET_ARM
+            }
+            #[cfg(feature = "parquet")]
+            Table::Parquet(table, current) => {
+                let (mut read, mut scratch) = (0, [const { Vec::new() }; N]);
+                while read < BATCH_ROWS {
+                    let Some(group) = current else {
+                        let Some(next) = table.groups.pop() else { break };
+                        *current = Some(table.group(next, &columns.map(|column| (column, "id")))?);
+                        continue;
+                    };
+                    let rows = group.visit_slice(|values, row| {
+                        let mut texts = [&[][..]; N];
+                        for ((text, values), scratch) in texts.iter_mut().zip(values).zip(&mut scratch) {
+                            *text = values.text(row, scratch)?;
+                        }
+                        batch.push(texts, ids, *unknown)
+                    })?;
+                    read += rows;
+                    current.take_if(|_| rows == 0);
+                }
+                read > 0
+            }
         };
         Ok(any.then_some(batch))
     }

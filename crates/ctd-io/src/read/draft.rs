@@ -17,6 +17,8 @@ pub(super) struct Draft {
     pub ids: Ids,
     pub account: Account,
     pub lines: LineMap,
+    /// Whether the format lists each edge from both ends, so that merged rows are no news.
+    pub mirrored: bool,
 }
 
 /// The line of each row, stored only where it is not the line after the previous row's.
@@ -59,14 +61,14 @@ pub(super) fn non_negative(value: f64, what: &'static str) -> Result<f64, Fault>
 
 impl Draft {
     pub fn new(rows: EdgeRows, ids: Ids) -> Self {
-        Self { rows, ids, account: Account::default(), lines: LineMap::default() }
+        Self { rows, ids, account: Account::default(), lines: LineMap::default(), mirrored: false }
     }
 
     pub fn finish(mut self, options: &ReadOptions) -> Result<Loaded> {
         if let Some(path) = &options.nodes {
             self.fix_nodes(path)?;
         }
-        let Self { mut rows, mut ids, mut account, .. } = self;
+        let Self { mut rows, mut ids, mut account, mirrored, .. } = self;
         if ids.is_empty() {
             return Err(Fault::Empty { what: "edges" }.into());
         }
@@ -83,12 +85,14 @@ impl Draft {
             }
             other => other.into(),
         })?;
+        let mirror_images = if mirrored { graph.edge_count() } else { 0 };
         if options.largest_component && graph.components().count() > 1 {
             let (largest, kept) = graph.largest_component();
             account.dropped_nodes = ids.len() - kept.len();
             (graph, ids) = (largest, ids.select(&kept));
         }
-        (account.merged_rows, account.zero_rows) = (merged.repeats, merged.zeros);
+        (account.merged_rows, account.zero_rows) =
+            (merged.repeats.saturating_sub(mirror_images), merged.zeros);
         (account.nodes, account.edges) = (graph.node_count(), graph.edge_count());
         account.loops = graph.edges().par_iter().filter(|[u, v]| u == v).count();
         account.components = graph.components().count();

@@ -1,17 +1,28 @@
 //! From a file to a graph. Every format gives a [`Draft`], which is finished in one place.
 
 mod attributes;
+mod cells;
 mod counted;
 mod dimacs;
 mod draft;
 mod edge_list;
+mod image;
+mod market;
+mod matrix;
+mod metis;
+mod npy;
+mod npz;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod plan;
-//MODS
+mod points;
+mod raster;
 
 use std::path::Path;
 
 use ctd_core::Graph;
 use draft::Draft;
+use points::Cloud;
 
 use crate::error::in_file;
 use crate::source::{self, Stream};
@@ -41,11 +52,25 @@ pub fn read_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loade
     })
 }
 
+#[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
 fn read_draft(path: &Path, stream: Stream, format: Format, options: &ReadOptions) -> Result<Draft> {
-    match format {
-        Format::EdgeList if options.knn.is_none() => edge_list::read(stream, options),
-        Format::Dimacs => dimacs::read(stream, options),
-        _ => Err(Fault::Usage(format!("{} is in a format that cannot be read yet", path.display())).into()),
+    match (format, options.knn) {
+        #[cfg(feature = "parquet")]
+        (Format::Parquet, _) => {
+            parquet::read(&crate::table::parquet::ParquetTable::open(path, stream)?, options)
+        }
+        #[cfg(not(feature = "parquet"))]
+        (Format::Parquet, _) => Err(Fault::NoParquet.into()),
+        (Format::EdgeList, None) => edge_list::read(stream, options),
+        (Format::EdgeList, Some(k)) => Cloud::from_text(stream, options)?.into_draft(k, options),
+        (Format::Npy, Some(k)) => Cloud::from_npy(stream)?.into_draft(k, options),
+        (Format::Npy, None) => Err(Fault::Usage("an array is read as points; pass --knn".into()).into()),
+        (Format::MatrixMarket, _) => market::read(stream, options),
+        (Format::Npz, _) => npz::read(stream, options),
+        (Format::Metis, _) => metis::read(stream, options),
+        (Format::Dimacs, _) => dimacs::read(stream, options),
+        (Format::Raster, _) => raster::read(stream, options),
+        (Format::Image, _) => image::read(stream, options),
     }
 }
 
@@ -97,9 +122,6 @@ fn check_options(format: Format, options: &ReadOptions) -> Result<(), Fault> {
         ),
         Format::MatrixMarket | Format::Npz => ("a matrix", &["--duplicates", "--nodes", "--bipartite"]),
         Format::Metis | Format::Dimacs => ("a METIS or DIMACS file", &["--duplicates", "--nodes"]),
-        Format::Npy if options.knn.is_none() => {
-            return Err(Fault::Usage("an array is read as points; pass --knn".into()));
-        }
         Format::Npy => ("an array of points", &["--knn", "--sigma"]),
         Format::Raster => ("a raster", &["--sites", "--neighbours", "--average"]),
         Format::Image => ("an image", &["--sites", "--neighbours", "--sigma"]),

@@ -1,6 +1,8 @@
 //! What the columns of a table mean, whether it is text or Parquet.
 
 mod header;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
 pub(crate) mod vocabulary;
 
 use header::Evidence;

@@ -132,6 +132,12 @@ pub(crate) fn is_unnamed(name: &str) -> bool {
     name.is_empty() || name == "Unnamed: 0"
 }
 
+/// Whether `name` heads what a table of points says about them, and not a coordinate.
+pub(crate) fn is_label(name: &str) -> bool {
+    ["id", "index", "indexlevel0", "name", "label", "class", "cluster", "target"]
+        .contains(&plain(name).as_str())
+}
+
 pub(crate) fn may_number_rows(name: &str) -> bool {
     ["id", "index", "edgeid", "no"].contains(&plain(name).as_str())
 }

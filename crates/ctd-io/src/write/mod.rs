@@ -6,7 +6,8 @@ mod convert;
 mod map;
 mod npy;
 mod output;
-//PARQUET
+#[cfg(feature = "parquet")]
+mod parquet;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -127,9 +128,12 @@ impl TableWriter {
             Ok::<Box<dyn Sink>, _>(match (OutputFormat::of(path)?, path) {
                 (OutputFormat::JsonLines, _) => Box::new(text::JsonLines::new(Output::create(path)?, &names)),
                 (OutputFormat::Npy, Some(path)) => Box::new(npy::Npy::create(path, &kinds)?),
-                (OutputFormat::Parquet, _) => {
-                    return Err(Fault::Usage("this build cannot write Parquet".into()).into());
+                #[cfg(feature = "parquet")]
+                (OutputFormat::Parquet, Some(path)) => {
+                    Box::new(parquet::Parquet::create(path, ids, &names, &kinds)?)
                 }
+                #[cfg(not(feature = "parquet"))]
+                (OutputFormat::Parquet, _) => return Err(Fault::NoParquet.into()),
                 (format @ (OutputFormat::Raster | OutputFormat::Png), Some(path)) => {
                     Box::new(map::Map::create(path, format, ids, &kinds)?)
                 }

@@ -1,0 +1,89 @@
+//! NumPy arrays of real numbers.
+
+use std::io::Read;
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
+
+use crate::{Fault, Result};
+
+/// NumPy's own reader refuses longer headers too.
+const MAX_HEADER_BYTES: u32 = 10_000;
+/// The most values in an array: 32 GB of them.
+const MAX_VALUES: usize = 4_000_000_000;
+/// Bytes converted at a time, so that a claimed size costs nothing until the data is there.
+const BLOCK_BYTES: usize = 1 << 18;
+
+fn malformed(cause: impl ToString) -> Fault {
+    Fault::malformed("as a NumPy array", cause)
+}
+
+/// An array whose header has been read.
+pub(super) struct Array<R> {
+    reader: R,
+    dtype: TypeStr,
+    pub shape: Vec<usize>,
+    pub column_major: bool,
+    count: usize,
+}
+
+impl<R: Read> Array<R> {
+    pub fn open(mut reader: R) -> Result<Self, Fault> {
+        let mut start = [0; 12];
+        reader.read_exact(&mut start).map_err(malformed)?;
+        if let [0x93, .., 2 | 3, _, a, b, c, d] = start {
+            Fault::limit(
+                "bytes of header",
+                u32::from_le_bytes([a, b, c, d]).into(),
+                MAX_HEADER_BYTES as usize,
+            )?;
+        }
+        let header = NpyHeader::from_reader(start.chain(&mut reader)).map_err(malformed)?;
+        let DType::Plain(dtype) = header.dtype() else {
+            return Err(malformed("it must hold plain numbers, not records"));
+        };
+        let count = header.shape().iter().fold(1u64, |count, &length| count.saturating_mul(length));
+        let count = Fault::limit("values", count, MAX_VALUES)?;
+        let shape = header.shape().iter().map(|&length| length as usize).collect();
+        Ok(Self { reader, dtype, shape, column_major: header.order() == Order::Fortran, count })
+    }
+
+    /// Every value, through `convert`.
+    pub fn values<T>(self, convert: impl Fn(f64) -> T) -> Result<Vec<T>, Fault> {
+        match (self.dtype.type_char(), self.dtype.size_field()) {
+            (TypeChar::Float, 8) => self.decode(|bytes| convert(f64::from_le_bytes(bytes))),
+            (TypeChar::Float, 4) => self.decode(|bytes| convert(f32::from_le_bytes(bytes).into())),
+            (TypeChar::Int, 8) => self.decode(|bytes| convert(i64::from_le_bytes(bytes) as f64)),
+            (TypeChar::Int, 4) => self.decode(|bytes| convert(i32::from_le_bytes(bytes).into())),
+            (TypeChar::Int, 2) => self.decode(|bytes| convert(i16::from_le_bytes(bytes).into())),
+            (TypeChar::Int, 1) => self.decode(|bytes| convert(i8::from_le_bytes(bytes).into())),
+            (TypeChar::Uint, 8) => self.decode(|bytes| convert(u64::from_le_bytes(bytes) as f64)),
+            (TypeChar::Uint, 4) => self.decode(|bytes| convert(u32::from_le_bytes(bytes).into())),
+            (TypeChar::Uint, 2) => self.decode(|bytes| convert(u16::from_le_bytes(bytes).into())),
+            (TypeChar::Uint | TypeChar::Bool, 1) => self.decode(|[byte]| convert(byte.into())),
+            _ => Err(malformed(format!("its type is {}; save it as float64", self.dtype))),
+        }
+    }
+
+    fn decode<T, const SIZE: usize>(mut self, convert: impl Fn([u8; SIZE]) -> T) -> Result<Vec<T>, Fault> {
+        let (mut values, mut block) = (Vec::new(), vec![[0; SIZE]; BLOCK_BYTES / SIZE]);
+        while values.len() < self.count {
+            block.truncate(self.count - values.len());
+            let cut_short =
+                |error| malformed(format!("its {} values cannot all be read ({error})", self.count));
+            self.reader.read_exact(block.as_flattened_mut()).map_err(cut_short)?;
+            if self.dtype.endianness() == Endianness::Big {
+                block.iter_mut().for_each(|bytes| bytes.reverse());
+            }
+            values.extend(block.iter().copied().map(&convert));
+        }
+        // An archive checks its sum on reaching the end.
+        self.reader.read(&mut [0]).map(|_| values).map_err(malformed)
+    }
+
+    /// The letters of a short string.
+    pub fn word(self) -> Result<String, Fault> {
+        let mut bytes = Vec::new();
+        self.reader.take(64).read_to_end(&mut bytes)?;
+        Ok(bytes.into_iter().filter(u8::is_ascii_alphabetic).map(char::from).collect())
+    }
+}
