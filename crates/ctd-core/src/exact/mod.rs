@@ -7,6 +7,7 @@ mod choice;
 mod part;
 mod passages;
 mod potentials;
+mod projection;
 mod reground;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 use choice::Plan;
 pub use part::Part;
+pub use projection::Projector;
 
 use crate::batch::scatter;
 use crate::graph::Buckets;
@@ -43,6 +45,8 @@ pub struct Exact {
     /// Each node's position in its part.
     positions: Array<Position>,
     settings: Settings,
+    /// The bytes allowed beyond the least that the solvers need.
+    spare_memory: u64,
 }
 
 impl Prospect {
@@ -111,7 +115,7 @@ impl Prospect {
                 .zip(0..)
                 .for_each(|(&node, position)| positions[node as usize] = Position(position));
         }
-        Ok(Exact { graph, parts: parts.into(), positions: positions.into(), settings })
+        Ok(Exact { graph, parts: parts.into(), positions: positions.into(), settings, spare_memory: spare })
     }
 }
 

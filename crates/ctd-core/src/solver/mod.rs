@@ -9,6 +9,7 @@ pub(crate) mod cholesky;
 mod columns;
 pub(crate) mod network;
 pub(crate) mod peel;
+pub(crate) mod signs;
 mod tiles;
 
 pub(crate) use network::Network;
@@ -83,6 +84,14 @@ pub(crate) trait Solver: Send + Sync {
     /// The error of one potential from [`solve`](Self::solve), given its column's error and the
     /// potential `size` that the currents would give there if all were positive.
     fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64;
+
+    /// A way to draw random potentials at the `wanted` positions, to `job.error` in the energy norm.
+    fn projector(&self, wanted: &[bool], job: Job) -> signs::Draw<'_>;
+
+    /// The rows of sixteen f32 that a projector works in.
+    fn workspace_rows(&self) -> usize {
+        0
+    }
 }
 
 /// The inverse of a permutation.

@@ -22,9 +22,9 @@ const PIVOT_RANGE: f64 = 1e12;
 const LEAST_PROGRESS: f64 = 0.25;
 
 /// The right-hand sides: `amounts` at the nodes `at`.
-pub(super) struct Currents<'a, const N: usize> {
+pub(super) struct Currents<'a, B, const N: usize> {
     pub at: &'a [u32],
-    pub amounts: &'a [Lanes<f64, N>],
+    pub amounts: &'a [Lanes<B, N>],
     /// Energy already accounted for by exact elimination.
     pub known: Lanes<f64, N>,
     /// Whether each system is (what is left of) a unit current between two nodes.
@@ -88,7 +88,7 @@ impl<T: Real> Iteration<'_, T> {
     pub fn run<X: Real, const N: usize>(
         &self,
         vectors: &mut Vectors<T, X, N>,
-        b: &Currents<'_, N>,
+        b: &Currents<'_, impl Real, N>,
     ) -> Result<[Outcome; N]> {
         vectors.x.fill(Lanes::zero());
         vectors.excess.fill(Lanes::zero());
@@ -118,10 +118,11 @@ impl<T: Real> Iteration<'_, T> {
         Ok(outcomes)
     }
 
-    fn begin<const N: usize>(&self, b: &Currents<'_, N>) -> [Lane; N] {
+    fn begin<const N: usize>(&self, b: &Currents<'_, impl Real, N>) -> [Lane; N] {
         let mut size = Lanes::<f64, N>::zero();
         if !b.are_pairs {
             for (&node, &amount) in b.at.iter().zip(b.amounts) {
+                let amount = amount.cast::<f64>();
                 size += amount * (amount * self.system.inverse_pivots[node as usize].get());
             }
         }
@@ -142,7 +143,7 @@ impl<T: Real> Iteration<'_, T> {
     fn cap<X: Real, const N: usize>(
         &self,
         vectors: &mut Vectors<T, X, N>,
-        b: &Currents<'_, N>,
+        b: &Currents<'_, impl Real, N>,
         lanes: &mut [Lane; N],
     ) -> Lanes<T, N> {
         let none = Lanes::splat(T::of(T::LARGEST));
@@ -251,13 +252,13 @@ impl<T: Real> Iteration<'_, T> {
 /// `excess` −= b.  Returns bᵀx.
 fn subtract_currents<T, X: Real, const N: usize>(
     vectors: &mut Vectors<T, X, N>,
-    b: &Currents<'_, N>,
+    b: &Currents<'_, impl Real, N>,
 ) -> Lanes<f64, N> {
     let (x, excess) = (&*vectors.x, &mut *vectors.excess);
     let mut product = Lanes::zero();
     for (&node, &amount) in b.at.iter().zip(b.amounts) {
         excess[node as usize] -= amount.cast();
-        product += amount * x[node as usize].cast();
+        product += amount.cast::<f64>() * x[node as usize].cast();
     }
     product
 }

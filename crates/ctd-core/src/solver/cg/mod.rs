@@ -6,6 +6,7 @@
 mod iteration;
 mod locality;
 mod operator;
+mod projection;
 mod reduction;
 mod sampling;
 mod sweeps;
@@ -17,6 +18,7 @@ use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
 
 use super::peel::Peeled;
+use super::signs::Draw;
 use super::tiles::{DenseColumns, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::parallel::{cached, map_with};
@@ -162,7 +164,7 @@ impl ConjugateGradients {
                 known.0[lane] = injection.known;
                 for (node, amount) in injection.currents {
                     at.push(node);
-                    amounts.push(Lanes::from_fn(|other| if other == lane { amount } else { 0.0 }));
+                    amounts.push(Lanes::<f64, N>::from_fn(|other| if other == lane { amount } else { 0.0 }));
                 }
             }
             let outcomes =
@@ -295,6 +297,14 @@ impl Solver for ConjugateGradients {
 
     fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
         self.solve_columns(width, &DenseColumns::new(currents, potentials, width), job)
+    }
+
+    fn projector(&self, _wanted: &[bool], job: Job) -> Draw<'_> {
+        self.random_potentials(job)
+    }
+
+    fn workspace_rows(&self) -> usize {
+        self.reduction.core_size * Vectors::<f32, f32, 1>::BYTES_PER_NODE / size_of::<f32>()
     }
 
     fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64 {

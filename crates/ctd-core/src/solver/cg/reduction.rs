@@ -120,7 +120,7 @@ impl Reduction {
 
     /// The columns that hold `position`, its index among them, and where their parents count from.
     #[inline(always)]
-    fn locate(&self, position: usize) -> (&Columns<f64>, usize, usize) {
+    pub fn locate(&self, position: usize) -> (&Columns<f64>, usize, usize) {
         match position.checked_sub(self.peeled.len()) {
             None => (&self.peeled, position, 0),
             Some(star) => (&self.operator.stars, star, self.core_start),

@@ -7,6 +7,7 @@ mod numeric;
 mod ordering;
 mod panel;
 mod paths;
+mod projection;
 mod schedule;
 mod selected_inverse;
 mod substitution;
@@ -21,6 +22,7 @@ use substitution::{LANES, Row, Substitution};
 pub(crate) use symbolic::Symbolic;
 use symbolic::{Structure, Supernode};
 
+use super::signs::Draw;
 use super::tiles::{DenseColumns, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::parallel::{cached, map_with};
@@ -232,6 +234,10 @@ impl Solver for Cholesky {
             },
         )?;
         Ok(vec![0.0; width])
+    }
+
+    fn projector(&self, wanted: &[bool], job: Job) -> Draw<'_> {
+        self.random_potentials(wanted, job.monitor)
     }
 
     fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {
