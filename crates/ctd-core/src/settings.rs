@@ -72,6 +72,8 @@ pub struct Workload {
     pub columns: f64,
     /// Rough solves, as for the columns of a sketch or the steps of an eigensolver.
     pub projections: f64,
+    /// Whether it includes measures that no sketch can serve.
+    pub needs_solves: bool,
 }
 
 impl Workload {
@@ -113,7 +115,7 @@ impl Workload {
             diagonal: part(self.diagonal),
             edges: part(self.edges),
             columns: part(self.columns),
-            projections: self.projections,
+            ..self
         }
     }
 
@@ -137,6 +139,7 @@ impl Add for Workload {
             edges: self.edges + other.edges,
             columns: self.columns + other.columns,
             projections: self.projections + other.projections,
+            needs_solves: self.needs_solves || other.needs_solves,
         }
     }
 }

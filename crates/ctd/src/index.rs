@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings, SolverKind};
+use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
 
-use crate::{Graph, Method, Monitor, Options, Report, Result, Workload};
+use crate::sketching::Sketching;
+use crate::{Graph, Monitor, Options, Pair, Result, Workload};
 
 /// A graph with its solver prepared. It is `Send` and `Sync`, and clones share everything.
 #[derive(Clone)]
@@ -19,6 +20,7 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub expected: Workload,
     pub exact: OnceLock<Exact>,
+    pub sketching: Option<Sketching>,
 }
 
 impl Index {
@@ -26,6 +28,7 @@ impl Index {
     pub fn build(graph: Graph, options: &Options) -> Result<Self> {
         options.validate()?;
         let shared = Shared {
+            sketching: Sketching::new(&graph, options)?,
             graph,
             settings: options.settings(),
             expected: options.expected(),
@@ -34,6 +37,9 @@ impl Index {
         let index = Self { shared: Arc::new(shared), job: options.job() };
         if index.shared.expected != Workload::default() {
             index.exact(Workload::default())?;
+        }
+        if options.workload.is_none() {
+            index.sketcher(Workload::default(), &[])?;
         }
         Ok(index)
     }
@@ -48,31 +54,24 @@ impl Index {
         Self { shared: self.shared.clone(), job: Job { error: self.job.error, monitor } }
     }
 
-    /// How it has come by its answers so far.
-    pub fn report(&self) -> Report {
-        let mut methods = Vec::new();
-        for part in self.shared.exact.get().map_or(&[][..], Exact::parts) {
-            let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
-            methods.extend(Some(method).filter(|method| !methods.contains(method)));
-        }
-        Report { methods, dim: None, error: self.job.error, simd: self.shared.settings.simd }
-    }
-
     /// The exact solvers. If they are still to be prepared, it is for the expected work plus `work`.
     pub(crate) fn exact(&self, work: Workload) -> Result<&Exact> {
-        let Shared { graph, settings, expected, exact } = &*self.shared;
+        let Shared { graph, settings, expected, exact, .. } = &*self.shared;
         if let Some(exact) = exact.get() {
             return Ok(exact);
         }
         // Built outside the lock: a rayon worker that waits inside it may steal a task that wants it too.
-        let prospect = Prospect::new(graph, *expected + work, settings, &self.job)?;
-        self.job.monitor.forecast(prospect.seconds(*expected + work), None)?;
+        let prospect = Prospect::new(graph, self.solver_workload(*expected + work), settings, &self.job)?;
+        self.forecast(&prospect, *expected + work)?;
         let built = prospect.build(&self.job)?;
         Ok(exact.get_or_init(|| built))
     }
 
-    /// What answers queries that amount to `work`.
-    pub(crate) fn inverse(&self, work: Workload) -> Result<&dyn Pseudoinverse> {
-        Ok(self.exact(work)?)
+    /// What answers queries that amount to `work`, among them any about `pairs`.
+    pub(crate) fn inverse(&self, work: Workload, pairs: &[Pair]) -> Result<Box<dyn Pseudoinverse + '_>> {
+        Ok(match self.sketcher(work, pairs)? {
+            Some(sketcher) => Box::new(sketcher),
+            None => Box::new(self.exact(work)?.clone()),
+        })
     }
 }

@@ -22,7 +22,9 @@ mod measures;
 mod method;
 mod options;
 mod pairs;
+mod sketching;
 
+pub use ctd_approx::Sketch;
 pub use ctd_core::{
     Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Measure, Monitor, Node,
     NodeMeasure, Pair, Result, Workload, points,

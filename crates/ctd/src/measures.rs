@@ -42,7 +42,8 @@ impl Index {
     ///
     /// Its memory grows with `pairs`; [`Pairs::batches`] cuts any selection into suitable batches.
     pub fn estimates(&self, pairs: &[Pair], measures: &[Measure]) -> Result<Vec<Vec<Estimate>>> {
-        measures::of_pairs(self.inverse(Workload::pairs(pairs.len()))?, pairs, measures, &self.job)
+        self.graph().check_nodes(pairs.as_flattened())?;
+        measures::of_pairs(&*self.inverse(Workload::pairs(pairs.len()), pairs)?, pairs, measures, &self.job)
     }
 
     /// The `measure` of every node.
@@ -52,16 +53,21 @@ impl Index {
 
     /// The `measure` of every node, with its error.
     pub fn node_estimates(&self, measure: NodeMeasure) -> Result<Vec<Estimate>> {
-        let graph = self.graph();
+        let (graph, work) = (self.graph(), Workload::diagonal(self.graph().node_count()));
+        if measure == NodeMeasure::Closeness
+            && let Some(sketcher) = self.sketcher(work, &[])?
+        {
+            return sketcher.closeness(&self.job);
+        }
         measures::of_nodes(graph, measure, || {
-            let inverse = self.inverse(Workload::diagonal(graph.node_count()))?;
+            let inverse = self.inverse(work, &[])?;
             inverse.diagonal(&graph.nodes().collect::<Vec<_>>(), Mass::Uniform, &self.job)
         })
     }
 
     /// A measure of the whole graph, with its error.
     pub fn info(&self, measure: GraphMeasure) -> Result<Estimate> {
-        let inverse = || self.inverse(measure.workload(self.graph()));
+        let inverse = || self.inverse(measure.workload(self.graph()), &[]);
         match measure {
             GraphMeasure::Kirchhoff => {
                 measures::kirchhoff(self.graph(), || inverse()?.trace(Mass::Uniform, &self.job))

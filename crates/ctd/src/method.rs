@@ -1,6 +1,10 @@
 //! The choice between exact and approximate answers, and the account of it.
 
-use crate::InstructionSet;
+use ctd_approx::{Size, Sketcher};
+use ctd_core::{Exact, Prospect, SolverKind};
+
+use crate::sketching::{Sketching, pair_count};
+use crate::{Index, InstructionSet, Result, Workload};
 
 ctd_core::words! {
     /// A way to the answers.
@@ -32,4 +36,59 @@ pub struct Report {
     pub error: f64,
     /// The vector instructions used.
     pub simd: InstructionSet,
+}
+
+/// What is left of `work` for the solvers once a sketch of `size` takes its share.
+pub(crate) fn sketch_workload(work: Workload, size: Size) -> Workload {
+    if work.pairs + work.diagonal + work.edges + work.columns == 0.0 {
+        return work;
+    }
+    // Columns may stand for the entries under a cosine, so they stay.
+    let rest = match work.needs_solves {
+        true => work,
+        false => Workload { pairs: 0.0, diagonal: 0.0, edges: 0.0, ..work },
+    };
+    rest + Workload::projections(size.usual_columns())
+}
+
+impl Index {
+    /// How it has come by its answers so far.
+    pub fn report(&self) -> Report {
+        let sketched = self.shared.sketching.as_ref().and_then(Sketching::reached);
+        let mut methods = Vec::from_iter(sketched.map(|_| Method::Sketch));
+        for part in self.shared.exact.get().map_or(&[][..], Exact::parts) {
+            let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
+            methods.extend(Some(method).filter(|method| !methods.contains(method)));
+        }
+        Report {
+            methods,
+            dim: sketched.map(|reached| reached.dim),
+            error: sketched.map_or(self.job.error, |reached| reached.error),
+            simd: self.shared.settings.simd,
+        }
+    }
+
+    /// The work to choose solvers for, when the queries amount to `work`.
+    pub(crate) fn solver_workload(&self, work: Workload) -> Workload {
+        let Some(&Sketching { size, is_forced, .. }) = self.shared.sketching.as_ref() else { return work };
+        let solves = work.pairs + work.diagonal + work.edges + work.columns;
+        let is_light = work.needs_solves || solves < size.usual_columns() as f64;
+        if is_light && !is_forced { work } else { sketch_workload(work, size) }
+    }
+
+    /// Tells the monitor how long `work` will take, and how long a sketch would that is not allowed.
+    pub(crate) fn forecast(&self, prospect: &Prospect, work: Workload) -> Result<()> {
+        let by_solves = prospect.seconds(work);
+        let by_sketch = |size: Size| {
+            let queries = pair_count(work).max(work.diagonal) + work.edges;
+            prospect.seconds(sketch_workload(work, size))
+                + Sketcher::seconds_to_tally(queries, size.usual_columns())
+        };
+        let (seconds, with_sketch) = match &self.shared.sketching {
+            Some(sketching) if sketching.is_forced => (by_sketch(sketching.size), None),
+            Some(sketching) => (by_sketch(sketching.size).min(by_solves), None),
+            None => (by_solves, Some(by_sketch(Size::Error(Size::DEFAULT_ERROR)))),
+        };
+        self.job.monitor.forecast(seconds, with_sketch.filter(|&sketched| sketched < seconds))
+    }
 }

@@ -105,5 +105,6 @@ fn combine(
         true => resistances,
         false => Workload::default(),
     };
-    measures.iter().map(each).fold(lengths, |sum, work| sum + work)
+    let needs_solves = measures.iter().any(|&measure| !measure.is_length() && measure != Measure::Cosine);
+    measures.iter().map(each).fold(Workload { needs_solves, ..lengths }, |sum, work| sum + work)
 }

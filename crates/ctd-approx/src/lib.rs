@@ -1,0 +1,33 @@
+//! Johnson–Lindenstrauss sketches of L⁺ with a measured error, and spectral sparsifiers.
+//!
+//! With random potentials z for which E[zzᵀ] = L⁺, any b that sums to zero has
+//!
+//! ```text
+//! bᵀL⁺b = bᵀ(D⁻¹ + D⁻¹WD⁻¹)b + E[(bᵀPz)²]
+//! ```
+//!
+//! The first term is *local* and exact. Only the second, the *remainder*, is estimated, as a mean over
+//! columns of the *coordinates* Pz. The spread between the columns gives its standard error.
+//!
+//! A [`Sketcher`] answers known queries a block of columns at a time, and keeps none of them. A
+//! [`Sketch`] stores the columns for queries to come. Most programs should use the `ctd` crate.
+
+mod blocks;
+mod embedding;
+mod local;
+mod margin;
+mod queries;
+mod size;
+mod sketcher;
+mod sparsify;
+mod stored;
+mod tally;
+
+pub use embedding::commute_coordinates;
+pub use size::Size;
+pub use sketcher::{Host, Reached, Sketcher};
+pub use sparsify::sparsify;
+pub use stored::{Sketch, Summary};
+
+/// The fewest items worth a thread's while.
+const GRAIN: usize = 1 << 11;

@@ -1,0 +1,271 @@
+//! Answering queries from a sketch, stored or made on the way, and from solves where it cannot serve.
+
+use std::ops::Range;
+
+use ctd_core::{
+    BLOCK, Error, Estimate, Exact, Graph, Job, Mass, Node, NodeMeasure, Pair, Pseudoinverse, Result,
+    Workload, measures,
+};
+
+use crate::blocks::{Blocks, Form};
+use crate::queries::{Kind, Queries};
+use crate::tally::{Scale, Tally, root_mean_square};
+use crate::{Size, Sketch};
+
+/// Seconds to add one column to one query's sums, and bytes that a query takes meanwhile.
+const QUERY_SECONDS: f64 = 3e-9;
+const QUERY_BYTES: u64 = 48;
+
+/// What a sketch achieved on one batch of queries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reached {
+    /// The columns used.
+    pub dim: usize,
+    /// The root mean square of the relative standard errors.
+    pub error: f64,
+}
+
+/// What a [`Sketcher`] works for.
+pub trait Host: Sync {
+    /// The graph.
+    fn graph(&self) -> &Graph;
+
+    /// Its solvers, which are asked for only when needed, with a hint of the `work` to come.
+    fn solvers(&self, work: Workload) -> Result<&Exact>;
+
+    /// Hears of each batch that a sketch answers.
+    fn record(&self, _reached: Reached) {}
+}
+
+impl Host for Exact {
+    fn graph(&self) -> &Graph {
+        Pseudoinverse::graph(self)
+    }
+
+    fn solvers(&self, _work: Workload) -> Result<&Exact> {
+        Ok(self)
+    }
+}
+
+/// L⁺ by a sketch for squared lengths, and by solves for the rest.
+///
+/// Each batch gets the columns that its own error calls for. Only the resistances of a stored sketch
+/// are taken as they come, since its error was measured when it was made.
+#[derive(Clone, Copy)]
+pub struct Sketcher<'a> {
+    /// The graph and its solvers.
+    pub host: &'a dyn Host,
+    /// The size of the sketch.
+    pub size: Size,
+    /// A sketch of that size that is at hand.
+    pub stored: Option<&'a Sketch>,
+    /// Whether solves answer wherever they are predicted faster.
+    pub may_solve: bool,
+    /// The work of solving for the pairs that it will be asked about.
+    pub work: Workload,
+    /// Sums from [`partial_sums`](Self::partial_sums) to start from, for the one batch that they were made for.
+    pub sums: Option<&'a [f64]>,
+}
+
+impl<'a> Sketcher<'a> {
+    /// One that streams a sketch for every batch.
+    pub fn new(host: &'a dyn Host, size: Size) -> Self {
+        Self { host, size, stored: None, may_solve: false, work: Workload::pairs(1), sums: None }
+    }
+
+    fn exact(&self) -> Result<&'a Exact> {
+        self.host.solvers(self.work)
+    }
+
+    /// The predicted seconds on one core, beside the solves, to add `columns` to `queries`.
+    pub fn seconds_to_tally(queries: f64, columns: usize) -> f64 {
+        QUERY_SECONDS * queries * columns as f64
+    }
+
+    /// The sums of `pairs` over `blocks` of [`BLOCK`] columns. Each pair has two nodes of one component.
+    ///
+    /// The sums of different blocks add element by element, wherever they were made.
+    pub fn partial_sums(&self, pairs: &[Pair], blocks: Range<usize>, job: &Job) -> Result<Vec<f64>> {
+        let most = if let Size::Columns(count) = self.size { count } else { Size::MAX_COLUMNS };
+        if blocks.start > blocks.end || blocks.end > most.div_ceil(BLOCK) {
+            let count = most.div_ceil(BLOCK);
+            return Err(Error::Invalid(format!("blocks {blocks:?} are not among the sketch's {count}")));
+        }
+        let mut tally = Self { stored: None, sums: None, ..*self }.tally(Kind::Resistances(pairs))?;
+        let columns = blocks.start * BLOCK..most.min(blocks.end * BLOCK);
+        let kept = QUERY_BYTES * pairs.len() as u64;
+        self.blocks(&tally.queries, job)?.make(columns, kept, |block| tally.add(block))?;
+        Ok(tally.sums)
+    }
+
+    /// The blocks that `pairs` need in all, judged by [`sums`](Self::sums); for their amplified
+    /// distances if `amplified`.
+    pub fn blocks_wanted(&self, pairs: &[Pair], amplified: bool) -> Result<usize> {
+        let kind = if amplified { Kind::Amplified(pairs) } else { Kind::Resistances(pairs) };
+        Ok(self.tally(kind)?.columns_wanted().div_ceil(BLOCK))
+    }
+
+    /// Every node's closeness. It is estimated as a whole, since each node's own term and the trace
+    /// come from the same columns.
+    pub fn closeness(&self, job: &Job) -> Result<Vec<Estimate>> {
+        let (graph, components) = (self.host.graph(), self.host.graph().components());
+        let farness = self.estimate(Kind::Farness, Workload::diagonal(graph.node_count()), job)?;
+        let is_spoilt = |u: &Node| farness[*u as usize] == Estimate::UNKNOWN;
+        let spoilt = components.sums(graph.nodes().map(|u| f64::from(is_spoilt(&u))));
+        let unsketched: Vec<Node> = graph.nodes().filter(|&u| spoilt[components.of(u)] > 0.0).collect();
+        let mut closeness = measures::of_nodes(graph, NodeMeasure::Closeness, || {
+            let mut diagonal = vec![Estimate::exact(1.0); graph.node_count()];
+            if !unsketched.is_empty() {
+                let found = self.exact()?.diagonal(&unsketched, Mass::Uniform, &self.solving(job))?;
+                unsketched.iter().zip(found).for_each(|(&u, own)| diagonal[u as usize] = own);
+            }
+            Ok(diagonal)
+        })?;
+        for ((closeness, &farness), &own) in closeness.iter_mut().zip(&farness).zip(components.labels()) {
+            let size = f64::from(components.sizes()[own as usize]);
+            if size > 1.0 && spoilt[own as usize] == 0.0 {
+                *closeness = Estimate::exact(1.0 - 1.0 / size) / farness;
+            }
+        }
+        Ok(closeness)
+    }
+
+    fn tally<'q>(&self, kind: Kind<'q>) -> Result<Tally<'q>>
+    where
+        'a: 'q,
+    {
+        self.size.validate()?;
+        if let Some(stored) = self.stored {
+            let mut tally =
+                Tally::new(Queries::new(self.host.graph(), kind, |pair| stored.local(pair))?, stored.scale());
+            tally.add(stored.columns());
+            return Ok(tally);
+        }
+        let (exact, graph) = (self.exact()?, self.host.graph());
+        if matches!(kind, Kind::Resistances(_) | Kind::Amplified(_)) {
+            // Built here, or every thread would build its own.
+            graph.adjacency();
+        }
+        let queries = Queries::new(graph, kind, |pair| measures::local_resistance(graph, pair))?;
+        let scale = Scale { size: self.size, unit: exact.unit(), bias: self.size.bias(exact) };
+        let mut tally = Tally::new(queries, scale);
+        self.sums.map_or(Ok(()), |sums| tally.resume(sums))?;
+        Ok(tally)
+    }
+
+    fn blocks(&self, queries: &Queries<'_>, job: &Job) -> Result<Blocks<'a>> {
+        let wanted = queries.pairs().map(<[Pair]>::as_flattened);
+        Ok(Blocks::new(self.exact()?, wanted, Form::Smoothed, self.size, job))
+    }
+
+    /// Whether solves may take over, and would do `work` sooner than `queries` would get `columns` more.
+    fn is_beaten(&self, work: Workload, queries: usize, columns: usize) -> Result<bool> {
+        if !self.may_solve {
+            return Ok(false);
+        }
+        let exact = self.exact()?;
+        let tally = Self::seconds_to_tally(queries as f64, columns);
+        Ok(exact.seconds(work) <= exact.seconds(Workload::projections(columns)) + tally)
+    }
+
+    /// An estimate for each query, or [`Estimate::UNKNOWN`] where solves must answer; those take `work` for all.
+    fn estimate(&self, kind: Kind<'_>, work: Workload, job: &Job) -> Result<Vec<Estimate>> {
+        let count = match kind {
+            Kind::Resistances(pairs) | Kind::Amplified(pairs) => pairs.len(),
+            Kind::Diagonal(nodes, _) => nodes.len(),
+            Kind::Farness => self.host.graph().node_count(),
+            Kind::MeanDiagonal(_) => 1,
+        };
+        let unanswered = || Ok(vec![Estimate::UNKNOWN; count]);
+        if count == 0 || (self.stored.is_none() && self.is_beaten(work, count, self.size.usual_columns())?) {
+            return unanswered();
+        }
+        let (mut tally, mut source) = (self.tally(kind)?, None);
+        let is_vouched_for = self.stored.is_some() && matches!(kind, Kind::Resistances(_));
+        let missing = |tally: &Tally<'_>| match is_vouched_for {
+            true => None,
+            false => Some(tally.columns()..tally.columns_wanted()).filter(|columns| !columns.is_empty()),
+        };
+        while let Some(columns) = missing(&tally) {
+            if self.is_beaten(work, count, columns.len())? {
+                return unanswered();
+            }
+            let blocks = match &mut source {
+                Some(blocks) => blocks,
+                None => source.insert(self.blocks(&tally.queries, job)?),
+            };
+            match blocks.make(columns, QUERY_BYTES * count as u64, |block| tally.add(block)) {
+                Err(Error::Memory { .. }) if self.may_solve => {
+                    job.monitor
+                        .note("a sketch would be faster but does not fit in memory, so solves are used")?;
+                    return unanswered();
+                }
+                made => made?,
+            }
+        }
+        drop(source);
+        let estimates = tally.estimates();
+        self.host.record(Reached { dim: tally.columns(), error: root_mean_square(&estimates) });
+        Ok(estimates)
+    }
+
+    /// The job of solves that stand in for the sketch.
+    fn solving(&self, job: &Job) -> Job {
+        let error = if self.may_solve { job.error } else { job.error.min(Job::DEFAULT_ERROR) };
+        Job { error, monitor: job.monitor.clone() }
+    }
+
+    /// Has `solve` answer those of `queries` whose estimates are unknown.
+    fn complete<Q: Copy>(
+        &self,
+        mut estimates: Vec<Estimate>,
+        queries: &[Q],
+        solve: impl FnOnce(&Exact, &[Q]) -> Result<Vec<Estimate>>,
+    ) -> Result<Vec<Estimate>> {
+        let open: Vec<usize> = (0..queries.len()).filter(|&i| estimates[i] == Estimate::UNKNOWN).collect();
+        if !open.is_empty() {
+            let found = solve(self.exact()?, &open.iter().map(|&i| queries[i]).collect::<Vec<_>>())?;
+            open.into_iter().zip(found).for_each(|(i, found)| estimates[i] = found);
+        }
+        Ok(estimates)
+    }
+}
+
+impl Pseudoinverse for Sketcher<'_> {
+    fn graph(&self) -> &Graph {
+        self.host.graph()
+    }
+
+    fn resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        let sketched = self.estimate(Kind::Resistances(pairs), self.work, job)?;
+        self.complete(sketched, pairs, |exact, open| exact.resistances(open, &self.solving(job)))
+    }
+
+    fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        let sketched = self.estimate(Kind::Amplified(pairs), self.work, job)?;
+        // A solve's error is relative to R, which may be far larger.
+        let job = Job { error: job.error.min(Job::DEFAULT_ERROR), monitor: job.monitor.clone() };
+        self.complete(sketched, pairs, |exact, open| exact.amplified(open, &job))
+    }
+
+    fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
+        let sketched = self.estimate(Kind::Diagonal(nodes, mass), Workload::diagonal(nodes.len()), job)?;
+        self.complete(sketched, nodes, |exact, open| exact.diagonal(open, mass, &self.solving(job)))
+    }
+
+    fn trace(&self, mass: Mass, job: &Job) -> Result<Estimate> {
+        let work = Workload::diagonal(self.host.graph().node_count());
+        match self.estimate(Kind::MeanDiagonal(mass), work, job)?[0] {
+            Estimate::UNKNOWN => self.exact()?.trace(mass, &self.solving(job)),
+            mean => Ok(mean * mass.totals(self.host.graph())?.iter().sum()),
+        }
+    }
+
+    fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        self.exact()?.entries(pairs, job)
+    }
+
+    fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
+        self.exact()?.passages(pairs, mass, job)
+    }
+}

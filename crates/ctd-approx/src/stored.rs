@@ -1,0 +1,198 @@
+//! A sketch that keeps its coordinates, for queries that are not known in advance.
+
+use ctd_core::{Array, Error, Exact, Graph, Job, Node, Pair, Pseudoinverse, Result};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+use crate::blocks::{Blocks, Columns, Form};
+use crate::queries::{Kind, Queries};
+use crate::tally::{Scale, Tally, root_mean_square};
+use crate::{GRAIN, Size, local};
+
+/// The error is measured on this many random pairs, and as many edges.
+const PROBES: usize = 1 << 13;
+
+/// The numbers that describe a stored sketch.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Summary {
+    /// The number of columns.
+    pub dim: u64,
+    /// The error that was asked for, or 0 if the columns were.
+    pub error_wanted: f64,
+    /// The root-mean-square relative error measured over random pairs.
+    pub pair_error: f64,
+    /// The same over edges.
+    pub edge_error: f64,
+    /// The resistance that a mean squared difference of 1 in the coordinates stands for.
+    pub unit: f64,
+    /// The relative bias that rough solves may have left in that difference.
+    pub bias: f64,
+}
+
+/// Coordinates c for every node, and the local terms, as flat arrays that a file can map.
+///
+/// For different nodes of one component,
+///
+/// ```text
+/// R(u, v) ≈ own[u] + own[v] − 2 link(u, v) + unit · ‖c_u − c_v‖² / dim
+/// ```
+///
+/// and the last term alone is `amplified`. Coordinates are not centred. Where weights span very many
+/// decades they may be too coarse for a pair, or not finite; a [`Sketcher`](crate::Sketcher) notices
+/// that and solves.
+#[derive(Clone, Debug)]
+pub struct Sketch {
+    /// Its size, error and scale.
+    pub summary: Summary,
+    /// A row of `dim` for each node.
+    pub coordinates: Array<f32>,
+    /// (1 + w_uu/d_u)/d_u for each node.
+    pub own: Array<f64>,
+    /// Where each node's links start, and where the last one's end.
+    pub link_starts: Array<u32>,
+    /// Each node's neighbours of a higher number, ascending.
+    pub link_nodes: Array<Node>,
+    /// w_uv/(d_u d_v) for each of those.
+    pub links: Array<f64>,
+}
+
+impl Sketch {
+    /// Makes a sketch whose error meets `size` over random pairs, over edges and over `typical`, a
+    /// list of pairs that may be empty.
+    pub fn new(exact: &Exact, size: Size, typical: &[Pair], job: &Job) -> Result<Self> {
+        size.validate()?;
+        let graph = exact.graph();
+        let scale = Scale { size, unit: exact.unit(), bias: size.bias(exact) };
+        let probes = probes(graph, typical);
+        let local = |pair| ctd_core::measures::local_resistance(graph, pair);
+        let tally = |pairs| Ok(Tally::new(Queries::new(graph, Kind::Resistances(pairs), local)?, scale));
+        let mut tallies: Vec<Tally<'_>> = probes.iter().map(|pairs| tally(pairs)).collect::<Result<_>>()?;
+
+        let mut blocks = Blocks::new(exact, None, Form::Smoothed, size, job);
+        let (mut coordinates, mut dim) = (Vec::new(), 0);
+        while let Some(wider) = tallies.iter().map(Tally::columns_wanted).max().filter(|&wider| wider > dim) {
+            let bytes = (4 * wider as u64 + 12) * graph.node_count() as u64 + 12 * graph.edge_count() as u64;
+            blocks.affordable(bytes)?;
+            widen(&mut coordinates, graph.node_count(), dim, wider)?;
+            blocks.make(dim..wider, bytes, |block| {
+                tallies.iter_mut().for_each(|tally| tally.add(block));
+                coordinates.par_chunks_exact_mut(wider).enumerate().with_min_len(GRAIN).for_each(
+                    |(u, row)| {
+                        row[block.first..][..block.width].copy_from_slice(block.row(u as Node));
+                    },
+                );
+            })?;
+            dim = wider;
+        }
+        drop(blocks);
+
+        let [pair_error, edge_error] = [0, 1].map(|kind| root_mean_square(&tallies[kind].estimates()));
+        let error_wanted = if let Size::Error(error) = size { error } else { 0.0 };
+        let Scale { unit, bias, .. } = scale;
+        let (link_starts, link_nodes, links) = links(graph);
+        Ok(Self {
+            summary: Summary { dim: dim as u64, error_wanted, pair_error, edge_error, unit, bias },
+            coordinates: coordinates.into(),
+            own: local::diagonal(graph).into(),
+            link_starts: link_starts.into(),
+            link_nodes: link_nodes.into(),
+            links: links.into(),
+        })
+    }
+
+    /// Whether the arrays have the lengths that a graph of `nodes` nodes needs. It reads none of them.
+    pub fn fits(&self, nodes: usize) -> bool {
+        (1..=Size::MAX_COLUMNS as u64).contains(&self.summary.dim)
+            && self.size().validate().is_ok()
+            && Some(self.coordinates.len()) == nodes.checked_mul(self.dim())
+            && (self.own.len(), self.link_starts.len()) == (nodes, nodes + 1)
+            && self.link_nodes.len() == self.links.len()
+    }
+
+    /// The number of columns.
+    pub fn dim(&self) -> usize {
+        self.summary.dim as usize
+    }
+
+    /// The size that was asked for.
+    pub fn size(&self) -> Size {
+        match self.summary.error_wanted {
+            0.0 => Size::Columns(self.dim()),
+            error => Size::Error(error),
+        }
+    }
+
+    /// The larger of its errors over random pairs and over edges.
+    pub fn error(&self) -> f64 {
+        self.summary.pair_error.max(self.summary.edge_error)
+    }
+
+    /// The coordinates of `node`.
+    pub fn row(&self, node: Node) -> &[f32] {
+        self.columns().row(node)
+    }
+
+    /// The exact part of the resistance between two different nodes.
+    #[inline]
+    pub fn local(&self, [u, v]: Pair) -> f64 {
+        let (low, high) = (u.min(v) as usize, u.max(v));
+        let range = self.link_starts[low] as usize..self.link_starts[low + 1] as usize;
+        let found = self.link_nodes.get(range.clone()).and_then(|nodes| nodes.binary_search(&high).ok());
+        let link = found.map_or(0.0, |entry| self.links[range.start + entry]);
+        self.own[u as usize] + self.own[v as usize] - 2.0 * link
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        Scale { size: self.size(), unit: self.summary.unit, bias: self.summary.bias }
+    }
+
+    #[inline]
+    pub(crate) fn columns(&self) -> Columns<'_> {
+        Columns { values: &self.coordinates, stride: self.dim(), width: self.dim(), slots: None, first: 0 }
+    }
+}
+
+/// Random pairs within components, random edges, and a random few of `typical`.
+fn probes(graph: &Graph, typical: &[Pair]) -> [Vec<Pair>; 3] {
+    let (components, random) = (graph.components(), &mut Xoshiro256PlusPlus::seed_from_u64(0));
+    let members = components.members();
+    let mut starts = vec![0];
+    components.sizes().iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as usize));
+    let joined = &members[..starts[components.sizes().partition_point(|&size| size > 1)]];
+    let random_pair = |_| {
+        let u = joined[random.random_range(0..joined.len())];
+        [u, members[random.random_range(starts[components.of(u)]..starts[components.of(u) + 1])]]
+    };
+    let pairs: Vec<Pair> = (0..if joined.is_empty() { 0 } else { PROBES }).map(random_pair).collect();
+    [pairs.as_slice(), graph.edges(), typical].map(|pairs| {
+        let mut few: Vec<Pair> = match pairs.len() {
+            ..=PROBES => pairs.to_vec(),
+            count => (0..PROBES).map(|_| pairs[random.random_range(0..count)]).collect(),
+        };
+        few.retain(|&[u, v]| u != v && components.connect([u, v]));
+        few
+    })
+}
+
+/// Spreads `rows` rows of `width` values out to `wider`, in place.
+fn widen(values: &mut Vec<f32>, rows: usize, width: usize, wider: usize) -> Result<()> {
+    let refused = Error::OutOfMemory { bytes: 4 * (rows * wider) as u64 };
+    values.try_reserve_exact(rows * (wider - width)).map_err(|_| refused)?;
+    values.resize(rows * wider, 0.0);
+    (0..rows).rev().for_each(|row| values.copy_within(row * width..(row + 1) * width, row * wider));
+    Ok(())
+}
+
+fn links(graph: &Graph) -> (Vec<u32>, Vec<Node>, Vec<f64>) {
+    let (mut starts, mut nodes, mut links) = (vec![0], Vec::new(), Vec::new());
+    for u in graph.nodes() {
+        for (v, weight) in graph.adjacency().row(u).filter(|&(v, _)| v > u) {
+            nodes.push(v);
+            links.push(local::link(graph, [u, v], weight));
+        }
+        starts.push(nodes.len() as u32);
+    }
+    (starts, nodes, links)
+}
