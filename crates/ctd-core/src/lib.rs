@@ -19,6 +19,7 @@ mod pseudoinverse;
 mod settings;
 mod simd;
 mod solver;
+pub mod spectrum;
 pub mod walk;
 mod words;
 

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ctd_core::spectrum::LowRank;
 use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
 
 use crate::sketching::Sketching;
-use crate::{Graph, Monitor, Options, Pair, Result, Workload};
+use crate::spectral::Truncated;
+use crate::{Graph, Method, Monitor, Options, Pair, Result, Workload};
 
 /// A graph with its solver prepared. It is `Send` and `Sync`, and clones share everything.
 #[derive(Clone)]
@@ -20,6 +22,7 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub expected: Workload,
     pub exact: OnceLock<Exact>,
+    pub low_rank: OnceLock<LowRank>,
     pub sketching: Option<Sketching>,
 }
 
@@ -33,9 +36,13 @@ impl Index {
             settings: options.settings(),
             expected: options.expected(),
             exact: OnceLock::new(),
+            low_rank: OnceLock::new(),
         };
         let index = Self { shared: Arc::new(shared), job: options.job() };
-        if index.shared.expected != Workload::default() {
+        if let (Method::LowRank, Some(rank)) = (options.method, options.dim) {
+            let low_rank = index.spectrally(|solver| LowRank::new(solver, rank))?;
+            index.shared.low_rank.get_or_init(|| low_rank);
+        } else if index.shared.expected != Workload::default() {
             index.exact(Workload::default())?;
         }
         if options.workload.is_none() {
@@ -69,6 +76,9 @@ impl Index {
 
     /// What answers queries that amount to `work`, among them any about `pairs`.
     pub(crate) fn inverse(&self, work: Workload, pairs: &[Pair]) -> Result<Box<dyn Pseudoinverse + '_>> {
+        if let Some(low_rank) = self.shared.low_rank.get() {
+            return Ok(Box::new(Truncated { index: self, low_rank }));
+        }
         Ok(match self.sketcher(work, pairs)? {
             Some(sketcher) => Box::new(sketcher),
             None => Box::new(self.exact(work)?.clone()),

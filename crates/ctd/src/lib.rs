@@ -17,14 +17,18 @@
 //! nothing, runs in the caller's rayon pool, and gives the same bits on any number of threads. A
 //! [`Monitor`] hears of progress and can cancel.
 
+mod cluster;
 mod index;
 mod measures;
 mod method;
 mod options;
 mod pairs;
 mod sketching;
+mod spectral;
 
+pub use cluster::Clusters;
 pub use ctd_approx::Sketch;
+pub use ctd_core::spectrum::Embedding;
 pub use ctd_core::{
     Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Measure, Monitor, Node,
     NodeMeasure, Pair, Result, Workload, points,
@@ -34,3 +38,4 @@ pub use measures::GraphMeasure;
 pub use method::{Method, Report};
 pub use options::Options;
 pub use pairs::Pairs;
+pub use spectral::EmbeddingKind;

@@ -2,7 +2,7 @@
 
 use ctd_core::{Mass, measures};
 
-use crate::{Estimate, Graph, Index, Measure, NodeMeasure, Pair, Pairs, Result, Workload};
+use crate::{Estimate, Graph, Index, Laplacian, Measure, NodeMeasure, Pair, Pairs, Result, Workload};
 
 ctd_core::words! {
     /// A measure of the whole graph.
@@ -11,6 +11,12 @@ ctd_core::words! {
         Kirchhoff = "kirchhoff",
         /// Mean steps to a node drawn from the stationary distribution.
         Kemeny = "kemeny",
+        /// The second smallest eigenvalue of L.
+        Connectivity = "connectivity",
+        /// The second smallest eigenvalue of the normalized Laplacian.
+        SpectralGap = "spectral_gap",
+        /// The second largest modulus among the walk's eigenvalues; 1 on a bipartite or disconnected graph.
+        MixingRate = "mixing_rate",
     }
 }
 
@@ -20,6 +26,9 @@ impl GraphMeasure {
         match self {
             _ if graph.components().count() > 1 => Workload::default(),
             Self::Kirchhoff | Self::Kemeny => Workload::diagonal(graph.node_count()),
+            Self::Connectivity | Self::SpectralGap => Workload::eigenpairs(1),
+            // It is found on another graph, with a solver of its own.
+            Self::MixingRate => Workload::default(),
         }
     }
 }
@@ -75,6 +84,9 @@ impl Index {
             GraphMeasure::Kemeny => {
                 measures::kemeny(self.graph(), || inverse()?.trace(Mass::Degree, &self.job))
             }
+            GraphMeasure::Connectivity => self.spectrally(|solver| solver.gap(Laplacian::Combinatorial)),
+            GraphMeasure::SpectralGap => self.spectrally(|solver| solver.gap(Laplacian::Normalized)),
+            GraphMeasure::MixingRate => self.spectrally(|solver| solver.mixing_rate()),
         }
     }
 

@@ -55,15 +55,19 @@ impl Index {
     /// How it has come by its answers so far.
     pub fn report(&self) -> Report {
         let sketched = self.shared.sketching.as_ref().and_then(Sketching::reached);
-        let mut methods = Vec::from_iter(sketched.map(|_| Method::Sketch));
+        let approximate = match self.shared.low_rank.get() {
+            Some(low_rank) => Some((Method::LowRank, low_rank.rank(), low_rank.shortfall())),
+            None => sketched.map(|reached| (Method::Sketch, reached.dim, reached.error)),
+        };
+        let mut methods = Vec::from_iter(approximate.map(|(method, ..)| method));
         for part in self.shared.exact.get().map_or(&[][..], Exact::parts) {
             let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
             methods.extend(Some(method).filter(|method| !methods.contains(method)));
         }
         Report {
             methods,
-            dim: sketched.map(|reached| reached.dim),
-            error: sketched.map_or(self.job.error, |reached| reached.error),
+            dim: approximate.map(|(_, dim, _)| dim),
+            error: approximate.map_or(self.job.error, |(.., error)| error),
             simd: self.shared.settings.simd,
         }
     }

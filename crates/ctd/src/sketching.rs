@@ -167,7 +167,6 @@ impl Index {
     }
 
     /// A row of `dim` coordinates for each node, whose squared distances estimate commute times without bias.
-    #[allow(dead_code, reason = "for the sketch kind of embedding")]
     pub(crate) fn sketch_coordinates(&self, dim: usize) -> Result<Vec<f64>> {
         Size::Columns(dim).validate()?;
         ctd_approx::commute_coordinates(self.exact(Workload::projections(dim))?, dim, &self.job)

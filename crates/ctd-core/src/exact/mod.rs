@@ -144,6 +144,11 @@ impl Exact {
         self.parts.iter().map(each).sum()
     }
 
+    /// The least bytes that the solvers need.
+    pub(crate) fn memory(&self) -> u64 {
+        self.settings.memory - self.spare_memory
+    }
+
     fn part_of(&self, node: Node) -> usize {
         self.graph.components().of(node).min(self.parts.len() - 1)
     }

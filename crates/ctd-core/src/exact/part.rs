@@ -57,6 +57,15 @@ impl Part {
         self.kind
     }
 
+    /// Its solver, which sees the weights multiplied by [`scale`](Self::scale).
+    pub(crate) fn solver(&self) -> &dyn Solver {
+        &*self.solver
+    }
+
+    pub(crate) fn scale(&self) -> f64 {
+        self.scale
+    }
+
     /// G·mass at each position, where `mass` is not negative. It is kept under the number `slot`.
     pub(super) fn loaded(&self, slot: usize, mass: impl Fn(Node) -> f64, job: &Job) -> Result<&[Estimate]> {
         let solve = || {

@@ -1,7 +1,9 @@
 //! The library as a program uses it.
 
+mod clusters;
 mod graphs;
 mod queries;
+mod spectra;
 
 #[track_caller]
 fn assert_close(found: &[f64], right: &[f64]) {

@@ -1,0 +1,173 @@
+//! Posing each component's eigenproblem, and choosing its method.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::pencil::{Goal, Modes, Pencil, Request};
+use super::{Eigensolver, check_memory, direct, lanczos};
+use crate::graph::Buckets;
+use crate::parallel::cached;
+use crate::solver::network::Edge;
+use crate::{Error, Exact, Laplacian, Node, Result, Settings, Workload};
+
+/// Components up to this size are solved densely, whatever is asked of them.
+const ALWAYS_DENSE: usize = 128;
+
+/// Up to this size, a component whose eigenvalues span too much for iteration is solved densely too.
+const LAST_RESORT_DENSE: usize = 1000;
+
+/// Components that need under this many bytes are solved side by side, and the others in turn.
+const SIDE_BY_SIDE: u64 = 1 << 24;
+
+/// A component's eigenpairs, with the graph's node for each row of the vectors.
+pub(super) struct Solved {
+    pub nodes: Vec<Node>,
+    pub modes: Modes,
+}
+
+fn is_dense(nodes: usize, count: usize) -> bool {
+    nodes <= ALWAYS_DENSE.max((lanczos::LEAST_BLOCKS + 2) * lanczos::width(count))
+}
+
+fn memory(nodes: usize, count: usize) -> u64 {
+    match is_dense(nodes, count) {
+        true => direct::memory(nodes),
+        false => lanczos::memory(nodes, count, lanczos::LEAST_BLOCKS),
+    }
+}
+
+/// Each node's place in its component's problem, and each component's edges.
+struct Layout {
+    places: Vec<u32>,
+    edges: Buckets<u32>,
+}
+
+/// What the components' problems share.
+struct Problems<'a> {
+    solver: Eigensolver<'a>,
+    by_degree: bool,
+    /// The solvers, and how many of the components use them.
+    exact: Option<Exact>,
+    iterated: usize,
+    members: Buckets<Node>,
+    layout: OnceLock<Layout>,
+}
+
+impl Eigensolver<'_> {
+    /// The lowest `count` eigenpairs, or as many as there are, of each of the first `components`
+    /// components that has any. The vectors of a normalized Laplacian are those of the random-walk one.
+    pub(super) fn solve(
+        &self,
+        components: usize,
+        count: usize,
+        laplacian: Laplacian,
+        goal: Goal,
+    ) -> Result<Vec<Solved>> {
+        let (all, nodes) = (self.graph.components(), self.graph.node_count());
+        let sizes = &all.sizes()[..components];
+        let sizes = &sizes[..sizes.partition_point(|&size| size > 1 && count > 0)];
+        let Some(&largest) = sizes.first() else { return Ok(Vec::new()) };
+        let count = count.min(largest as usize - 1);
+        let need = |size: u32| memory(size as usize, count.min(size as usize - 1));
+        // Vectors are held twice: by component, and then in the graph's order.
+        let results = if goal == Goal::Values { 0 } else { 16 * nodes as u64 * count as u64 };
+        let working = sizes.iter().map(|&size| need(size)).max().unwrap_or(0);
+        check_memory(results.saturating_add(working), self.settings.memory)?;
+
+        let iterated = sizes.partition_point(|&size| !is_dense(size as usize, count));
+        let exact = (iterated > 0).then(|| (self.exact)(Workload::eigenpairs(count))).transpose()?;
+        let held = results + exact.as_ref().map_or(0, Exact::memory);
+        check_memory(held.saturating_add(working), self.settings.memory)?;
+        let settings = &Settings { memory: self.settings.memory - held, ..*self.settings };
+        let problems = Problems {
+            solver: Eigensolver { settings, ..*self },
+            by_degree: laplacian != Laplacian::Combinatorial,
+            exact,
+            iterated,
+            members: Buckets::new(all.count(), || all.labels().iter().copied().zip(0..)),
+            layout: OnceLock::new(),
+        };
+        if iterated < sizes.len() {
+            problems.layout();
+        }
+        let solve = |component: usize| {
+            let count = count.min(sizes[component] as usize - 1);
+            problems.solve(component, Request { count, goal, error: self.job.error })
+        };
+        let large = sizes.iter().rposition(|&size| need(size) > SIDE_BY_SIDE).map_or(0, |last| last + 1);
+        let mut solved: Vec<Solved> = (0..large).map(solve).collect::<Result<_>>()?;
+        solved.extend((large..sizes.len()).into_par_iter().map(solve).collect::<Result<Vec<_>>>()?);
+        Ok(solved)
+    }
+}
+
+impl Problems<'_> {
+    fn part(&self, component: usize) -> Option<&crate::Part> {
+        self.exact.as_ref()?.parts()[..self.iterated].get(component)
+    }
+
+    /// A component's nodes: in its solver's order, if it uses one.
+    fn nodes(&self, component: usize) -> &[Node] {
+        self.part(component).map_or_else(|| self.members.get(component), |part| part.nodes())
+    }
+
+    fn layout(&self) -> &Layout {
+        let (graph, components) = (self.solver.graph, self.solver.graph.components());
+        let make = || {
+            let mut places = vec![0; graph.node_count()];
+            for component in 0..components.count() {
+                self.nodes(component)
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(&node, place)| places[node as usize] = place);
+            }
+            let label = |node| if components.count() == 1 { 0 } else { components.of(node) as u32 };
+            let edges = Buckets::new(components.count(), || {
+                graph
+                    .edges()
+                    .iter()
+                    .zip(0..)
+                    .filter(|([u, v], _)| u != v)
+                    .map(|(&[u, _], edge)| (label(u), edge))
+            });
+            Ok(Layout { places, edges })
+        };
+        cached(&self.layout, make).expect("a layout cannot fail")
+    }
+
+    fn solve(&self, component: usize, request: Request) -> Result<Solved> {
+        let Eigensolver { graph, settings, job, .. } = self.solver;
+        let (nodes, part) = (self.nodes(component), self.part(component));
+        // The problem is posed in the solver's scale, where weights are near 1.
+        let (solver, scale) = part.map_or((None, 1.0), |part| (Some(part.solver()), part.scale()));
+        let edges = || {
+            let Layout { places, edges } = self.layout();
+            let edge = |&edge: &u32| Edge {
+                ends: graph.edges()[edge as usize].map(|end| places[end as usize]),
+                weight: graph.weights()[edge as usize] * scale,
+            };
+            edges.get(component).par_iter().with_min_len(1 << 14).map(edge).collect()
+        };
+        let mass = |&node: &Node| if self.by_degree { graph.degrees()[node as usize] * scale } else { 1.0 };
+        let monitor = &if component == 0 { job.monitor.clone() } else { job.monitor.muted() };
+        let pencil =
+            Pencil { masses: nodes.iter().map(mass).collect(), edges: &edges, settings: *settings, monitor };
+
+        let may_be_dense = nodes.len() <= LAST_RESORT_DENSE && direct::memory(nodes.len()) <= settings.memory;
+        let mut modes = match solver.map(|solver| lanczos::solve(&pencil, solver, request)) {
+            None => direct::solve(&pencil, request)?,
+            Some(Err(Error::Inaccurate { .. })) if may_be_dense => direct::solve(&pencil, request)?,
+            Some(found) => found?,
+        };
+        if self.by_degree {
+            modes.vectors.iter_mut().for_each(|entry| *entry *= scale.sqrt());
+        } else {
+            modes.values.iter_mut().for_each(|value| *value = *value * scale.recip());
+        }
+        if modes.values.iter().any(|value| !value.value.is_normal()) {
+            return Err(Error::Overflow { what: "an eigenvalue or its inverse" });
+        }
+        Ok(Solved { nodes: if modes.vectors.is_empty() { Vec::new() } else { nodes.to_vec() }, modes })
+    }
+}

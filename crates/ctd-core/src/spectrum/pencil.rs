@@ -1,0 +1,124 @@
+//! One component's eigenproblem Lx = λMx, what is asked of it, and when it is solved.
+
+use super::block::{Block, Scalar};
+use crate::solver::network::Edge;
+use crate::{Error, Estimate, Monitor, Settings};
+
+/// A vector is off by its residual over its relative gap, so residuals allow for gaps this small.
+const SMALL_GAP: f64 = 0.01;
+
+/// Rounding keeps residuals from being known more finely.
+const LEAST_RESIDUAL: f64 = 1e-11;
+
+/// Steps in a row that may bring no progress.
+const PATIENCE: usize = 25;
+
+/// A connected graph with a mass on each node. Its eigenvectors are orthonormal under the masses.
+pub(super) struct Pencil<'a> {
+    pub masses: Vec<f64>,
+    /// Lists the edges other than loops.
+    pub edges: &'a (dyn Fn() -> Vec<Edge> + Sync),
+    pub settings: Settings,
+    pub monitor: &'a Monitor,
+}
+
+/// What must meet the error allowed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Goal {
+    /// The eigenvalues; no vectors are kept.
+    Values,
+    /// The eigenvalues. The vectors that come with them have about the square root of their error.
+    RoughVectors,
+    /// The eigenvalues and the vectors.
+    Vectors,
+}
+
+/// What is asked of one component.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Request {
+    /// How many of the lowest eigenpairs, the zero aside.
+    pub count: usize,
+    pub goal: Goal,
+    pub error: f64,
+}
+
+/// The lowest eigenpairs, the zero aside.
+#[derive(Default)]
+pub(super) struct Modes {
+    pub values: Vec<Estimate>,
+    /// A row for each node with an entry for each value, unless only values were asked for.
+    pub vectors: Vec<f64>,
+}
+
+impl Request {
+    /// The relative residual of a finished vector.
+    pub fn residual(self) -> f64 {
+        (SMALL_GAP * self.error).max(LEAST_RESIDUAL)
+    }
+
+    /// How many times too large an eigenpair's errors are; it is done at 1 or less.
+    pub fn excess(self, value_error: f64, residual: f64) -> f64 {
+        let of_vector = if self.goal == Goal::Vectors { residual / self.residual() } else { 0.0 };
+        let excess = of_vector.max(value_error / self.error);
+        if value_error >= 0.0 && residual >= 0.0 { excess } else { f64::INFINITY }
+    }
+
+    /// The error for a search that got no closer than `excess`.
+    pub fn failure(self, excess: f64) -> Error {
+        let (what, wanted) = match self.goal {
+            Goal::Vectors => ("the residual of an eigenvector", self.residual()),
+            _ => ("an eigenvalue", self.error),
+        };
+        Error::Inaccurate { what, wanted, reached: wanted * excess }
+    }
+}
+
+impl Modes {
+    /// Takes as its vectors the leading columns of each of `blocks`, so many of each, times `scale`.
+    pub fn take_vectors<T: Scalar>(&mut self, blocks: &[(&Block<T>, usize)], scale: f64) {
+        let rows = blocks[0].0.rows();
+        self.vectors = Vec::with_capacity(rows * self.values.len());
+        for row in 0..rows {
+            for &(block, count) in blocks {
+                self.vectors
+                    .extend(block.values[row * block.width..][..count].iter().map(|x| x.get() * scale));
+            }
+        }
+    }
+}
+
+/// Follows an iteration: reports how far it has come, and tells when it has stalled.
+pub(super) struct Watch<'a> {
+    monitor: &'a Monitor,
+    request: Request,
+    /// The least excess so far, and the excess and the sum of log λ at the last step that brought progress.
+    pub best: f64,
+    mark: (f64, f64),
+    idle_steps: usize,
+    reported: usize,
+}
+
+impl<'a> Watch<'a> {
+    /// Progress is the share of the digits gained, in this many steps.
+    const STEPS: usize = 100;
+
+    pub fn start(monitor: &'a Monitor, request: Request, core_seconds: f64) -> crate::Result<Self> {
+        monitor.start("finding eigenvalues", Self::STEPS, core_seconds)?;
+        let (best, mark) = (f64::INFINITY, (f64::INFINITY, f64::INFINITY));
+        Ok(Self { monitor, request, best, mark, idle_steps: 0, reported: 0 })
+    }
+
+    /// Notes a step's worst excess and its eigenvalues, and returns whether the search has stalled.
+    pub fn has_stalled(&mut self, excess: f64, values: impl Iterator<Item = f64>) -> crate::Result<bool> {
+        let level: f64 = values.map(f64::ln).sum();
+        self.idle_steps += 1;
+        if excess < 0.8 * self.mark.0 || level < self.mark.1 - self.request.error.max(1e-7) {
+            (self.mark, self.idle_steps) = ((excess.min(self.mark.0), level.min(self.mark.1)), 0);
+        }
+        self.best = self.best.min(excess);
+        let left = (self.best.ln() / self.request.excess(1.0, 1.0).ln()).clamp(0.0, 1.0);
+        let done = self.reported.max(((1.0 - left) * Self::STEPS as f64) as usize);
+        self.monitor.advance(done - std::mem::replace(&mut self.reported, done))?;
+        Ok(self.idle_steps > PATIENCE)
+    }
+}
