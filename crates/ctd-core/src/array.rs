@@ -12,7 +12,7 @@ use bytemuck::Pod;
 #[derive(Clone)]
 pub struct Array<T> {
     items: NonNull<[T]>,
-    _owner: Arc<dyn Any + Send + Sync>,
+    owner: Arc<dyn Any + Send + Sync>,
 }
 
 // SAFETY: the items are never written, and their owner is `Send` and `Sync`.
@@ -21,18 +21,23 @@ unsafe impl<T: Sync> Send for Array<T> {}
 unsafe impl<T: Sync> Sync for Array<T> {}
 
 impl<T: Pod> Array<T> {
-    /// Views `range` of a mapped file, or `None` if it is out of bounds or misaligned.
-    pub fn mapped(file: &Arc<memmap2::Mmap>, range: Range<usize>) -> Option<Self> {
-        let items: &[T] = bytemuck::try_cast_slice(file.get(range)?).ok()?;
-        Some(Self { items: items.into(), _owner: file.clone() })
+    /// The same bytes as items of another type, or `None` if their length or alignment does not fit.
+    pub fn cast<U: Pod>(&self) -> Option<Array<U>> {
+        let items: &[U] = bytemuck::try_cast_slice(self).ok()?;
+        Some(Array { items: items.into(), owner: self.owner.clone() })
     }
 }
 
 impl<T> Array<T> {
-    /// Takes over a buffer that keeps its items on the heap or in pages of its own.
-    pub(crate) fn holding(buffer: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
+    /// The items in `range`, sharing the storage; `None` if it is out of bounds.
+    pub fn slice(&self, range: Range<usize>) -> Option<Self> {
+        Some(Self { items: self.get(range)?.into(), owner: self.owner.clone() })
+    }
+
+    /// Takes over a buffer, such as a mapped file.
+    pub fn holding(buffer: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
         let owner = Arc::new(buffer);
-        Self { items: NonNull::from(&**owner), _owner: owner }
+        Self { items: NonNull::from(&**owner), owner }
     }
 }
 
@@ -53,7 +58,7 @@ impl<T> Deref for Array<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `items` points into `_owner`, which lives as long as `self` and never moves them.
+        // SAFETY: `items` points into `owner`, which lives as long as `self` and never moves them.
         unsafe { self.items.as_ref() }
     }
 }

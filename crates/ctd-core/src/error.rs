@@ -46,6 +46,9 @@ pub enum Error {
     #[error("the system refused {} of memory", size(*bytes))]
     OutOfMemory { bytes: u64 },
 
+    #[error("the saved index is damaged in its section {section:?}; make it again with ctd index")]
+    Damaged { section: String },
+
     #[error("the graph has no costs")]
     NoCosts,
 

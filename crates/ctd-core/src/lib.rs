@@ -20,6 +20,7 @@ mod settings;
 mod simd;
 mod solver;
 pub mod spectrum;
+pub mod store;
 pub mod walk;
 mod words;
 

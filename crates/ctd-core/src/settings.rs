@@ -3,7 +3,7 @@
 use std::ops::Add;
 
 use crate::solver::Prices;
-use crate::{InstructionSet, Monitor};
+use crate::{Graph, InstructionSet, Monitor};
 
 crate::words! {
     /// The exact solvers.
@@ -107,9 +107,9 @@ impl Workload {
         Self::columns(sources.min(targets)) + Self::diagonal(sources.max(targets))
     }
 
-    /// The part of the work that falls on the share `share` of the nodes; never quite nothing.
-    pub(crate) fn share(self, share: f64) -> Self {
-        let part = |count: f64| (count * share).ceil();
+    /// The part of the work that falls on `nodes` of the graph's nodes; never quite nothing.
+    pub(crate) fn share(self, nodes: usize, graph: &Graph) -> Self {
+        let part = |count: f64| (count * nodes as f64 / graph.node_count() as f64).ceil();
         Self {
             pairs: part(self.pairs),
             diagonal: part(self.diagonal),

@@ -9,6 +9,7 @@
 mod account;
 mod error;
 mod ids;
+mod index_file;
 mod lists;
 mod options;
 mod palette;
@@ -22,7 +23,8 @@ mod write;
 
 pub use account::Account;
 pub use error::{Error, Fault, Place, Result};
-pub use ids::{Grid, IdList, Ids, PartSource, Side};
+pub use ids::{Grid, IdList, Ids, Side};
+pub use index_file::IndexFile;
 pub use lists::{Currents, NodeList, PairBatch, PairReader, Unknown, read_currents, read_nodes};
 pub use options::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
 pub use read::{Loaded, read_graph};

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use ctd_core::spectrum::LowRank;
+use ctd_core::store::{Sections, Store};
 use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
 
 use crate::sketching::Sketching;
@@ -19,6 +20,8 @@ pub struct Index {
 
 pub(crate) struct Shared {
     pub graph: Graph,
+    /// The index file that the graph came from.
+    pub saved: Option<Arc<dyn Store>>,
     pub settings: Settings,
     pub expected: Workload,
     pub exact: OnceLock<Exact>,
@@ -29,10 +32,15 @@ pub(crate) struct Shared {
 impl Index {
     /// Chooses a method for the options' workload and does the costly preparation.
     pub fn build(graph: Graph, options: &Options) -> Result<Self> {
+        Self::prepare(graph, None, options)
+    }
+
+    pub(crate) fn prepare(graph: Graph, saved: Option<Arc<dyn Store>>, options: &Options) -> Result<Self> {
         options.validate()?;
         let shared = Shared {
             sketching: Sketching::new(&graph, options)?,
             graph,
+            saved,
             settings: options.settings(),
             expected: options.expected(),
             exact: OnceLock::new(),
@@ -63,15 +71,27 @@ impl Index {
 
     /// The exact solvers. If they are still to be prepared, it is for the expected work plus `work`.
     pub(crate) fn exact(&self, work: Workload) -> Result<&Exact> {
-        let Shared { graph, settings, expected, exact, .. } = &*self.shared;
+        let Shared { graph, saved, settings, expected, exact, .. } = &*self.shared;
         if let Some(exact) = exact.get() {
             return Ok(exact);
         }
         // Built outside the lock: a rayon worker that waits inside it may steal a task that wants it too.
-        let prospect = Prospect::new(graph, self.solver_workload(*expected + work), settings, &self.job)?;
+        let prospect = Prospect::new(
+            graph,
+            saved.as_deref(),
+            self.solver_workload(*expected + work),
+            settings,
+            &self.job,
+        )?;
         self.forecast(&prospect, *expected + work)?;
         let built = prospect.build(&self.job)?;
         Ok(exact.get_or_init(|| built))
+    }
+
+    /// Adds the sections of whatever has been prepared.
+    pub(crate) fn save_prepared<'a>(&'a self, sections: &mut Sections<'a>) -> Result<()> {
+        self.exact(Workload::default())?.save(sections);
+        Ok(())
     }
 
     /// What answers queries that amount to `work`, among them any about `pairs`.

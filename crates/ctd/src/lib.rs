@@ -24,6 +24,7 @@ mod method;
 mod options;
 mod pairs;
 mod sketching;
+mod source;
 mod spectral;
 
 pub use cluster::Clusters;
@@ -31,11 +32,13 @@ pub use ctd_approx::Sketch;
 pub use ctd_core::spectrum::Embedding;
 pub use ctd_core::{
     Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Measure, Monitor, Node,
-    NodeMeasure, Pair, Result, Workload, points,
+    NodeMeasure, Pair, Result, Workload, points, walk,
 };
+pub use ctd_io as io;
 pub use index::Index;
 pub use measures::GraphMeasure;
 pub use method::{Method, Report};
 pub use options::Options;
 pub use pairs::Pairs;
+pub use source::Source;
 pub use spectral::EmbeddingKind;

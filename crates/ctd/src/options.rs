@@ -10,6 +10,9 @@ const LEAST_ERROR: f64 = 1e-12;
 /// The work expected where the caller gives no hint: enough that a cheap factor pays.
 const USUAL_PAIRS: usize = 1000;
 
+/// The work expected of an index that is kept.
+const KEPT_PAIRS: usize = 10_000;
+
 /// The accuracy wanted, and hints on how to get there. The default is exact answers by the fastest way.
 ///
 /// ```
@@ -32,6 +35,8 @@ pub struct Options {
     pub max_memory: Option<u64>,
     /// See [`workload`](Self::workload()).
     pub workload: Option<Workload>,
+    /// See [`to_keep`](Self::to_keep()).
+    pub keep: bool,
     /// See [`monitor`](Self::monitor()).
     pub monitor: Monitor,
 }
@@ -73,6 +78,12 @@ impl Options {
     /// With [`Workload::default()`] nothing is prepared until a query needs it.
     pub fn workload(self, workload: Workload) -> Self {
         Self { workload: Some(workload), ..self }
+    }
+
+    /// Prepares for an index that is saved or queried at length: a factor wherever one is within
+    /// reach, and a sketch that is stored rather than streamed.
+    pub fn to_keep(self) -> Self {
+        Self { keep: true, workload: Some(Workload::pairs(KEPT_PAIRS)), ..self }
     }
 
     /// Hears of progress, and may cancel.

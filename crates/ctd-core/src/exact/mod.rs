@@ -8,33 +8,24 @@ mod part;
 mod passages;
 mod potentials;
 mod projection;
+mod prospect;
 mod reground;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use choice::Plan;
 pub use part::Part;
 pub use projection::Projector;
+pub use prospect::Prospect;
 
 use crate::batch::scatter;
 use crate::graph::Buckets;
-use crate::solver::{Ends, Network, Position};
+use crate::solver::{Ends, Position};
+use crate::store::Sections;
 use crate::{
-    Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, SolverKind,
-    Workload,
+    Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload,
 };
-
-/// Components up to this size, other than the largest, share one factor whatever solver was asked for.
-const SMALL_COMPONENT: u32 = 64;
-
-/// The solvers chosen for a graph, before the costly part of preparing them.
-pub struct Prospect {
-    graph: Graph,
-    plans: Vec<Plan>,
-    settings: Settings,
-}
 
 /// Prepared exact solvers for a graph. Clones share them.
 #[derive(Clone)]
@@ -49,75 +40,8 @@ pub struct Exact {
     spare_memory: u64,
 }
 
-impl Prospect {
-    /// Chooses the fastest solver for `workload` on each component, or refuses if memory is short.
-    pub fn new(graph: &Graph, workload: Workload, settings: &Settings, job: &Job) -> Result<Self> {
-        // A node of high degree is close to most others, so as a ground it leaves little to cancel.
-        let grounds = graph.components().largest_by(graph.degrees().iter().copied());
-        let sizes = graph.components().sizes();
-        let large = sizes.partition_point(|&size| size > SMALL_COMPONENT).max(1).min(sizes.len());
-        let mut groups: Vec<&[Node]> = grounds[..large].chunks(1).collect();
-        groups.extend(Some(&grounds[large..]).filter(|small| !small.is_empty()));
-        let networks = Network::around(graph.node_count(), graph.edges(), graph.weights(), &groups)?;
-
-        let plan = |(part, network): (usize, Network)| {
-            let workload = workload.share(network.len() as f64 / graph.node_count() as f64);
-            let solver = if part < large { settings.solver } else { Some(SolverKind::Cholesky) };
-            Plan::new(network, workload, &Settings { solver, ..*settings }, &job_for_part(job, part))
-        };
-        let plans: Vec<Plan> = networks.into_par_iter().enumerate().map(plan).collect::<Result<_>>()?;
-        let needed = plans.iter().map(|plan| plan.memory).sum();
-        if needed > settings.memory {
-            let remedy = match plans[..large].iter().any(|plan| plan.kind() == SolverKind::Cholesky) {
-                true if settings.solver.is_none() => {
-                    job.monitor.note(
-                        "the Cholesky factors would be faster but do not fit in memory, so cg is used",
-                    )?;
-                    drop(plans);
-                    return Self::new(
-                        graph,
-                        workload,
-                        &Settings { solver: Some(SolverKind::Cg), ..*settings },
-                        job,
-                    );
-                }
-                true => "--method cg needs less",
-                false => "no method needs less, so raise --max-memory",
-            };
-            return Err(Error::Memory { what: "the solver", needed, allowed: settings.memory, remedy });
-        }
-        Ok(Self { graph: graph.clone(), plans, settings: *settings })
-    }
-
-    /// The predicted seconds on one core to prepare the solvers and do `workload`.
-    pub fn seconds(&self, workload: Workload) -> f64 {
-        let each = |plan: &Plan| {
-            let share = workload.share(plan.len() as f64 / self.graph.node_count() as f64);
-            plan.prices.setup + share.seconds(plan.prices, plan.len())
-        };
-        self.plans.iter().map(each).sum()
-    }
-
-    /// Prepares the solvers.
-    pub fn build(self, job: &Job) -> Result<Exact> {
-        let Self { graph, plans, settings } = self;
-        let spare = settings.memory - plans.iter().map(|plan| plan.memory).sum::<u64>();
-        let build = |(part, plan): (usize, Plan)| {
-            let share = (spare as f64 * plan.len() as f64 / graph.node_count() as f64) as u64;
-            let settings = Settings { memory: plan.memory.saturating_add(share), ..settings };
-            Part::new(plan, &settings, &job_for_part(job, part))
-        };
-        let parts: Vec<Part> = plans.into_par_iter().enumerate().map(build).collect::<Result<_>>()?;
-        let mut positions = vec![Position(0); graph.node_count()];
-        for part in &parts {
-            part.nodes()
-                .iter()
-                .zip(0..)
-                .for_each(|(&node, position)| positions[node as usize] = Position(position));
-        }
-        Ok(Exact { graph, parts: parts.into(), positions: positions.into(), settings, spare_memory: spare })
-    }
-}
+/// Answers one part's pairs.
+type Answer<'a> = dyn Fn(&Part, &[Ends], &Job) -> Result<Vec<Estimate>> + Sync + 'a;
 
 /// Only the largest component's part reports progress, since parts run side by side.
 fn job_for_part(job: &Job, part: usize) -> Job {
@@ -127,7 +51,7 @@ fn job_for_part(job: &Job, part: usize) -> Job {
 impl Exact {
     /// Chooses and prepares solvers for `workload`.
     pub fn new(graph: &Graph, workload: Workload, settings: &Settings, job: &Job) -> Result<Self> {
-        Prospect::new(graph, workload, settings, job)?.build(job)
+        Prospect::new(graph, None, workload, settings, job)?.build(job)
     }
 
     /// The solvers: one for each large component in order, then one for all the small ones.
@@ -139,7 +63,7 @@ impl Exact {
     pub fn seconds(&self, workload: Workload) -> f64 {
         let each = |part: &Part| {
             let nodes = part.nodes().len();
-            workload.share(nodes as f64 / self.graph.node_count() as f64).seconds(part.solver.prices(), nodes)
+            workload.share(nodes, &self.graph).seconds(part.solver.prices(), nodes)
         };
         self.parts.iter().map(each).sum()
     }
@@ -149,17 +73,17 @@ impl Exact {
         self.settings.memory - self.spare_memory
     }
 
+    /// Adds the sections `factor.*`.
+    pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
+        self.parts.iter().enumerate().for_each(|(number, part)| part.save(number, sections));
+    }
+
     fn part_of(&self, node: Node) -> usize {
         self.graph.components().of(node).min(self.parts.len() - 1)
     }
 
     /// Has `answer` answer each part's pairs.
-    fn by_part(
-        &self,
-        pairs: &[Pair],
-        job: &Job,
-        answer: &(dyn Fn(&Part, &[Ends], &Job) -> Result<Vec<Estimate>> + Sync),
-    ) -> Result<Vec<Estimate>> {
+    fn by_part(&self, pairs: &[Pair], job: &Job, answer: &Answer<'_>) -> Result<Vec<Estimate>> {
         let locate = |pair: &Pair| pair.map(|node| self.positions[node as usize]);
         if let [part] = &*self.parts {
             return answer(

@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use super::choice::Plan;
 use crate::batch::{distinct, gather, scatter};
 use crate::parallel::cached;
+use crate::solver::cholesky::Cholesky;
 use crate::solver::{Ends, Position, Solver};
+use crate::store::{Sections, Store, ensure};
 use crate::{Array, Estimate, Job, Node, Result, Settings, SolverKind};
 
 /// Values that will be subtracted from one another are found this much more accurately. Entries on
@@ -37,14 +39,38 @@ impl Part {
     pub(super) fn new(plan: Plan, settings: &Settings, job: &Job) -> Result<Self> {
         let kind = plan.kind();
         let (solver, nodes, scale) = plan.build(settings, job)?;
-        Ok(Self {
-            solver,
-            kind,
-            nodes: nodes.into(),
-            scale,
-            diagonal: Mutex::default(),
-            loaded: Default::default(),
-        })
+        Ok(Self::assemble(solver, kind, nodes.into(), scale))
+    }
+
+    fn assemble(solver: Box<dyn Solver>, kind: SolverKind, nodes: Array<Node>, scale: f64) -> Self {
+        Self { solver, kind, nodes, scale, diagonal: Mutex::default(), loaded: Default::default() }
+    }
+
+    /// Adds its factor as part `number`. An iterative solver is quick to prepare, and is not saved.
+    pub(super) fn save<'a>(&'a self, number: usize, sections: &mut Sections<'a>) {
+        if self.kind == SolverKind::Cholesky {
+            sections.add(format!("factor.{number}.nodes"), &self.nodes);
+            sections.add_copy(format!("factor.{number}.scale"), &[self.scale]);
+            self.solver.save(&format!("factor.{number}"), sections);
+        }
+    }
+
+    /// Maps part `number`, if it was saved. `is_its_own` checks its list of nodes.
+    pub(super) fn load(
+        number: usize,
+        store: &dyn Store,
+        settings: &Settings,
+        is_its_own: impl Fn(&[Node]) -> bool,
+    ) -> Result<Option<Self>> {
+        let name = format!("factor.{number}");
+        if !store.has(&format!("{name}.nodes")) {
+            return Ok(None);
+        }
+        let (nodes, [scale]) =
+            (store.array(&format!("{name}.nodes"))?, store.numbers(&format!("{name}.scale"))?);
+        ensure(is_its_own(&nodes), &name)?;
+        let solver = Cholesky::load(&name, nodes.len(), store, settings)?;
+        Ok(Some(Self::assemble(Box::new(solver), SolverKind::Cholesky, nodes, scale)))
     }
 
     /// The graph's node at each of the solver's positions.

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{Buckets, Node, Pair};
-use crate::Array;
+use crate::store::ensure;
+use crate::{Array, Result};
 
 /// The components of a graph, numbered from 0, largest first; equal sizes go by their first node.
 #[derive(Clone, Debug)]
@@ -14,12 +15,20 @@ pub struct Components {
 }
 
 impl Components {
-    pub(super) fn new((labels, sizes): (Vec<u32>, Vec<u32>), degrees: &[f64]) -> Self {
-        let mut volumes = vec![0.0; sizes.len()];
-        for (&label, degree) in labels.iter().zip(degrees) {
-            volumes[label as usize] += degree;
-        }
-        Self { labels: labels.into(), sizes: sizes.into(), volumes: volumes.into() }
+    pub(super) fn new(labels: Array<u32>, sizes: Vec<u32>, degrees: &[f64]) -> Self {
+        let mut components = Self { labels, sizes: sizes.into(), volumes: Vec::new().into() };
+        components.volumes = components.sums(degrees.iter().copied()).into();
+        components
+    }
+
+    /// Takes saved labels, if they are numbered as they should be.
+    pub(super) fn from_labels(labels: Array<u32>, degrees: &[f64]) -> Result<Self> {
+        let count = labels.iter().max().map_or(0, |&last| last as usize + 1);
+        ensure(count <= labels.len(), "graph.components")?;
+        let mut sizes = vec![0; count];
+        labels.chunk_by(|a, b| a == b).for_each(|run| sizes[run[0] as usize] += run.len() as u32);
+        ensure(sizes.is_sorted_by(|a, b| a >= b), "graph.components")?;
+        Ok(Self::new(labels, sizes, degrees))
     }
 
     /// How many there are.
@@ -56,9 +65,9 @@ impl Components {
 
     /// Each component's sum of `values`, which has one for each node.
     pub fn sums(&self, values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-        let mut sums = vec![0.0; self.count()];
-        for (&label, value) in self.labels.iter().zip(values) {
-            sums[label as usize] += value;
+        let (mut sums, mut values) = (vec![0.0; self.count()], values.into_iter());
+        for run in self.labels.chunk_by(|a, b| a == b) {
+            sums[run[0] as usize] += values.by_ref().take(run.len()).sum::<f64>();
         }
         sums
     }

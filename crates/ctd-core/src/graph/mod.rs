@@ -4,6 +4,7 @@ mod adjacency;
 mod components;
 mod matrices;
 mod rows;
+mod stored;
 
 use std::sync::{Arc, OnceLock};
 
@@ -61,7 +62,7 @@ impl Graph {
         weights: Vec<f64>,
         costs: Option<Vec<f64>>,
     ) -> Result<Self> {
-        let (degrees, labels) =
+        let (degrees, (labels, sizes)) =
             rayon::join(|| degrees(nodes, &ends, &weights), || components::label(nodes, &ends));
         if !degrees.iter().sum::<f64>().is_finite() {
             return Err(Error::Overflow { what: "the sum of the weights" });
@@ -70,7 +71,7 @@ impl Graph {
             return Err(Error::Overflow { what: "the weighted sum of the costs" });
         }
         Ok(Self {
-            components: Components::new(labels, &degrees),
+            components: Components::new(labels.into(), sizes, &degrees),
             ends: ends.into(),
             weights: weights.into(),
             degrees: degrees.into(),

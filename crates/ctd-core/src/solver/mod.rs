@@ -14,6 +14,7 @@ mod tiles;
 
 pub(crate) use network::Network;
 
+use crate::store::Sections;
 use crate::{Estimate, Job, Result};
 
 /// A node's place in a solver's elimination order.
@@ -56,6 +57,9 @@ pub(crate) struct Prices {
 pub(crate) trait Solver: Send + Sync {
     /// What further work costs.
     fn prices(&self) -> Prices;
+
+    /// Adds sections whose names start with `name`, unless building afresh is as good as loading.
+    fn save<'a>(&'a self, _name: &str, _sections: &mut Sections<'a>) {}
 
     /// The ground of the component of `node`.
     fn ground(&self, node: Position) -> Position;

@@ -4,7 +4,7 @@ mod grid;
 mod list;
 mod names;
 mod numbering;
-mod parts;
+mod stored;
 mod table;
 
 use std::ops::Range;
@@ -16,7 +16,6 @@ pub(crate) use grid::Sites;
 pub use list::IdList;
 pub(crate) use names::{Names, distinct};
 pub(crate) use numbering::{Numbering, Tokens};
-pub use parts::PartSource;
 pub(crate) use table::Strings;
 
 use crate::error::excerpt;

@@ -3,6 +3,7 @@
 mod clusters;
 mod graphs;
 mod queries;
+mod saved;
 mod spectra;
 
 #[track_caller]

@@ -10,6 +10,7 @@ mod paths;
 mod projection;
 mod schedule;
 mod selected_inverse;
+mod stored;
 mod substitution;
 mod symbolic;
 
@@ -27,6 +28,7 @@ use super::tiles::{DenseColumns, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::parallel::{cached, map_with};
 use crate::simd::{Aligned, InstructionSet};
+use crate::store::Sections;
 use crate::{Array, Estimate, Job, Result, Settings};
 
 /// The fewest and the most pairs that climb the tree together, and the batches to aim for between.
@@ -51,14 +53,19 @@ pub(crate) struct Cholesky {
 impl Cholesky {
     /// Returns the solver and the network's node at each of its positions.
     pub fn new(symbolic: Symbolic, settings: &Settings, job: &Job) -> Result<(Self, Vec<u32>)> {
-        let (prices, (kept, working)) = (symbolic.prices(), symbolic.memory());
+        let prices = symbolic.prices();
         let Symbolic { order, edges, supernodes, owners } = symbolic;
         let structure = Symbolic::structure(supernodes, owners, &edges);
         let panels = Array::holding(numeric::factor(&structure, &edges, prices.setup, &job.monitor)?);
+        Ok((Self::assemble(structure, panels, prices, settings), order))
+    }
+
+    fn assemble(structure: Structure, panels: Array<f64>, prices: Prices, settings: &Settings) -> Self {
         let supernodes = &*structure.supernodes;
+        let (kept, working) = symbolic::memory(supernodes);
         let roots = supernodes.iter().filter(|supernode| supernode.parent == ROOT);
         let table = if 2 * kept + working <= settings.memory { prices.table } else { f64::INFINITY };
-        let solver = Self {
+        Self {
             grounds: roots.map(|root| root.columns().end as u32 - 1).collect(),
             depth: symbolic::path_sums(supernodes, |supernode| supernode.width.into())
                 .into_iter()
@@ -69,8 +76,7 @@ impl Cholesky {
             prices: Prices { table, ..prices },
             spare_memory: settings.memory.saturating_sub(kept),
             simd: settings.simd,
-        };
-        Ok((solver, order))
+        }
     }
 
     fn len(&self) -> usize {
@@ -162,6 +168,10 @@ fn z_order([u, v]: Ends) -> u64 {
 impl Solver for Cholesky {
     fn prices(&self) -> Prices {
         Prices { table: if self.inverse.get().is_some() { 0.0 } else { self.prices.table }, ..self.prices }
+    }
+
+    fn save<'a>(&'a self, name: &str, sections: &mut Sections<'a>) {
+        self.add_sections(name, sections);
     }
 
     fn ground(&self, node: Position) -> Position {

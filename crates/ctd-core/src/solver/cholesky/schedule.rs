@@ -44,13 +44,16 @@ struct Task<'a> {
     panels: &'a mut [f64],
 }
 
-/// Calls `visit(supernode, its panel, stack of parcels)` on each; a parcel pushed reaches its addressee.
+/// Takes a supernode's number, its panel and the stack of parcels.
+type Visit<'a> = dyn Fn(usize, &mut [f64], &mut Vec<Parcel>) + Sync + 'a;
+
+/// Calls `visit` on each supernode; a parcel pushed reaches its addressee.
 pub(super) fn sweep(
     supernodes: &[Supernode],
     panels: &mut [f64],
     direction: Direction,
     (task_name, seconds, monitor): (&str, f64, &Monitor),
-    visit: &(dyn Fn(usize, &mut [f64], &mut Vec<Parcel>) + Sync),
+    visit: &Visit<'_>,
 ) -> Result<()> {
     let mut tasks = cut(supernodes, panels);
     monitor.start(task_name, tasks.iter().map(|task| task.steps).sum(), seconds)?;

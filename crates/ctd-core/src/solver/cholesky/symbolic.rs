@@ -115,12 +115,8 @@ impl Symbolic {
         Ok(Self { order: invert(&positions), edges, supernodes, owners })
     }
 
-    /// The bytes that the factor keeps, and those that making it needs besides.
     pub fn memory(&self) -> (u64, u64) {
-        let last = &self.supernodes[self.supernodes.len() - 1];
-        let largest_front = self.supernodes.iter().map(Supernode::front).max().unwrap_or(0) as u64;
-        let kept = 8 * (last.panel().end + last.rows().end) as u64 + 48 * self.order.len() as u64;
-        (kept, 24 * largest_front * largest_front + 16 * self.edges.items.len() as u64)
+        memory(&self.supernodes)
     }
 
     pub fn prices(&self) -> Prices {
@@ -230,6 +226,15 @@ pub(super) fn path_sums(supernodes: &[Supernode], cost: impl Fn(&Supernode) -> f
         sums[number] = cost(supernode) + sums.get(supernode.parent as usize).unwrap_or(&0.0);
     }
     sums
+}
+
+/// The bytes that the factor keeps, and those that making it needs besides.
+pub(super) fn memory(supernodes: &[Supernode]) -> (u64, u64) {
+    let last = &supernodes[supernodes.len() - 1];
+    let (nodes, largest_front) =
+        (last.columns().end, supernodes.iter().map(Supernode::front).max().unwrap_or(0));
+    let kept = 8 * (last.panel().end + last.rows().end) + 48 * nodes;
+    (kept as u64, (24 * largest_front * largest_front + 48 * nodes) as u64)
 }
 
 pub(super) fn prices(supernodes: &[Supernode]) -> Prices {

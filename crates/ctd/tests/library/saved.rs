@@ -1,0 +1,98 @@
+//! Saving an index, and opening it whole or damaged.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ctd::io::{Ids, ReadOptions};
+use ctd::{EdgeRows, Graph, Index, Measure, Method, Options, Pair, Source};
+use tempfile::TempDir;
+
+const PAIRS: [Pair; 5] = [[0, 24], [7, 8], [25, 26], [3, 25], [27, 27]];
+
+/// A weighted 5 × 5 grid with costs and a loop, a separate edge, and an isolated node.
+fn sample() -> (Graph, Ids) {
+    let grid =
+        (0..25).flat_map(|u| [[u, u + 1], [u, u + 5]]).filter(|&[u, v]| v < 25 && (v - u == 5 || v % 5 > 0));
+    let ends: Vec<Pair> = grid.chain([[25, 26], [4, 4]]).collect();
+    let column = |period| Some((0..ends.len()).map(|row| (1 + row % period) as f64).collect());
+    let rows =
+        EdgeRows { weights: column(3), costs: column(4), nodes: Some(28), ends, ..EdgeRows::default() };
+    (Graph::from_rows(rows).unwrap(), Ids::from_strings((0..28).map(|node| format!("né{node}"))).unwrap())
+}
+
+fn save(folder: &TempDir, options: Options) -> (Index, PathBuf) {
+    let ((graph, ids), path) = (sample(), folder.path().join("sample.ctd"));
+    let index = Index::build(graph, &options.to_keep()).unwrap();
+    index.save(&path, &ids).unwrap();
+    (index, path)
+}
+
+fn answers(index: &Index) -> ctd::Result<Vec<Vec<f64>>> {
+    [Measure::Commute, Measure::Amplified, Measure::Cost]
+        .iter()
+        .map(|&measure| index.distances(&PAIRS, measure))
+        .collect()
+}
+
+fn reopened(path: &Path) -> ctd::io::Result<Vec<Vec<f64>>> {
+    let (index, ids) = Index::open(path, &Options::default())?;
+    assert_eq!((ids.find("né12"), ids.name(27)), (Some(12), "né27".into()));
+    Ok(answers(&index)?)
+}
+
+fn kinds() -> Vec<Options> {
+    vec![Options::default().method(Method::Cholesky)]
+}
+
+#[test]
+fn a_reopened_index_gives_the_same_bits() {
+    let folder = TempDir::new().unwrap();
+    for options in kinds() {
+        let (index, path) = save(&folder, options);
+        assert_eq!(reopened(&path).unwrap(), answers(&index).unwrap());
+    }
+}
+
+#[test]
+fn an_iterative_solver_is_prepared_again() {
+    let folder = TempDir::new().unwrap();
+    let (index, path) = save(&folder, Options::default().method(Method::Cg));
+    let (again, _) = Index::open(path, &Options::default().method(Method::Cg)).unwrap();
+    assert_eq!(answers(&again), answers(&index));
+}
+
+#[test]
+fn no_damage_changes_an_answer() {
+    let folder = TempDir::new().unwrap();
+    for options in kinds() {
+        let (_, path) = save(&folder, options);
+        let (bytes, right) = (fs::read(&path).unwrap(), reopened(&path).unwrap());
+        let mut refused = 0;
+        for at in (0..bytes.len()).step_by(bytes.len() / 400) {
+            fs::write(&path, &bytes[..at]).unwrap();
+            assert!(reopened(&path).is_err(), "cut at {at}");
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 1 << (at % 8);
+            fs::write(&path, flipped).unwrap();
+            match reopened(&path) {
+                Ok(found) => assert_eq!(found, right, "flipped at {at}"),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!(refused > 200, "{refused}");
+    }
+}
+
+#[test]
+fn a_newer_version_and_reading_options_are_refused() {
+    let folder = TempDir::new().unwrap();
+    let (_, path) = save(&folder, Options::default());
+    let refusal =
+        Source::read(&path, &ReadOptions { bipartite: true, ..ReadOptions::default() }).err().unwrap();
+    assert!(refusal.is_usage() && refusal.to_string().contains("--bipartite"), "{refusal}");
+
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[8] = 2;
+    fs::write(&path, bytes).unwrap();
+    assert!(reopened(&path).unwrap_err().to_string().contains("version 2"));
+}
