@@ -6,6 +6,9 @@ use super::{Buckets, Node, Pair};
 use crate::store::ensure;
 use crate::{Array, Result};
 
+/// One edge in this many is joined first: about one for each node of a sparse graph.
+const SAMPLE_STEP: usize = 4;
+
 /// The components of a graph, numbered from 0, largest first; equal sizes go by their first node.
 #[derive(Clone, Debug)]
 pub struct Components {
@@ -93,9 +96,15 @@ impl Components {
 pub(super) fn label(nodes: usize, ends: &[Pair]) -> (Vec<u32>, Vec<u32>) {
     // The root of a set is its first node, so a parent always precedes its child.
     let mut parent: Vec<u32> = (0..nodes as u32).collect();
-    for &[u, v] in ends {
-        let (a, b) = (find_root(&mut parent, u), find_root(&mut parent, v));
-        parent[a.max(b) as usize] = a.min(b);
+    // A sample of the edges joins most nodes, and then most others are seen at a glance to join nothing.
+    for step in [SAMPLE_STEP, 1] {
+        for &[u, v] in ends.iter().step_by(step) {
+            if parent[u as usize] != parent[v as usize] {
+                let (a, b) = (find_root(&mut parent, u), find_root(&mut parent, v));
+                parent[a.max(b) as usize] = a.min(b);
+            }
+        }
+        (0..nodes).for_each(|u| parent[u] = parent[parent[u] as usize]);
     }
     let mut sizes: Vec<u32> = Vec::new();
     let mut labels = parent;

@@ -1,10 +1,15 @@
 //! From rows of edges to a graph: the one place that knows the rules for weights, costs and repeats.
 
+use rayon::prelude::*;
+
 use super::{Buckets, Graph, MAX_EDGES, MAX_NODES, Pair, check_range};
 use crate::{Error, Result};
 
 /// Two directions this close are equal: a matrix that is symmetric up to rounding is symmetric.
 const SAME_WEIGHT: f64 = 1e-10;
+
+/// Nodes whose rows are fetched together; a few hundred rows stay in the nearest cache.
+const LOOKAHEAD: usize = 32;
 
 crate::words! {
     /// How all rows of one pair, in either direction, combine into its edge.
@@ -77,22 +82,11 @@ impl EdgeRows {
         let mut weights = self.weights.take().unwrap_or_else(|| vec![1.0; self.ends.len()]);
         let mut costs = self.costs.as_ref().map(|_| vec![0.0; nodes]);
 
-        let mut by_lower_end = Buckets::new(nodes, || {
-            let rows = self.ends.iter().zip(&weights).zip(0u32..).filter(|((_, weight), _)| **weight > 0.0);
-            rows.map(|((&[u, v], _), row)| (u.min(v), (u.max(v), row)))
-        });
-        by_lower_end.sort_each_by_key(|&(upper, row)| u64::from(upper) << 32 | u64::from(row));
-        let mut merged = Merged { repeats: 0, zeros: weights.len() - by_lower_end.items.len() };
-        for lower in 0..nodes {
-            for rows in by_lower_end.get(lower).chunk_by(|a, b| a.0 == b.0) {
-                if rows.len() > 1 || costs.is_some() {
-                    self.combine(rows, weighted, &mut weights, costs.as_deref_mut())?;
-                    merged.repeats += rows.len() - 1;
-                }
-            }
-        }
-        drop(by_lower_end);
-
+        let merged = if costs.is_none() && !weights.contains(&0.0) && are_sorted_and_distinct(&self.ends) {
+            Merged::default()
+        } else {
+            self.merge(nodes, weighted, &mut weights, &mut costs)?
+        };
         if merged != Merged::default() {
             let mut kept = weights.iter().map(|&weight| weight > 0.0);
             self.ends.retain(|_| kept.next() == Some(true));
@@ -101,6 +95,42 @@ impl EdgeRows {
         self.ends.shrink_to_fit();
         weights.shrink_to_fit();
         Ok((Graph::from_distinct(nodes, self.ends, weights, costs)?, merged))
+    }
+
+    /// Leaves each pair's weight on its first row and zero on the others, and books the costs.
+    fn merge(
+        &self,
+        nodes: usize,
+        weighted: bool,
+        weights: &mut [f64],
+        costs: &mut Option<Vec<f64>>,
+    ) -> Result<Merged> {
+        let mut by_lower_end = Buckets::new(nodes, || {
+            let rows = self.ends.iter().zip(&*weights).zip(0u32..).filter(|((_, weight), _)| **weight > 0.0);
+            rows.map(|((&[u, v], _), row)| (u.min(v), (u.max(v), row)))
+        });
+        by_lower_end.sort_each_by_key(|&(upper, row)| u64::from(upper) << 32 | u64::from(row));
+        let mut merged = Merged { repeats: 0, zeros: weights.len() - by_lower_end.items.len() };
+        for lower in 0..nodes {
+            if lower % LOOKAHEAD == 0 && merged.repeats > lower {
+                // Repeats are the rule here. Loading their rows in one loop lets the cache misses overlap.
+                let [first, end] =
+                    [lower, nodes.min(lower + LOOKAHEAD)].map(|node| by_lower_end.starts[node] as usize);
+                let load = |&(_, row): &(u32, u32)| {
+                    weights[row as usize].to_bits() ^ u64::from(self.ends[row as usize][0])
+                };
+                std::hint::black_box(
+                    by_lower_end.items[first..end].iter().map(load).fold(0, u64::wrapping_add),
+                );
+            }
+            for rows in by_lower_end.get(lower).chunk_by(|a, b| a.0 == b.0) {
+                if rows.len() > 1 || costs.is_some() {
+                    self.combine(rows, weighted, weights, costs.as_deref_mut())?;
+                    merged.repeats += rows.len() - 1;
+                }
+            }
+        }
+        Ok(merged)
     }
 
     /// Checks every row, and returns the number of nodes.
@@ -190,4 +220,23 @@ impl EdgeRows {
         }
         Ok(())
     }
+}
+
+/// Whether the rows are one triangle of a matrix, by rows or by columns, with no pair twice.
+///
+/// Most programs write edges so, and then repeats can be ruled out with no copy of them.
+fn are_sorted_and_distinct(ends: &[Pair]) -> bool {
+    /// Up to here, comparing every two neighbours is quicker than sorting them.
+    const FEW: usize = 16;
+    let Some(key) = (0..2).find(|&key| ends.is_sorted_by_key(|pair| pair[key])) else { return false };
+    let triangular = ends.iter().all(|[u, v]| u <= v) || ends.iter().all(|[u, v]| u >= v);
+    let distinct = |group: &[Pair]| {
+        if group.len() <= FEW {
+            return (1..group.len()).all(|row| !group[..row].contains(&group[row]));
+        }
+        let mut others: Vec<_> = group.iter().map(|pair| pair[1 - key]).collect();
+        others.sort_unstable();
+        others.is_sorted_by(|a, b| a < b)
+    };
+    triangular && ends.par_chunk_by(|a, b| a[key] == b[key]).all(distinct)
 }
