@@ -138,13 +138,14 @@ fn draw(
     let render = || -> Drawn {
         let root = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         root.fill(&WHITE)?;
+        let ranges = [extent(points, 0), extent(points, 1)];
         let mut chart = ChartBuilder::on(&root)
             .caption(frame.title.replace(char::is_control, " "), (FONT, 22))
             .margin(20)
             .margin_right(if frame.legend { LEGEND_WIDTH } else { 30 })
             .x_label_area_size(50)
             .y_label_area_size(85)
-            .build_cartesian_2d(extent(points, 0), extent(points, 1))?;
+            .build_cartesian_2d(ranges[0].clone(), ranges[1].clone())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -155,9 +156,13 @@ fn draw(
             .label_style((FONT, 15))
             .axis_desc_style((FONT, 17))
             .x_label_formatter(&|&x| {
-                if frame.whole_x && (x - x.round()).abs() > 1e-9 { String::new() } else { tick(x) }
+                if frame.whole_x && (x - x.round()).abs() > 1e-9 {
+                    String::new()
+                } else {
+                    tick(x, &ranges[0])
+                }
             })
-            .y_label_formatter(&|&y| tick(y))
+            .y_label_formatter(&|&y| tick(y, &ranges[1]))
             .draw()?;
         content(&mut chart)?;
         root.present()
@@ -182,13 +187,13 @@ fn extent(points: &[[f64; 2]], axis: usize) -> Range<f64> {
     low - margin..high + margin
 }
 
-/// A short label: six digits hide the rounding of a tick's position.
-fn tick(value: f64) -> String {
-    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
-        format!("{}", rounded + 0.0)
-    } else {
-        format!("{rounded:e}")
+/// A short label, in one notation for the whole axis, without the rounding error of the tick's position.
+fn tick(value: f64, axis: &Range<f64>) -> String {
+    let size = axis.start.abs().max(axis.end.abs());
+    match format!("{value:.5e}").parse::<f64>().unwrap_or(value) {
+        rounded if rounded.abs() < 1e-9 * size => "0".into(),
+        rounded if (1e-3..1e6).contains(&size) => rounded.to_string(),
+        rounded => format!("{rounded:e}"),
     }
 }
 

@@ -182,6 +182,18 @@ impl Ids {
         })
     }
 
+    /// Whether some id starts with `#` or `%`.
+    pub(crate) fn may_look_like_comments(&self) -> bool {
+        let marked = |names: &Names| match names {
+            Names::Text { table, .. } => table.strings.iter().any(|id| matches!(id, [b'#' | b'%', ..])),
+            _ => false,
+        };
+        match &self.0 {
+            Scheme::Plain(names) | Scheme::Cells { sites: Sites { names, .. }, .. } => marked(names),
+            Scheme::Sides { sides, bare } => bare.is_some_and(|side| marked(&sides[side as usize])),
+        }
+    }
+
     /// The set that holds `node`, and its index there.
     #[inline]
     fn locate(&self, node: Node) -> (&Names, u32) {

@@ -99,7 +99,7 @@ impl Numbering {
                 table
             });
             let (strings, hashes) = tokens.as_text();
-            table.intern_all(strings, hashes, |end| self.ends.push(end));
+            table.intern_all(strings, hashes, &mut self.ends);
             Fault::limit("nodes", table.strings.len() as u64, MAX_NODES)?;
         }
         Fault::limit("edges", self.rows() as u64, MAX_EDGES).map(drop)

@@ -3,9 +3,12 @@
 use std::hint::black_box;
 
 use ctd_core::Array;
+use rayon::prelude::*;
 
 /// Ids looked up together, so that their cache misses overlap.
-const LOOKAHEAD: usize = 32;
+const LOOKAHEAD: usize = 64;
+/// Enough lookups to be worth handing to another thread.
+const BATCHES_PER_TASK: usize = 16;
 
 /// A hash that never changes, since saved tables depend on it.
 #[inline]
@@ -105,14 +108,22 @@ impl Interner {
         self.insert(text, hash(text))
     }
 
-    /// Interns many ids, given their hashes.
-    pub fn intern_all(&mut self, ids: &Strings, hashes: &[u32], mut emit: impl FnMut(u32)) {
-        for (batch, hashes) in hashes.chunks(LOOKAHEAD).enumerate() {
-            self.reserve(hashes.len());
+    /// Interns many ids, given their hashes. Old ones are found in parallel, and new ones added in order.
+    pub fn intern_all(&mut self, ids: &Strings, hashes: &[u32], numbers: &mut Vec<u32>) {
+        const NEW: u32 = u32::MAX;
+        let first = numbers.len();
+        numbers.resize(first + hashes.len(), NEW);
+        self.reserve(1);
+        let batches = numbers[first..].par_chunks_mut(LOOKAHEAD).zip(hashes.par_chunks(LOOKAHEAD));
+        batches.enumerate().with_min_len(BATCHES_PER_TASK).for_each(|(batch, (numbers, hashes))| {
             self.touch(hashes);
-            for (offset, &hash) in hashes.iter().enumerate() {
-                emit(self.insert(ids.get(batch * LOOKAHEAD + offset), hash));
+            for ((number, &hash), at) in numbers.iter_mut().zip(hashes).zip(batch * LOOKAHEAD..) {
+                *number = self.strings.probe(&self.slots, ids.get(at), hash).unwrap_or(NEW);
             }
+        });
+        for (at, number) in numbers[first..].iter_mut().enumerate().filter(|(_, number)| **number == NEW) {
+            self.reserve(1);
+            *number = self.insert(ids.get(at), hashes[at]);
         }
     }
 

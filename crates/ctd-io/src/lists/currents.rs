@@ -40,7 +40,7 @@ impl Currents {
 /// Reads rows of an id and one or more numbers. An unknown id is an error.
 pub fn read_currents(path: impl AsRef<Path>, ids: &Ids) -> Result<Currents> {
     in_file(path.as_ref(), || {
-        let expected = Expected { id_columns: 1, header: None, is_known: &|id| ids.find(id).is_some() };
+        let expected = Expected { id_columns: 1, header: None, ids: Some(ids) };
         let table = TextTable::open(source::open(path.as_ref())?, expected)?;
         let id_column = table.columns.id_column();
         let mut columns: Vec<usize> = table.columns.all().filter(|&column| column != id_column).collect();

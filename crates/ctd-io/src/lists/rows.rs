@@ -79,10 +79,8 @@ impl<const N: usize> IdRows<N> {
             #[cfg(not(feature = "parquet"))]
             Format::Parquet => return Err(Fault::NoParquet.into()),
             _ => {
-                let table = TextTable::open(
-                    stream,
-                    Expected { id_columns: N, header: None, is_known: &|id| ids.find(id).is_some() },
-                )?;
+                let table =
+                    TextTable::open(stream, Expected { id_columns: N, header: None, ids: Some(ids) })?;
                 (choose(&table.columns), Table::Text(Box::new(table)))
             }
         };

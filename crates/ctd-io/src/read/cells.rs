@@ -69,10 +69,8 @@ impl Cells {
     }
 
     fn read_sites(&self, path: &Path, locate: impl Fn(f64, f64) -> Option<i64> + Sync) -> Result<Sites> {
-        let table = TextTable::open(
-            source::open(path)?,
-            Expected { id_columns: 1, header: None, is_known: &|_| false },
-        )?;
+        let table =
+            TextTable::open(source::open(path)?, Expected { id_columns: 1, header: None, ids: None })?;
         let columns = &table.columns;
         let named = |words: &[&str]| {
             columns.all().find(|&column| words.contains(&columns.name(column).to_lowercase().as_str()))

@@ -11,7 +11,7 @@ use crate::{Fault, Ids, ReadOptions, Result, Weights};
 
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     let mut file = TextFile::new(stream);
-    file.skip_comments(&['c', '#', '%'])?;
+    file.skip_comments(|line| line.starts_with(['c', '#', '%']))?;
     let header = file.line_if(|_| true)?.unwrap_or_default();
     let mut words = header.split_whitespace();
     let (Some("p"), Some(problem), Some(&[nodes, edges])) =

@@ -11,7 +11,7 @@ use crate::source::Stream;
 use crate::table::{Columns, Expected, TextTable};
 use crate::text::numbers::{Decimals, float};
 use crate::text::{Rows, SampleRow};
-use crate::{Account, Fault, ReadOptions, Result};
+use crate::{Account, Fault, ReadOptions, Result, Side, Weights};
 
 /// The edges in a part of a table, text or Parquet.
 #[derive(Default)]
@@ -47,6 +47,13 @@ impl Edges {
         if numbered.from_floats {
             account.notes.push("ids in float form were read as whole numbers".into());
         }
+        let blanks = ["NA", "N/A", "#N/A", "NULL", "NaN", "nan", "None"].into_iter();
+        let nodes = blanks.filter(|blank| numbered.ids.find(blank).is_some());
+        account.notes.extend(
+            nodes.map(|blank| {
+                format!("{blank:?} is a node like any other; drop its rows if it means missing")
+            }),
+        );
         let rows = EdgeRows {
             ends: numbered.ends,
             weights: self.plan.weight.map(|_| self.rest.weights),
@@ -79,8 +86,7 @@ struct RowParser {
 }
 
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
-    let table =
-        TextTable::open(stream, Expected { id_columns: 2, header: options.header, is_known: &|_| false })?;
+    let table = TextTable::open(stream, Expected { id_columns: 2, header: options.header, ids: None })?;
     let parser = RowParser::new(&table, options)?;
     let mut account = parser.plan.account(&parser.columns);
     account.header = table.columns.names.clone();
@@ -135,7 +141,7 @@ fn doubt_first_row(
     ids: [usize; 2],
 ) -> Result<()> {
     if let Some(header) = header {
-        let sides = crate::Side::BOTH.map(|side| draft.ids.bare(side).unwrap_or_else(|| draft.ids.clone()));
+        let sides = Side::BOTH.map(|side| draft.ids.bare(side).unwrap_or_else(|| draft.ids.clone()));
         let is_id = |end: usize| sides[end].find(header.field(ids[end])).is_some();
         if draft.rows.weights.is_none() && !header.field(0).is_empty() && is_id(0) && is_id(1) {
             return Err(Fault::UnclearHeader { row: header.excerpt() }.on_line(header.line));
@@ -158,24 +164,24 @@ impl RowParser {
     fn new(table: &TextTable, options: &ReadOptions) -> Result<Self, Fault> {
         let attributes =
             table.dialect.attributes && table.body.first().is_some_and(|row| row.field(2).starts_with('{'));
-        let columns = if attributes { attribute_columns(&table.body) } else { table.columns.clone() };
+        let mut columns = if attributes { attribute_columns(&table.body) } else { table.columns.clone() };
         let mut plan = if table.body.is_empty() {
             Plan::new(&columns, &ReadOptions::default())?
         } else {
             Plan::new(&columns, options)?
         };
-        let mut parser_columns = columns;
+
         if attributes && plan.weight.is_none() && !options.ignores_weights() {
             // The first rows may all be without one.
-            plan.weight = Some(parser_columns.len());
-            plan.invert = options.weights == Some(crate::Weights::Resistance);
-            parser_columns.names.get_or_insert_default().push("weight".into());
+            plan.weight = Some(columns.len());
+            plan.invert = options.weights == Some(Weights::Resistance);
+            columns.names.get_or_insert_default().push("weight".into());
         }
         plan.direction = plan.direction.filter(|_| !attributes);
         let unchecked =
             options.columns.is_some() && (options.ignores_weights() || options.weight_column.is_some());
         let width = if unchecked { usize::MAX } else { table.columns.len() };
-        Ok(Self { plan, columns: parser_columns, width, attributes })
+        Ok(Self { plan, columns, width, attributes })
     }
 
     fn parse(&self, rows: &mut Rows<'_>) -> Result<(Part, Findings), Fault> {

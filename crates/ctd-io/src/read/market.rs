@@ -22,7 +22,7 @@ struct Header {
 impl Header {
     fn read(file: &mut TextFile) -> Result<Self> {
         let refuse = |cause, line: u64| Fault::malformed("Matrix Market", cause).on_line(line.max(1));
-        let banner = file.skip_comments(&['%'])?.unwrap_or_default().to_lowercase();
+        let banner = file.skip_comments(|line| line.starts_with('%'))?.unwrap_or_default().to_lowercase();
         let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
         let ["matrixmarket", "matrix", layout @ ("coordinate" | "array"), field, symmetry] = words[..] else {
             let cause = "it must start like \"%%MatrixMarket matrix coordinate real general\"; pass --format edgelist for plain rows";

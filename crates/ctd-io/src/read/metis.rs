@@ -43,7 +43,7 @@ impl Header {
 
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     let mut file = TextFile::new(stream);
-    file.skip_comments(&['%', '#'])?;
+    file.skip_comments(|line| line.starts_with(['%', '#']))?;
     let line = file.line_if(|_| true)?.unwrap_or_default();
     let header = Header::parse(&line).map_err(|fault| fault.on_line(file.line.max(1)))?;
     let weighted = header.has_weights && !options.ignores_weights();

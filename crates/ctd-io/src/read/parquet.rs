@@ -74,7 +74,7 @@ fn push_id(tokens: &mut Tokens, values: &Values, row: usize, scratch: &mut Vec<u
         return Ok(());
     }
     match values.text(row, scratch)? {
-        [] => Err(Fault::Empty { what: "letters in an id" }),
+        [] => Err(Fault::malformed("as an edge list", "an id is an empty string")),
         id => tokens.push(id),
     }
 }

@@ -48,10 +48,7 @@ impl Cloud {
     }
 
     pub fn from_text(stream: Stream, options: &ReadOptions) -> Result<Self> {
-        let table = TextTable::open(
-            stream,
-            Expected { id_columns: 0, header: options.header, is_known: &|_| false },
-        )?;
+        let table = TextTable::open(stream, Expected { id_columns: 0, header: options.header, ids: None })?;
         let has_numbers = |column| table.body.iter().any(|row| row.is_number(column));
         let (mut cloud, columns) = Self::plan(&table.columns, has_numbers, options)?;
         cloud.account.separator = Some(table.dialect.separator.word());

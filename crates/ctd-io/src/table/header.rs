@@ -94,12 +94,12 @@ impl<'a> Evidence<'a> {
         let above_numbers = in_words && row.fields.len() > self.width && is_numeric(below, 0);
         let header_follows = (at + 1..self.sample.rows.len()).take(3).any(|next| self.is_header(next));
         let wordy = !row.is_number(0) && (header_follows || !self.numbers_above_numbers(at));
-        wordy && (header_follows || (!fits && (set_apart || above_numbers)))
+        wordy && if fits { header_follows && set_apart } else { header_follows || set_apart || above_numbers }
     }
 
     fn is_known(&self, row: &SampleRow) -> bool {
         let count = self.expected.id_columns;
-        count > 0 && (0..count).all(|column| (self.expected.is_known)(row.field(column)))
+        count > 0 && (0..count).all(|column| self.expected.is_known(row.field(column)))
     }
 
     /// Whether the row at `at` has the usual names for ids, and the ids below do not look like them.

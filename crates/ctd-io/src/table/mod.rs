@@ -10,8 +10,8 @@ use vocabulary::Role;
 
 use crate::error::excerpt;
 use crate::source::Stream;
-use crate::text::{Dialect, Sample, SampleRow, TextFile};
-use crate::{ColumnName, Fault, Result};
+use crate::text::{Dialect, Sample, SampleRow, Separator, TextFile};
+use crate::{ColumnName, Fault, Ids, Result};
 
 /// What the reader of a table knows beforehand.
 #[derive(Clone, Copy)]
@@ -19,7 +19,14 @@ pub(crate) struct Expected<'a> {
     /// How many columns hold ids.
     pub id_columns: usize,
     pub header: Option<bool>,
-    pub is_known: &'a dyn Fn(&str) -> bool,
+    /// The graph's ids, if it is read already.
+    pub ids: Option<&'a Ids>,
+}
+
+impl Expected<'_> {
+    fn is_known(&self, id: &str) -> bool {
+        self.ids.is_some_and(|ids| ids.find(id).is_some())
+    }
 }
 
 /// A table's columns.
@@ -112,26 +119,33 @@ pub(crate) struct TextTable {
 impl TextTable {
     pub fn open(stream: Stream, expected: Expected<'_>) -> Result<Self> {
         let mut file = TextFile::new(stream);
-        let known = |row: &SampleRow| row.fields.iter().filter(|field| (expected.is_known)(field)).count();
-        let sample = Sample::take(&mut file, |row| known(row) >= expected.id_columns.max(1))?;
+        let known = |row: &SampleRow| row.fields.iter().filter(|field| expected.is_known(field)).count();
+        let fits = |row: &SampleRow| known(row) >= expected.id_columns.max(1);
+        let mut sample =
+            Sample::take(&mut file, expected.ids.is_some_and(Ids::may_look_like_comments), fits)?;
+        // Hashtags as targets show that they are sources too.
+        let is_tag = |row: &SampleRow| {
+            row.field(1).len() > 1 && row.field(1).starts_with('#') && row.field(1) != "#N/A"
+        };
+        if expected.id_columns == 2 && expected.ids.is_none() && sample.rows.iter().any(is_tag) {
+            sample = Sample { comment: sample.comment, ..Sample::take(&mut file, true, fits)? };
+        }
         let evidence = Evidence::new(&sample, expected);
         let titles = evidence.titles();
         let has_header =
             titles < sample.rows.len() && expected.header.unwrap_or_else(|| evidence.is_header(titles));
         let header = has_header.then(|| sample.rows[titles].clone());
         let (above, body) = sample.rows.split_at(titles + usize::from(has_header));
-        file.skip_to(above.last().map_or(0, |row| row.line + 1))?;
+        file.skip_to(body.first().map(|row| row.line).or(above.last().map(|row| row.line + 1)).unwrap_or(0))?;
 
         let names = header.as_ref().map(|header| {
             let row_names = evidence.has_row_names(titles).then(String::new);
             row_names.into_iter().chain(header.fields.iter().cloned()).collect::<Vec<_>>()
         });
-        // Spaces cannot leave a field empty, so there a short header leaves columns unnamed.
+        // A short header leaves columns unnamed, unless an unquoted comma may be the cause.
         let first_width = body.first().map_or(0, |row| row.fields.len());
         let width = match &names {
-            Some(names) if sample.dialect.separator != crate::text::Separator::Comma => {
-                names.len().max(first_width)
-            }
+            Some(names) if sample.dialect.separator != Separator::Comma => names.len().max(first_width),
             Some(names) => names.len(),
             None => first_width,
         };

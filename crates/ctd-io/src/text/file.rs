@@ -78,10 +78,10 @@ impl TextFile {
         Ok(Some(line.trim().into()))
     }
 
-    /// Skips empty lines and those that start with one of `marks`, and returns the first of the latter.
-    pub fn skip_comments(&mut self, marks: &[char]) -> Result<Option<String>> {
+    /// Skips empty lines and comments, and returns the first comment.
+    pub fn skip_comments(&mut self, is_comment: impl Fn(&str) -> bool) -> Result<Option<String>> {
         let mut first = None;
-        while let Some(line) = self.line_if(|line| line.is_empty() || line.starts_with(marks))? {
+        while let Some(line) = self.line_if(|line| line.is_empty() || is_comment(line))? {
             first = first.or((!line.is_empty()).then_some(line));
         }
         Ok(first)

@@ -48,10 +48,24 @@ pub(crate) struct Dialect {
     pub separator: Separator,
     /// Whether a field that opens with `{` runs to the end of its line, as NetworkX's attributes do.
     pub attributes: bool,
+    /// Whether ids may start with `#` or `%`, so that only a [plain comment](is_plain_comment) is one.
+    pub marked_ids: bool,
 }
 
 impl Dialect {
-    pub const SPACES: Self = Self { separator: Separator::Spaces, attributes: false };
+    pub const SPACES: Self = Self { separator: Separator::Spaces, attributes: false, marked_ids: false };
+}
+
+/// Whether a line starts with a comment mark that cannot be the start of an id, as in `# Nodes` or `%%`.
+pub(crate) fn is_plain_comment(line: &[u8]) -> bool {
+    matches!(line, [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%' | b'-' | b'=', ..])
+}
+
+/// Whether a line starts with what a spreadsheet shows for a failed formula.
+fn starts_with_failure(line: &[u8]) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| line.starts_with(error.as_bytes()))
 }
 
 /// A cursor over the rows of a chunk that ends in a line end.
@@ -178,7 +192,9 @@ impl<'a> Rows<'a> {
             memchr2(b'\n', b'\r', &self.text[self.at..]).map_or(self.text.len() - 1, |end| self.at + end);
         self.fields.clear();
         let mut start = self.skip_padding(self.at, end);
-        if matches!(self.text[start], b'#' | b'%') {
+        let line = &self.text[start..end];
+        let may_be_data = self.dialect.marked_ids || starts_with_failure(line);
+        if is_plain_comment(line) || (matches!(line, [b'#' | b'%', ..]) && !may_be_data) {
             return Ok((end, true));
         }
         while start < end {

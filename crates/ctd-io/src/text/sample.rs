@@ -1,5 +1,6 @@
 //! The first rows of a text table, and the separator that they show.
 
+use super::rows::is_plain_comment;
 use super::{Dialect, Rows, Separator, TextFile, numbers};
 use crate::{Fault, Result};
 
@@ -52,10 +53,10 @@ impl Sample {
     /// Skips the comments at the top of `file`, and looks at the rows below.
     ///
     /// `fits` picks out rows that were surely split right, such as those made of known ids.
-    pub fn take(file: &mut TextFile, fits: impl Fn(&SampleRow) -> bool) -> Result<Self> {
+    pub fn take(file: &mut TextFile, marked_ids: bool, fits: impl Fn(&SampleRow) -> bool) -> Result<Self> {
         // Excel's own note of the separator.
         file.line_if(|line| line.starts_with("sep=") && line.len() <= 5)?;
-        let comment = file.skip_comments(&['#', '%'])?;
+        let comment = file.skip_comments(|line| is_plain_comment(line.as_bytes()))?;
         let above = file.line;
         let text = file.peek()?;
         if text.contains(&0) {
@@ -66,11 +67,13 @@ impl Sample {
         let ends = memchr::memchr2_iter(b'\n', b'\r', text);
         let text = &text[..ends.take(8 * SAMPLE_ROWS).last().map_or(0, |end| end + 1)];
         let attributes = [&b"{'"[..], b"{}"].iter().any(|mark| memchr::memmem::find(text, mark).is_some());
-        let split = |separator| Self::split(text, Dialect { separator, attributes }, above);
+        let dialect = |separator| Dialect { separator, attributes, marked_ids };
+        let split = |separator| Self::split(text, dialect(separator), above);
+        let masked = masked(text);
+        let splits = |sample: &&Self| Self::split(&masked, sample.dialect, above).splits();
 
         let [tab, semicolon, comma, colons, spaces] = SEPARATORS.map(split);
-        let mut best =
-            [&tab, &semicolon, &comma, &colons].into_iter().find(|sample| sample.splits()).unwrap_or(&spaces);
+        let mut best = [&tab, &semicolon, &comma, &colons].into_iter().find(splits).unwrap_or(&spaces);
         if spaces.explains(best) {
             best = &spaces;
         }
@@ -104,15 +107,10 @@ impl Sample {
         &self.rows[self.rows.len() / 2..]
     }
 
-    /// Whether the separator divides most rows, outside quotes and NetworkX's braces.
+    /// Whether the separator divides most rows.
     fn splits(&self) -> bool {
-        let divided = |row: &&SampleRow| {
-            let first = row.field(0);
-            let inside =
-                (self.dialect.attributes && first.contains(" {")) || first.matches('"').count() % 2 == 1;
-            row.fields.len() > 1 && !(inside && first.contains(' '))
-        };
-        [&self.rows, self.body()].iter().any(|rows| 2 * rows.iter().filter(divided).count() > rows.len())
+        let divided = |rows: &[SampleRow]| rows.iter().filter(|row| row.fields.len() > 1).count();
+        [&self.rows, self.body()].iter().any(|rows| 2 * divided(rows) > rows.len())
     }
 
     /// Whether spaces are the true separator, as in `a b 0,5` or `1 2⇥3`, though `other` has precedence.
@@ -133,4 +131,23 @@ impl Sample {
             _ => false,
         }
     }
+}
+
+/// `text` with letters in place of what is in quotes or in NetworkX's braces, where nothing separates.
+fn masked(text: &[u8]) -> Vec<u8> {
+    let mut text = text.to_vec();
+    for line in text.split_mut(|byte| matches!(byte, b'\n' | b'\r')) {
+        let mut at = 0;
+        while at < line.len() {
+            let opens = at == 0 || b"\t;,: \"".contains(&line[at - 1]);
+            let length = match line[at..] {
+                [b'{', b'\'', ..] if opens && line.ends_with(b"}") => Some(line.len() - at - 1),
+                [b'"', ref rest @ ..] if opens => memchr::memchr(b'"', rest),
+                _ => None,
+            };
+            line[at + 1..][..length.unwrap_or(0)].fill(b'x');
+            at += length.map_or(1, |length| length + 2);
+        }
+    }
+    text
 }

@@ -82,6 +82,9 @@ pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix
     };
     let symmetric = matches!(which, Matrix::Adjacency | Matrix::Combinatorial | Matrix::Normalized);
     blame(path, || match (OutputFormat::of(path)?, path) {
+        (OutputFormat::MatrixMarket, Some(path)) if which == Matrix::Adjacency => {
+            with_ids(path, ids, 1, || write_market_edges(path, graph))
+        }
         (OutputFormat::MatrixMarket, Some(path)) => {
             with_ids(path, ids, 1, || write_market(path, &matrix(), symmetric))
         }
@@ -124,15 +127,34 @@ fn row_of(matrix: &CsMat<f64>, row: usize) -> impl Iterator<Item = (usize, f64)>
     matrix.indices()[range.clone()].iter().copied().zip(matrix.data()[range].iter().copied())
 }
 
-fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()> {
-    let (rows, columns) = matrix.shape();
-    let listed = |row| row_of(matrix, row).filter(move |&(column, _)| !symmetric || column <= row);
-    let (count, symmetry) =
-        ((0..rows).flat_map(listed).count(), if symmetric { "symmetric" } else { "general" });
+fn start_market(
+    path: &Path,
+    (rows, columns): (usize, usize),
+    count: usize,
+    symmetric: bool,
+) -> Result<Output> {
+    let symmetry = if symmetric { "symmetric" } else { "general" };
+    let header = format!("%%MatrixMarket matrix coordinate real {symmetry}\n{rows} {columns} {count}\n");
     let mut output = Output::create(Some(path))?;
-    output.write(
-        format!("%%MatrixMarket matrix coordinate real {symmetry}\n{rows} {columns} {count}\n").as_bytes(),
-    )?;
+    output.write(header.as_bytes())?;
+    Ok(output)
+}
+
+/// The edges are the adjacency matrix's lower triangle already.
+fn write_market_edges(path: &Path, graph: &Graph) -> Result<()> {
+    let mut output = start_market(path, (graph.node_count(), graph.node_count()), graph.edge_count(), true)?;
+    output.write_rows(graph.edge_count(), 3, |edge, out| {
+        let [u, v] = graph.edges()[edge].map(|node| node as usize);
+        push_entry(out, [u.max(v), u.min(v)], graph.weights()[edge]);
+    })?;
+    output.finish()
+}
+
+fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()> {
+    let rows = matrix.rows();
+    let listed = |row| row_of(matrix, row).filter(move |&(column, _)| !symmetric || column <= row);
+    let count = (0..rows).flat_map(listed).count();
+    let mut output = start_market(path, matrix.shape(), count, symmetric)?;
     output.write_rows(rows, 3 * count / rows.max(1), |row, out| {
         listed(row).for_each(|(column, value)| push_entry(out, [row, column], value))
     })?;

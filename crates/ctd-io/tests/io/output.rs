@@ -1,0 +1,139 @@
+use ctd_io::{Column, IdList, Ids, Kind, Matrix, Result, TableWriter, Weights, write_graph, write_matrix};
+
+use crate::{Folder, assert_refused, read, read_with};
+
+fn write(folder: &Folder, name: &str, ids: &Ids, values: &[f64]) -> Result<()> {
+    let mut table =
+        TableWriter::create(Some(&folder.path(name)), ids, &[("node", Kind::Id), ("x", Kind::Float)])?;
+    for (node, value) in (0..).zip(values) {
+        table.write(&[Column::Nodes(&[node]), Column::Floats(&[*value])])?;
+    }
+    table.finish()
+}
+
+#[test]
+fn text_tables() {
+    let (folder, ids) = (Folder::new(), Ids::from_strings(["a", "b, \"c\"", "é", "007"]).unwrap());
+    let text = |name| {
+        write(&folder, name, &ids, &[32.0, 0.1 + 0.2, f64::INFINITY, f64::NAN])
+            .map(|()| folder.text(name))
+            .unwrap()
+    };
+    assert_eq!(text("t.csv"), "node,x\na,32\n\"b, \"\"c\"\"\",0.30000000000000004\né,inf\n007,nan\n");
+    let lines =
+        [r#""a","x":32"#, r#""b, \"c\"","x":0.30000000000000004"#, r#""é","x":"inf""#, r#""007","x":null"#];
+    assert_eq!(text("t.jsonl"), lines.map(|line| format!("{{\"node\":{line}}}\n")).concat());
+    assert!(write(&folder, "t.xlsx", &ids, &[]).unwrap_err().is_usage());
+    assert_refused(write(&folder, "t.tsv", &ids, &[0.0; 5]), "does not fit");
+}
+
+#[test]
+fn a_square_matrix() {
+    let (folder, ids) = (Folder::new(), Ids::from_strings(["a", "b"]).unwrap());
+    let list = IdList::resolve(&ids, ["b", "a"]).unwrap();
+    for name in ["m.tsv", "m.npy"] {
+        let mut table = TableWriter::square(Some(&folder.path(name)), &ids, &list).unwrap();
+        table.write(&[Column::Listed(&list), Column::Matrix(&[0.0, 1.5, 2.0, 0.0], 2)]).unwrap();
+        table.finish().unwrap();
+    }
+    assert_eq!(
+        (folder.text("m.tsv"), folder.text("m.npy.ids")),
+        ("node\tb\ta\nb\t0\t1.5\na\t2\t0\n".into(), "b\na\n".into())
+    );
+    let array = npyz::NpyFile::new(std::fs::File::open(folder.path("m.npy")).unwrap()).unwrap();
+    assert_eq!(
+        (array.shape().to_vec(), array.into_vec::<f64>().unwrap()),
+        (vec![2, 2], vec![0.0, 1.5, 2.0, 0.0])
+    );
+}
+
+#[test]
+fn an_unfinished_table_leaves_the_earlier_file() {
+    let folder = Folder::new();
+    for name in ["t.tsv", "t.npy", "t.csv.gz"] {
+        let path = folder.file(name, "earlier");
+        let mut table = TableWriter::create(Some(&path), &Ids::indices(1), &[("node", Kind::Id)]).unwrap();
+        table.write(&[Column::Nodes(&[0])]).unwrap();
+        drop(table);
+        assert_eq!(folder.text(name), "earlier");
+    }
+    assert_eq!(folder.count(), 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn pipes_and_links_are_written_through() {
+    let (folder, ids) = (Folder::new(), Ids::indices(1));
+    std::os::unix::fs::symlink(folder.file("real.tsv", ""), folder.path("link.tsv")).unwrap();
+    write(&folder, "link.tsv", &ids, &[2.0]).unwrap();
+    assert_eq!(folder.text("real.tsv"), "node\tx\n0\t2\n");
+
+    let pipe = folder.path("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn({
+        let pipe = pipe.clone();
+        || drop(std::fs::File::open(pipe))
+    });
+    let mut table = TableWriter::create(Some(&pipe), &ids, &[("node", Kind::Id)]).unwrap();
+    reader.join().unwrap();
+    assert!(table.write(&[Column::Nodes(&vec![0; 100_000])]).unwrap_err().is_closed_pipe());
+}
+
+#[test]
+fn maps() {
+    let header = "ncols 2\nnrows 2\nxllcorner 0.5\nyllcorner -3\ncellsize 10\nNODATA_value -9999\n";
+    let ids = read_with("g.asc", format!("{header}1 -9999\n1 1\n"), |options| {
+        options.weights = Some(Weights::None)
+    })
+    .unwrap()
+    .ids;
+    let folder = Folder::new();
+    write(&folder, "m.asc", &ids, &[0.25, f64::INFINITY, 3.0]).unwrap();
+    assert_eq!(folder.text("m.asc"), format!("{header}0.25 -9999\n-9999 3\n"));
+    assert!(write(&folder, "m.asc", &Ids::indices(1), &[]).unwrap_err().is_usage());
+
+    let columns = [("node", Kind::Id), ("cluster", Kind::Integer)];
+    let mut picture = TableWriter::create(Some(&folder.path("m.png")), &ids, &columns).unwrap();
+    picture.write(&[Column::Nodes(&[0, 1, 2]), Column::Unsigned(&[1, 1, 0])]).unwrap();
+    picture.finish().unwrap();
+    let again =
+        read_with("m.png", std::fs::read(folder.path("m.png")).unwrap(), |options| options.sigma = Some(1.0));
+    assert_eq!(crate::edges(again), "0:0 1:0 1");
+}
+
+#[test]
+fn matrices_of_a_graph() {
+    let (folder, loaded) = (Folder::new(), read("g.txt", "a b 4\nb c 12\n").unwrap());
+    let text = |name, matrix| {
+        write_matrix(Some(&folder.path(name)), &loaded.graph, &loaded.ids, matrix)
+            .map(|_| folder.text(name))
+            .unwrap()
+    };
+    assert_eq!(text("p.csv", Matrix::Transition), "row,column,value\na,b,1\nb,a,0.25\nb,c,0.75\nc,b,1\n");
+    assert!(
+        text("l.mtx", Matrix::Combinatorial)
+            .ends_with("symmetric\n3 3 5\n1 1 4\n2 1 -4\n2 2 16\n3 2 -12\n3 3 12\n")
+    );
+    assert!(text("i.mtx", Matrix::Incidence).contains("general\n2 3 4\n1 1 2\n1 2 -2\n"));
+    assert_eq!(folder.text("l.mtx.ids"), "a\nb\nc\n");
+    let halves = read("g.txt", "a b 0.5\n").unwrap();
+    assert_refused(write_graph(Some(&folder.path("g.graph")), &halves.graph, &halves.ids), "whole numbers");
+}
+
+#[cfg(feature = "plot")]
+#[test]
+fn plots_stay_small_and_keep_text_as_text() {
+    let folder = Folder::new();
+    let points: Vec<[f64; 2]> = (0..250_000).map(|at| [f64::from(at % 500), f64::from(at / 500)]).collect();
+    ctd_io::plot::scatter(&folder.path("s.svg"), "<b>", ["x1", "x2"], &points, Some(&vec![1; points.len()]))
+        .unwrap();
+    let svg = folder.text("s.svg");
+    assert!(svg.len() < 1_200_000 && svg.contains("&lt;b&gt;") && svg.contains("cluster 1"), "{}", svg.len());
+    for values in [&[][..], &[0.0], &[1e-300, 1e300], &[1.0, 1.0 + 1e-15, f64::NAN]] {
+        ctd_io::plot::eigenvalues(&folder.path("e.svg"), "", values).unwrap();
+        assert_eq!(
+            folder.text("e.svg").matches("<circle").count(),
+            values.iter().filter(|value| value.is_finite()).count()
+        );
+    }
+}

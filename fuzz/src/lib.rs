@@ -1,0 +1,41 @@
+//! What the fuzz targets share: any bytes must give a sound graph or an error, and never a panic.
+//!
+//! Run one with `cargo fuzz run --sanitizer none edge_list -- -dict=fuzz/words.dict -max_total_time=120`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use ctd_io::{Format, ReadOptions, Weights, read_graph};
+use tempfile::TempDir;
+
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().expect("a scratch folder"));
+
+/// Calls `read` with a file that holds `bytes`.
+pub fn with_file(bytes: &[u8], read: impl FnOnce(&Path)) {
+    let path = FOLDER.path().join("input");
+    std::fs::write(&path, bytes).expect("the scratch folder is writable");
+    read(&path);
+}
+
+/// Reads `bytes` as `format`. Their length picks the options, so that any real file can be a seed.
+pub fn check_graph(bytes: &[u8], format: Format, knn: Option<usize>) {
+    let weights = [Some(Weights::Resistance), None, Some(Weights::None), Some(Weights::Conductance)];
+    let options = ReadOptions {
+        format: Some(format),
+        knn,
+        weights: weights[bytes.len() % 4],
+        bipartite: bytes.len() % 7 == 0,
+        largest_component: bytes.len() % 5 == 0,
+        ..ReadOptions::default()
+    };
+    with_file(bytes, |path| match read_graph(path, &options) {
+        Ok(loaded) => {
+            assert_eq!(loaded.ids.len(), loaded.graph.node_count());
+            assert!(loaded.graph.weights().iter().all(|weight| weight.is_finite() && *weight > 0.0));
+            for node in loaded.graph.nodes().take(100) {
+                assert_eq!(loaded.ids.find(&loaded.ids.name(node)), Some(node));
+            }
+        }
+        Err(error) => assert!(error.path.is_some(), "{error} names no file"),
+    });
+}
