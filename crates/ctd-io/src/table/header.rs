@@ -51,11 +51,11 @@ impl<'a> Evidence<'a> {
         }
         let unnamed_first =
             row.field(0).is_empty() && !body.is_empty() && body.iter().all(|row| !row.field(0).is_empty());
-        let numbers = row.fields.len() > 1
+        // What pandas calls columns that have no names.
+        let numbered = row.fields.len() > 1
             && row.fields[1..].iter().zip(0..).all(|(name, count)| name.parse() == Ok(count));
-        let numbers_above_numbers = self.numbers_above_numbers(at);
-        (unnamed_first && (numbers || !numbers_above_numbers) && !(self.recurs(at) && !numbers))
-            || (self.words_above_numbers(at) && !numbers_above_numbers && !self.recurs(at))
+        let like_data = self.numbers_above_numbers(at) || self.recurs(at);
+        (unnamed_first && numbered) || (!like_data && (unnamed_first || self.words_above_numbers(at)))
     }
 
     /// Whether the header at `at` leaves out a first column of row names, as R's does.
