@@ -17,6 +17,7 @@ mod embedding;
 mod local;
 mod margin;
 mod queries;
+mod saved;
 mod size;
 mod sketcher;
 mod sparsify;
@@ -24,6 +25,7 @@ mod stored;
 mod tally;
 
 pub use embedding::commute_coordinates;
+pub use saved::SketchGuard;
 pub use size::Size;
 pub use sketcher::{Host, Reached, Sketcher};
 pub use sparsify::sparsify;

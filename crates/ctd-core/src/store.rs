@@ -42,7 +42,7 @@ impl dyn Store + '_ {
     /// A section that is verified only as far as it is read.
     pub fn guarded<T: Pod>(&self, name: &str) -> Result<Guarded<T>> {
         let (bytes, verify) = self.section(name).ok_or_else(|| damaged(name))?;
-        Ok(Guarded { items: bytes.cast().ok_or_else(|| damaged(name))?, verify: Some(verify) })
+        Ok(Guarded { items: bytes.cast().ok_or_else(|| damaged(name))?, verify })
     }
 
     /// A whole section, verified.
@@ -68,42 +68,29 @@ pub fn ensure(sound: bool, section: &str) -> Result<()> {
     if sound { Ok(()) } else { Err(damaged(section)) }
 }
 
-/// A large array that, if it comes from a file, is verified as it is read: one query need not read it all.
+/// A large array that is verified as it is read: one query need not read it all.
 #[derive(Clone)]
 pub struct Guarded<T> {
     items: Array<T>,
-    verify: Option<Arc<Verify>>,
+    verify: Arc<Verify>,
 }
 
-impl<T> Guarded<T> {
-    /// The number of items.
-    pub fn len(&self) -> usize {
-        self.items.len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+impl<T: Pod> Guarded<T> {
+    /// The items, for a reader that verifies what it reads through this guard first.
+    pub fn unverified(&self) -> Array<T> {
+        self.items.clone()
     }
 
     /// The items in `range`.
     #[inline]
     pub fn get(&self, range: Range<usize>) -> Result<&[T]> {
         let items = self.items.get(range.clone()).ok_or_else(|| damaged("offsets"))?;
-        if let Some(verify) = &self.verify {
-            verify(range.start * size_of::<T>()..range.end * size_of::<T>())?;
-        }
+        (self.verify)(range.start * size_of::<T>()..range.end * size_of::<T>())?;
         Ok(items)
     }
 
     /// All items.
     pub fn all(&self) -> Result<&[T]> {
-        self.get(0..self.len())
-    }
-}
-
-impl<T> From<Array<T>> for Guarded<T> {
-    fn from(items: Array<T>) -> Self {
-        Self { items, verify: None }
+        self.get(0..self.items.len())
     }
 }

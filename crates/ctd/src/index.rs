@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use ctd_core::spectrum::LowRank;
-use ctd_core::store::{Sections, Store};
+use ctd_core::store::Store;
 use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
 
+use crate::saved::{Approximation, with_saved_error};
 use crate::sketching::Sketching;
 use crate::spectral::Truncated;
 use crate::{Graph, Method, Monitor, Options, Pair, Result, Workload};
@@ -37,23 +38,31 @@ impl Index {
 
     pub(crate) fn prepare(graph: Graph, saved: Option<Arc<dyn Store>>, options: &Options) -> Result<Self> {
         options.validate()?;
+        let (found, options) = match saved.as_deref() {
+            Some(store) => (Approximation::load(store, &graph, options)?, &with_saved_error(store, options)?),
+            None => (Approximation::default(), options),
+        };
+        let is_ready = found.sketching.is_some() || found.low_rank.is_some();
         let shared = Shared {
-            sketching: Sketching::new(&graph, options)?,
+            sketching: if is_ready { found.sketching } else { Sketching::new(&graph, options)? },
             graph,
             saved,
             settings: options.settings(),
             expected: options.expected(),
             exact: OnceLock::new(),
-            low_rank: OnceLock::new(),
+            low_rank: found.low_rank.map(OnceLock::from).unwrap_or_default(),
         };
         let index = Self { shared: Arc::new(shared), job: options.job() };
+        if is_ready {
+            return Ok(index);
+        }
         if let (Method::LowRank, Some(rank)) = (options.method, options.dim) {
             let low_rank = index.spectrally(|solver| LowRank::new(solver, rank))?;
             index.shared.low_rank.get_or_init(|| low_rank);
         } else if index.shared.expected != Workload::default() {
             index.exact(Workload::default())?;
         }
-        if options.workload.is_none() {
+        if options.keep || options.workload.is_none() {
             index.sketcher(Workload::default(), &[])?;
         }
         Ok(index)
@@ -86,12 +95,6 @@ impl Index {
         self.forecast(&prospect, *expected + work)?;
         let built = prospect.build(&self.job)?;
         Ok(exact.get_or_init(|| built))
-    }
-
-    /// Adds the sections of whatever has been prepared.
-    pub(crate) fn save_prepared<'a>(&'a self, sections: &mut Sections<'a>) -> Result<()> {
-        self.exact(Workload::default())?.save(sections);
-        Ok(())
     }
 
     /// What answers queries that amount to `work`, among them any about `pairs`.

@@ -23,6 +23,7 @@ mod measures;
 mod method;
 mod options;
 mod pairs;
+mod saved;
 mod sketching;
 mod source;
 mod spectral;

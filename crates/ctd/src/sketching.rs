@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use ctd_approx::{Host, Reached, Size, Sketch, Sketcher};
+use ctd_approx::{Host, Reached, Size, Sketch, SketchGuard, Sketcher};
 use ctd_core::{Exact, measures};
 
 use crate::method::sketch_workload;
@@ -21,6 +21,8 @@ pub(crate) struct Sketching {
     pub keeps: bool,
     /// The kept sketch, once that is settled.
     stored: OnceLock<Option<Sketch>>,
+    /// Stands before a sketch that is mapped from a file.
+    guard: Option<SketchGuard>,
     /// The most columns and the largest error of any batch so far.
     reached: Mutex<Option<Reached>>,
 }
@@ -38,15 +40,22 @@ impl Sketching {
         };
         size.validate()?;
         let is_forced = options.method == Method::Sketch || matches!(size, Size::Columns(_));
-        let keeps = options.workload.is_none_or(|work| pair_count(work) > Pairs::BATCH as f64);
-        Ok(Some(Self { size, is_forced, keeps, stored: OnceLock::new(), reached: Mutex::default() }))
+        let keeps =
+            options.keep || options.workload.is_none_or(|work| pair_count(work) > Pairs::BATCH as f64);
+        Ok(Some(Self {
+            size,
+            is_forced,
+            keeps,
+            stored: OnceLock::new(),
+            guard: None,
+            reached: Mutex::default(),
+        }))
     }
 
-    /// For a sketch that was made before.
-    #[allow(dead_code, reason = "for opening a saved index")]
-    pub fn stored(sketch: Sketch) -> Self {
+    /// For a sketch from an index file.
+    pub fn saved(sketch: Sketch, guard: SketchGuard) -> Self {
         let (size, stored) = (sketch.size(), OnceLock::from(Some(sketch)));
-        Self { size, is_forced: true, keeps: true, stored, reached: Mutex::default() }
+        Self { size, is_forced: true, keeps: true, stored, guard: Some(guard), reached: Mutex::default() }
     }
 
     /// The columns and the error to report, if anything has been sketched.
@@ -88,11 +97,15 @@ impl Index {
         self.kept_sketch(&[])
     }
 
-    /// The same. If it is made now, it meets its error over the pairs `typical` too.
+    /// The same, for the pairs `typical` if there are any. One that is made now meets its error over
+    /// them too; of a saved one, only their part is verified.
     fn kept_sketch(&self, typical: &[Pair]) -> Result<Option<&Sketch>> {
         let Some(sketching) = self.shared.sketching.as_ref().filter(|sketching| sketching.keeps) else {
             return Ok(None);
         };
+        if let Some(guard) = &sketching.guard {
+            if typical.is_empty() { guard.verify_all() } else { guard.verify_pairs(typical) }?;
+        }
         if let Some(settled) = sketching.stored.get() {
             return Ok(settled.as_ref());
         }

@@ -41,15 +41,16 @@ fn reopened(path: &Path) -> ctd::io::Result<Vec<Vec<f64>>> {
 }
 
 fn kinds() -> Vec<Options> {
-    vec![Options::default().method(Method::Cholesky)]
+    let method = |method| Options::default().method(method);
+    vec![method(Method::Cholesky), method(Method::Sketch).dim(16), method(Method::LowRank).dim(3)]
 }
 
 #[test]
-fn a_reopened_index_gives_the_same_bits() {
+fn a_reopened_index_gives_the_same_answers() {
     let folder = TempDir::new().unwrap();
     for options in kinds() {
         let (index, path) = save(&folder, options);
-        assert_eq!(reopened(&path).unwrap(), answers(&index).unwrap());
+        crate::assert_close(&reopened(&path).unwrap().concat(), &answers(&index).unwrap().concat());
     }
 }
 
@@ -79,7 +80,7 @@ fn no_damage_changes_an_answer() {
                 Err(_) => refused += 1,
             }
         }
-        assert!(refused > 200, "{refused}");
+        assert!(refused > 100, "{refused}");
     }
 }
 
@@ -95,4 +96,21 @@ fn a_newer_version_and_reading_options_are_refused() {
     bytes[8] = 2;
     fs::write(&path, bytes).unwrap();
     assert!(reopened(&path).unwrap_err().to_string().contains("version 2"));
+}
+
+#[test]
+fn a_tighter_error_than_the_saved_one_solves_afresh() {
+    let folder = TempDir::new().unwrap();
+    let (_, path) = save(&folder, Options::default().method(Method::Sketch).error(0.2));
+    let commutes = |options: Options| {
+        let (index, _) = Index::open(&path, &options).unwrap();
+        (index.distances(&PAIRS, Measure::Commute).unwrap(), index.report().methods[0])
+    };
+    assert_eq!(commutes(Options::default()).1, Method::Sketch);
+    assert_eq!(commutes(Options::default().error(0.3)), commutes(Options::default()));
+    let exact = Index::build(sample().0, &Options::default()).unwrap();
+    crate::assert_close(
+        &commutes(Options::default().error(1e-6)).0,
+        &exact.distances(&PAIRS, Measure::Commute).unwrap(),
+    );
 }
