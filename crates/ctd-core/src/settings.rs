@@ -1,6 +1,7 @@
 //! What a caller says about the work: how to prepare, how much is coming, and how accurate it must be.
 
-use std::ops::Add;
+use std::iter::Sum;
+use std::ops::{Add, Mul};
 
 use crate::solver::Prices;
 use crate::{Graph, InstructionSet, Monitor};
@@ -140,6 +141,27 @@ impl Add for Workload {
             columns: self.columns + other.columns,
             projections: self.projections + other.projections,
             needs_solves: self.needs_solves || other.needs_solves,
+        }
+    }
+}
+
+impl Sum for Workload {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Add::add)
+    }
+}
+
+impl Mul<f64> for Workload {
+    type Output = Self;
+
+    fn mul(self, times: f64) -> Self {
+        Self {
+            pairs: self.pairs * times,
+            diagonal: self.diagonal * times,
+            edges: self.edges * times,
+            columns: self.columns * times,
+            projections: self.projections * times,
+            ..self
         }
     }
 }

@@ -51,7 +51,7 @@ pub struct Account {
 }
 
 /// "1 node" or "2 nodes".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -21,7 +21,7 @@ mod table;
 mod text;
 mod write;
 
-pub use account::Account;
+pub use account::{Account, counted};
 pub use error::{Error, Fault, Place, Result};
 pub use ids::{Grid, IdList, Ids, Side};
 pub use index_file::IndexFile;

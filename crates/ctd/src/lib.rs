@@ -18,6 +18,8 @@
 //! [`Monitor`] hears of progress and can cancel.
 
 mod cluster;
+mod counts;
+mod explain;
 mod index;
 mod measures;
 mod method;
@@ -29,6 +31,7 @@ mod source;
 mod spectral;
 
 pub use cluster::Clusters;
+pub use counts::counts;
 pub use ctd_approx::Sketch;
 pub use ctd_core::spectrum::Embedding;
 pub use ctd_core::{
@@ -36,6 +39,7 @@ pub use ctd_core::{
     NodeMeasure, Pair, Result, Workload, points, walk,
 };
 pub use ctd_io as io;
+pub use explain::explain;
 pub use index::Index;
 pub use measures::GraphMeasure;
 pub use method::{Method, Report};

@@ -63,6 +63,23 @@ impl IdList {
         (0..self.len()).filter_map(|row| self.node(row)).collect()
     }
 
+    /// Whether every row is a node under its own id, rather than a site or an unknown id.
+    pub fn is_plain(&self) -> bool {
+        self.codes.iter().all(|&code| (code as usize) < self.ids.len())
+    }
+
+    /// Some of the rows, in any order and with repeats.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn pick(&self, rows: impl IntoIterator<Item = u32>) -> Self {
+        Self {
+            ids: self.ids.clone(),
+            codes: rows.into_iter().map(|row| self.codes[row as usize]).collect(),
+            strangers: self.strangers.clone(),
+        }
+    }
+
     /// The id in `row`, as typed.
     ///
     /// # Panics

@@ -62,18 +62,28 @@ impl PairReader {
     pub fn unknown(&self) -> usize {
         self.unknown
     }
+
+    /// The next batch, which has at least `count` rows unless it is the last.
+    pub fn next_rows(&mut self, count: usize) -> Result<Option<PairBatch>> {
+        let Some(mut rows) = self.rows.take() else { return Ok(None) };
+        let mut next = || in_file(&self.path, || rows.next_batch());
+        let Some(mut batch) = next()? else { return Ok(None) };
+        while batch.lists[0].len() < count
+            && let Some(more) = next()?
+        {
+            batch.append(&more);
+        }
+        self.rows = Some(rows);
+        self.unknown += batch.unknown;
+        let [sources, targets] = batch.lists;
+        Ok(Some(PairBatch::new(sources, targets)))
+    }
 }
 
 impl Iterator for PairReader {
     type Item = Result<PairBatch>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut rows = self.rows.take()?;
-        Some(in_file(&self.path, || rows.next_batch()).transpose()?.map(|batch| {
-            self.rows = Some(rows);
-            self.unknown += batch.unknown;
-            let [sources, targets] = batch.lists;
-            PairBatch::new(sources, targets)
-        }))
+        self.next_rows(0).transpose()
     }
 }

@@ -43,7 +43,7 @@ impl<const N: usize> Batch<N> {
         Ok(())
     }
 
-    fn append(&mut self, later: &Self) {
+    pub fn append(&mut self, later: &Self) {
         self.lists.iter_mut().zip(&later.lists).for_each(|(list, later)| list.append(later));
         self.unknown += later.unknown;
     }

@@ -1,0 +1,104 @@
+//! How a run went: as lines for people, and as JSON for programs.
+
+use std::path::Path;
+
+use ctd::io::{self, AtomicFile};
+use ctd::{Method, Report};
+use serde::Serialize;
+
+use crate::{Failure, Result};
+
+#[derive(Default, Serialize)]
+pub struct Account {
+    pub version: &'static str,
+    pub command: &'static str,
+    /// How the graph was read; none for a saved index.
+    pub input: Option<io::Account>,
+    pub nodes: usize,
+    pub edges: usize,
+    pub components: usize,
+    /// Rows of lists whose ids the graph does not have.
+    pub unknown_rows: usize,
+    pub methods: Vec<&'static str>,
+    pub simd: Option<&'static str>,
+    pub dim: Option<usize>,
+    pub error: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clusters: Vec<Cluster>,
+    pub notes: Vec<String>,
+    pub threads: usize,
+    pub seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct Cluster {
+    pub size: usize,
+    pub conductance: f64,
+}
+
+/// The clusters that get a line; the report has them all.
+const CLUSTERS_SHOWN: usize = 20;
+
+impl Account {
+    /// Takes in how the answers were found, if they needed a method at all.
+    pub fn record(&mut self, report: &Report) {
+        if !report.methods.is_empty() {
+            self.methods = report.methods.iter().map(|method| method.word()).collect();
+            (self.simd, self.dim, self.error) = (Some(report.simd.word()), report.dim, Some(report.error));
+        }
+    }
+
+    /// What was read from `path`.
+    pub fn opening(&self, path: &Path) -> String {
+        let sizes = [(self.nodes, "node"), (self.edges, "edge"), (self.components, "component")];
+        match &self.input {
+            Some(input) => input.to_string(),
+            None => format!(
+                "opened {}: {}",
+                path.display(),
+                sizes.map(|(count, noun)| io::counted(count, noun)).join(", ")
+            ),
+        }
+    }
+
+    /// The method, the error reached and the time.
+    pub fn closing(&self) -> String {
+        let shown = self.clusters.iter().take(CLUSTERS_SHOWN).enumerate();
+        let mut lines: Vec<String> = shown
+            .map(|(number, Cluster { size, conductance })| {
+                format!("cluster {number}: size {size}, conductance {}", two_digits(*conductance))
+            })
+            .collect();
+        if self.clusters.len() > CLUSTERS_SHOWN {
+            lines.push(format!("and {} more, which --report lists", self.clusters.len() - CLUSTERS_SHOWN));
+        }
+        lines.extend(self.method());
+        lines.push(format!("took {:.2} s", self.seconds));
+        lines.join("\n")
+    }
+
+    fn method(&self) -> Option<String> {
+        let (error, simd) = (two_digits(self.error?), self.simd?);
+        let (size, reached) = match (self.methods[0].parse(), self.dim) {
+            (Ok(Method::Sketch), Some(dim)) => {
+                (format!(", {dim} columns"), format!("{error} (root mean square)"))
+            }
+            (Ok(Method::LowRank), Some(dim)) => {
+                (format!(", rank {dim}"), format!("{error} (root mean square; distances are too small)"))
+            }
+            _ => (String::new(), format!("at most {error}")),
+        };
+        Some(format!("method {}{size} ({simd}); relative error {reached}", self.methods.join(" and ")))
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string_pretty(self).map_err(|cause| Failure::Other(cause.to_string()))?;
+        Ok(AtomicFile::save(path, (json + "\n").as_bytes())?)
+    }
+}
+
+/// Such as 0.048 or 1e-6.
+fn two_digits(value: f64) -> String {
+    let rounded: f64 = format!("{value:.1e}").parse().unwrap_or(value);
+    if rounded == 0.0 || rounded >= 1e-3 { rounded.to_string() } else { format!("{rounded:e}") }
+}

@@ -1,0 +1,11 @@
+//! Runs the `ctd` program as its users do.
+
+mod account;
+mod commands;
+mod distance;
+mod folder;
+#[cfg(unix)]
+mod manual;
+#[cfg(unix)]
+mod process;
+mod refusals;
