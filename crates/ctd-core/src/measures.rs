@@ -80,9 +80,13 @@ impl NodeMeasure {
 
 /// What the degrees explain of R: 2bᵀy − yᵀLy with y = D⁻¹b. The rest is `amplified`.
 pub fn local_resistance(graph: &Graph, [u, v]: Pair) -> f64 {
-    let (adjacency, degree) = (graph.adjacency(), |node: Node| graph.degrees()[node as usize]);
-    let own = |node: Node| (1.0 + adjacency.weight([node; 2]) / degree(node)) / degree(node);
-    own(u) + own(v) - 2.0 * adjacency.weight([u, v]) / degree(u) / degree(v)
+    local_entry(graph, [u, u]) + local_entry(graph, [v, v]) - 2.0 * local_entry(graph, [u, v])
+}
+
+/// An entry of D⁻¹ + D⁻¹WD⁻¹, the matrix whose energy is the [local resistance](local_resistance).
+pub fn local_entry(graph: &Graph, [u, v]: Pair) -> f64 {
+    let degree = |node: Node| graph.degrees()[node as usize];
+    (f64::from(u == v) + graph.adjacency().weight([u, v]) / degree(u)) / degree(v)
 }
 
 /// A column of values for each of `measures`, with one for each of `pairs`.

@@ -71,6 +71,8 @@ pub struct Workload {
     pub edges: f64,
     /// Accurate solves, each giving a column of L⁺.
     pub columns: f64,
+    /// Sources to rank the nodes for by a distance: a column each, unless a sketch serves.
+    pub rankings: f64,
     /// Rough solves, as for the columns of a sketch or the steps of an eigensolver.
     pub projections: f64,
     /// Whether it includes measures that no sketch can serve.
@@ -116,6 +118,7 @@ impl Workload {
             diagonal: part(self.diagonal),
             edges: part(self.edges),
             columns: part(self.columns),
+            rankings: part(self.rankings),
             ..self
         }
     }
@@ -125,7 +128,8 @@ impl Workload {
         // Past a column for each node, every further pair is free.
         let everything = nodes as f64 * prices.column;
         let tabulated = ((self.diagonal + self.edges) * prices.pair).min(prices.table);
-        (self.pairs * prices.pair + tabulated + self.columns * prices.column).min(everything)
+        (self.pairs * prices.pair + tabulated + (self.columns + self.rankings) * prices.column)
+            .min(everything)
             + self.projections * prices.projection
     }
 }
@@ -139,6 +143,7 @@ impl Add for Workload {
             diagonal: self.diagonal + other.diagonal,
             edges: self.edges + other.edges,
             columns: self.columns + other.columns,
+            rankings: self.rankings + other.rankings,
             projections: self.projections + other.projections,
             needs_solves: self.needs_solves || other.needs_solves,
         }

@@ -23,6 +23,7 @@ mod explain;
 mod index;
 mod measures;
 mod method;
+mod nearest;
 mod options;
 mod pairs;
 mod saved;
@@ -34,6 +35,8 @@ pub use cluster::Clusters;
 pub use counts::counts;
 pub use ctd_approx::Sketch;
 pub use ctd_core::spectrum::Embedding;
+#[doc(hidden)]
+pub use ctd_core::words;
 pub use ctd_core::{
     Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Measure, Monitor, Node,
     NodeMeasure, Pair, Result, Workload, points, walk,
@@ -43,6 +46,7 @@ pub use explain::explain;
 pub use index::Index;
 pub use measures::GraphMeasure;
 pub use method::{Method, Report};
+pub use nearest::{Nearest, Ranking};
 pub use options::Options;
 pub use pairs::Pairs;
 pub use source::Source;

@@ -46,7 +46,7 @@ pub(crate) fn sketch_workload(work: Workload, size: Size) -> Workload {
     // Columns may stand for the entries under a cosine, so they stay.
     let rest = match work.needs_solves {
         true => work,
-        false => Workload { pairs: 0.0, diagonal: 0.0, edges: 0.0, ..work },
+        false => Workload { pairs: 0.0, diagonal: 0.0, edges: 0.0, rankings: 0.0, ..work },
     };
     rest + Workload::projections(size.usual_columns())
 }

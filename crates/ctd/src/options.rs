@@ -5,7 +5,7 @@ use ctd_core::{Job, Settings, SolverKind};
 use crate::{Error, Method, Monitor, Result, Workload};
 
 /// Beyond this, rounding in double precision decides.
-const LEAST_ERROR: f64 = 1e-12;
+pub(crate) const LEAST_ERROR: f64 = 1e-12;
 
 /// The work expected where the caller gives no hint: enough that a cheap factor pays.
 const USUAL_PAIRS: usize = 1000;

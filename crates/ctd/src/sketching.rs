@@ -58,10 +58,14 @@ impl Sketching {
         Self { size, is_forced: true, keeps: true, stored, guard: Some(guard), reached: Mutex::default() }
     }
 
+    /// The stored sketch, if there is one already.
+    pub fn kept(&self) -> Option<&Sketch> {
+        self.stored.get().and_then(Option::as_ref)
+    }
+
     /// The columns and the error to report, if anything has been sketched.
     pub fn reached(&self) -> Option<Reached> {
-        let stored = self.stored.get().and_then(Option::as_ref);
-        let stored = stored.map(|sketch| Reached { dim: sketch.dim(), error: sketch.error() });
+        let stored = self.kept().map(|sketch| Reached { dim: sketch.dim(), error: sketch.error() });
         self.reached.lock().unwrap_or_else(PoisonError::into_inner).or(stored)
     }
 }
@@ -100,16 +104,22 @@ impl Index {
     /// The same, for the pairs `typical` if there are any. One that is made now meets its error over
     /// them too; of a saved one, only their part is verified.
     fn kept_sketch(&self, typical: &[Pair]) -> Result<Option<&Sketch>> {
-        let Some(sketching) = self.shared.sketching.as_ref().filter(|sketching| sketching.keeps) else {
-            return Ok(None);
-        };
+        match &self.shared.sketching {
+            Some(sketching) if sketching.keeps => self.stored_sketch(Workload::default(), typical),
+            _ => Ok(None),
+        }
+    }
+
+    /// The same whatever the workload said, for `work` that cannot do without stored coordinates.
+    pub(crate) fn stored_sketch(&self, work: Workload, typical: &[Pair]) -> Result<Option<&Sketch>> {
+        let Some(sketching) = &self.shared.sketching else { return Ok(None) };
         if let Some(guard) = &sketching.guard {
             if typical.is_empty() { guard.verify_all() } else { guard.verify_pairs(typical) }?;
         }
         if let Some(settled) = sketching.stored.get() {
             return Ok(settled.as_ref());
         }
-        let (exact, expected) = (self.exact(Workload::default())?, self.shared.expected);
+        let (exact, expected) = (self.exact(work)?, self.shared.expected + work);
         let by_sketch = exact.seconds(sketch_workload(expected, sketching.size));
         let pays = sketching.is_forced || by_sketch < exact.seconds(expected);
         // Made outside the lock: a rayon worker that waits inside it may steal a task that wants it too.

@@ -54,7 +54,7 @@ impl Exact {
     }
 
     /// μ: each node's share of its component's mass.
-    fn shares(&self, mass: Mass, totals: &[f64]) -> Result<impl Fn(Node) -> f64> {
+    pub(super) fn shares(&self, mass: Mass, totals: &[f64]) -> Result<impl Fn(Node) -> f64> {
         let weight = mass.of(&self.graph)?;
         Ok(
             move |node| {

@@ -4,6 +4,7 @@
 
 mod centred;
 mod choice;
+mod columns;
 mod part;
 mod passages;
 mod potentials;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use columns::Columns;
 pub use part::Part;
 pub use projection::Projector;
 pub use prospect::Prospect;

@@ -17,7 +17,7 @@ use crate::{Array, Estimate, Job, Node, Result, Settings, SolverKind};
 /// Values that will be subtracted from one another are found this much more accurately. Entries on
 /// the diagonal come from a quadratic form, which f32 takes only so far.
 const DIAGONAL_MARGIN: f64 = 1.0 / 64.0;
-const ENTRY_MARGIN: f64 = 1.0 / 512.0;
+pub(super) const ENTRY_MARGIN: f64 = 1.0 / 512.0;
 
 /// A solve that is made once and serves every query aims at this error.
 const BEST: f64 = 1e-13;

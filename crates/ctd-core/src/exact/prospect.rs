@@ -10,7 +10,7 @@ use crate::{Error, Graph, Job, Node, Result, Settings, SolverKind, Workload};
 
 /// Components up to this size, other than the largest, share one factor whatever solver was asked
 /// for. Index files number their factors by this rule.
-const SMALL_COMPONENT: u32 = 64;
+pub(super) const SMALL_COMPONENT: u32 = 64;
 
 /// The solvers chosen for a graph, before the costly part of preparing them.
 pub struct Prospect {

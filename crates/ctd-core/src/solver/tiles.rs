@@ -14,6 +14,11 @@ pub(super) trait Tiled: Sync {
 
     /// Takes the potentials of `columns` from `tile`.
     fn store(&self, columns: &[usize], tile: &[f64], lanes: usize);
+
+    /// The same, given each column's error in the energy norm.
+    fn store_with_errors(&self, columns: &[usize], tile: &[f64], lanes: usize, _errors: &[f64]) {
+        self.store(columns, tile, lanes);
+    }
 }
 
 /// Row-major blocks of currents and potentials.
@@ -103,5 +108,31 @@ impl Tiled for UnitColumns<'_> {
                 values[i] = tile[self.pairs[i][1].index() * lanes + lane];
             }
         }
+    }
+}
+
+/// A unit current at each of `sources`, whose potentials are looked at in the tile and not kept.
+pub(crate) struct Inspection<'a> {
+    pub sources: &'a [Position],
+    pub inspect: &'a Inspect<'a>,
+}
+
+/// Takes the arguments of [`Tiled::store_with_errors`].
+type Inspect<'a> = dyn Fn(&[usize], &[f64], usize, &[f64]) + Sync + 'a;
+
+impl Tiled for Inspection<'_> {
+    fn load(&self, columns: &[usize], tile: &mut [f64], lanes: usize) {
+        tile.fill(0.0);
+        for (lane, &column) in columns.iter().enumerate() {
+            tile[self.sources[column].index() * lanes + lane] = 1.0;
+        }
+    }
+
+    fn store(&self, columns: &[usize], tile: &[f64], lanes: usize) {
+        self.store_with_errors(columns, tile, lanes, &vec![0.0; columns.len()]);
+    }
+
+    fn store_with_errors(&self, columns: &[usize], tile: &[f64], lanes: usize, errors: &[f64]) {
+        (self.inspect)(columns, tile, lanes, errors);
     }
 }

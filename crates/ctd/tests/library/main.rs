@@ -1,8 +1,10 @@
 //! The library as a program uses it.
 
 mod clusters;
+mod dense;
 mod graphs;
 mod queries;
+mod rankings;
 mod saved;
 mod spectra;
 

@@ -19,7 +19,7 @@ use sweeps::{System, Vectors};
 
 use super::peel::Peeled;
 use super::signs::Draw;
-use super::tiles::{DenseColumns, Tiled, UnitColumns};
+use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::parallel::{cached, map_with};
 use crate::simd::{Aligned, InstructionSet, Lanes, Real};
@@ -201,7 +201,8 @@ impl ConjugateGradients {
                 #[inline(always)]
                 || self.reduction.extend(tile),
             );
-            io.store(blocks[block], bytemuck::cast_slice(tile), N);
+            let errors: Vec<f64> = outcomes.iter().map(|outcome| outcome.remainder.sqrt()).collect();
+            io.store_with_errors(blocks[block], bytemuck::cast_slice(tile), N, &errors);
             iteration.monitor.advance(blocks[block].len())?;
             Ok(outcomes)
         })?;
@@ -293,6 +294,10 @@ impl Solver for ConjugateGradients {
         let columns = UnitColumns::new(pairs);
         let errors = self.solve_columns(columns.len(), &columns, job)?;
         Ok(columns.finish(|column, node, value| self.potential_error(node, value, errors[column])))
+    }
+
+    fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()> {
+        self.solve_columns(columns.sources.len(), columns, job).map(drop)
     }
 
     fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {

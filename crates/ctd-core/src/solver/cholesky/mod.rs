@@ -24,7 +24,7 @@ pub(crate) use symbolic::Symbolic;
 use symbolic::{Structure, Supernode};
 
 use super::signs::Draw;
-use super::tiles::{DenseColumns, Tiled, UnitColumns};
+use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::parallel::{cached, map_with};
 use crate::simd::{Aligned, InstructionSet};
@@ -133,7 +133,12 @@ impl Cholesky {
     }
 
     /// Substitutes forward through the supernodes `up`, then backward through `down`.
-    fn substitute<'a, S: DoubleEndedIterator<Item = &'a Supernode>>(&self, up: S, down: S, tile: &mut [Row]) {
+    fn substitute<'a>(
+        &self,
+        up: impl Iterator<Item = &'a Supernode>,
+        down: impl DoubleEndedIterator<Item = &'a Supernode>,
+        tile: &mut [Row],
+    ) {
         let mut substitution =
             Substitution { structure: &self.structure, panels: &self.panels, front: Vec::new() };
         self.simd.run(
@@ -214,6 +219,16 @@ impl Solver for Cholesky {
             units.store(columns, bytemuck::cast_slice(tile), LANES);
         })?;
         Ok(units.finish(|_, node, value| self.potential_error(node, value, 0.0)))
+    }
+
+    fn inspect(&self, units: &Inspection<'_>, job: &Job) -> Result<()> {
+        let unseen = || vec![false; self.structure.supernodes.len()];
+        self.by_tiles(units.sources.len(), job, unseen, |seen, tile, columns| {
+            let up = self.ancestors(columns.iter().map(|&column| units.sources[column]), seen);
+            units.load(columns, bytemuck::cast_slice_mut(tile), LANES);
+            self.substitute(up.into_iter(), self.structure.supernodes.iter(), tile);
+            units.store(columns, bytemuck::cast_slice(tile), LANES);
+        })
     }
 
     fn tabulates(&self, pair: Ends) -> bool {
