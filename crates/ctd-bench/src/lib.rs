@@ -5,13 +5,15 @@
 //! ```
 //! let graph = ctd_bench::Family::Grid.generate(100, 1)?;
 //! assert_eq!((graph.node_count(), graph.edge_count()), (100, 180));
-//! # Ok::<(), ctd_core::Error>(())
+//! # Ok::<(), ctd::Error>(())
 //! ```
 
 pub mod commands;
+mod comparison;
 mod families;
 mod random;
 mod ratings;
 
+pub use comparison::{Comparison, RECALL_AT, Scorer, Scores};
 pub use families::Family;
 pub use ratings::{Rating, Ratings, RatingsShape};

@@ -3,7 +3,7 @@
 //! Each item has a genre and a popularity. Each user likes a few genres, mostly picks from those by
 //! popularity, and rates them higher. Popularity alone is thus a fair guide, and taste a better one.
 
-use ctd_core::{Error, Result};
+use ctd::{Error, Result};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 

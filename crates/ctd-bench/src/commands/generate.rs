@@ -1,11 +1,9 @@
 //! `ctd-bench generate`.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ctd_core::Graph;
+use ctd::io::{Ids, write_graph};
 
 use super::Error;
 use crate::Family;
@@ -26,7 +24,7 @@ pub struct Generate {
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
 
-    /// Where to write it
+    /// Where to write it, in the format of the extension
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 }
@@ -34,20 +32,10 @@ pub struct Generate {
 impl Generate {
     pub(super) fn run(self) -> Result<(), Error> {
         let graph = self.family.generate(self.nodes, self.seed)?;
-        write_edges(&graph, &self.output)
-            .map_err(|source| Error::Write { path: self.output.clone(), source })?;
+        for note in write_graph(Some(&self.output), &graph, &Ids::indices(graph.node_count()))? {
+            eprintln!("{note}");
+        }
         eprintln!("{}: {} nodes, {} edges", self.output.display(), graph.node_count(), graph.edge_count());
         Ok(())
     }
-}
-
-/// Writes `u v w` lines. The file appears whole or not at all.
-fn write_edges(graph: &Graph, path: &Path) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = BufWriter::new(tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?);
-    for ([u, v], weight) in graph.edges().iter().zip(graph.weights()) {
-        writeln!(file, "{u} {v} {weight}")?;
-    }
-    file.into_inner()?.persist(path)?;
-    Ok(())
 }

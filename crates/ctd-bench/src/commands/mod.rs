@@ -1,17 +1,19 @@
 //! The subcommands of `ctd-bench`, one to a file.
 
 mod generate;
-
-use std::path::PathBuf;
+mod recommend;
 
 pub use generate::Generate;
+pub use recommend::Recommend;
 
 /// Generates graphs and measures ctd on them.
 #[derive(Debug, clap::Parser)]
 #[command(name = "ctd-bench", version)]
 pub enum Command {
-    /// Write a seeded, connected graph as lines of `u v w`
+    /// Write a seeded, connected graph
     Generate(Generate),
+    /// Compare the measures as recommenders: how well each predicts held-out ratings, in percent
+    Recommend(Recommend),
 }
 
 impl Command {
@@ -19,6 +21,7 @@ impl Command {
     pub fn run(self) -> Result<(), Error> {
         match self {
             Self::Generate(command) => command.run(),
+            Self::Recommend(command) => command.run(),
         }
     }
 }
@@ -28,8 +31,8 @@ impl Command {
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum Error {
     #[error(transparent)]
-    Core(#[from] ctd_core::Error),
+    Core(#[from] ctd::Error),
 
-    #[error("cannot write {}: {source}", path.display())]
-    Write { path: PathBuf, source: std::io::Error },
+    #[error(transparent)]
+    File(#[from] ctd::io::Error),
 }

@@ -1,7 +1,7 @@
 //! The nearest-neighbour graph of overlapping blobs.
 
-use ctd_core::points::{Points, Weighting};
-use ctd_core::{EdgeRows, Monitor, Result};
+use ctd::points::{Points, Weighting};
+use ctd::{EdgeRows, Monitor, Result};
 
 use crate::random::{Random, draw, normal};
 

@@ -1,6 +1,6 @@
 //! The families that are laid out on a lattice.
 
-use ctd_core::{EdgeRows, Node, Pair};
+use ctd::{EdgeRows, Node, Pair};
 use rand::RngExt;
 use rayon::prelude::*;
 

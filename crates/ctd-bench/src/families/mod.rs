@@ -4,7 +4,7 @@ mod knn;
 mod lattices;
 mod social;
 
-use ctd_core::{Duplicates, EdgeRows, Error, Graph, Node, Pair, Result};
+use ctd::{Duplicates, EdgeRows, Error, Graph, Node, Pair, Result};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ const MIN_NODES: usize = 8;
 /// The most nodes that may be asked for. The densest family then takes about 50 GB to make.
 const MAX_NODES: usize = 100_000_000;
 
-ctd_core::words! {
+ctd::words! {
     /// A kind of generated graph.
     pub enum Family {
         /// A square grid with unit weights.

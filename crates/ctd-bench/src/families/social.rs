@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use ctd_core::{EdgeRows, Node};
+use ctd::{EdgeRows, Node};
 use rand::RngExt;
 
 use crate::random::{Random, draw, pareto};

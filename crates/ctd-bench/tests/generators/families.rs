@@ -1,5 +1,5 @@
+use ctd::Graph;
 use ctd_bench::Family;
-use ctd_core::Graph;
 
 use crate::on_threads;
 

@@ -3,6 +3,7 @@
 mod families;
 mod program;
 mod ratings;
+mod recommend;
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)

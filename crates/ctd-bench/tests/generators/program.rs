@@ -11,7 +11,7 @@ fn generate_writes_the_graph_exactly_or_says_why_not() {
     };
     assert!(run("road", "road.txt").status.success());
     let text = std::fs::read_to_string(folder.path().join("road.txt")).unwrap();
-    let written: Vec<f64> = text.split_whitespace().map(|field| field.parse().unwrap()).collect();
+    let written: Vec<f64> = text.split_whitespace().skip(3).map(|field| field.parse().unwrap()).collect();
     let graph = Family::Road.generate(400, 5).unwrap();
     let edges = graph.edges().iter().zip(graph.weights());
     assert_eq!(written, edges.flat_map(|(&[u, v], &w)| [u.into(), v.into(), w]).collect::<Vec<f64>>());
