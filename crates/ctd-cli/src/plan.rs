@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ctd::io::{AtomicFile, OutputFormat, ReadOptions, plot};
+use ctd::io::{AtomicFile, OutputFormat, ReadOptions, Unknown, plot};
 use ctd::{EmbeddingKind, Laplacian, Method, Options};
 
 use crate::commands::distance::{Distance, Selection};
-use crate::commands::{Cluster, Convert, Embed, Index, Info, Nodes, Solve, Sparsify, Spectrum, Task, Walk};
+use crate::commands::{Cluster, Convert, Embed, Index, Info, Nearest, Nodes, Recommend, Solve, Sparsify, Spectrum, Task, Walk};
 use crate::flags::{self, Command, Common};
 use crate::lists::Chosen;
 use crate::table::WithError;
@@ -44,6 +44,17 @@ impl Plan {
                 Nodes { measures: distinct(measures)?, with_error: WithError(with_error) },
                 common,
             ),
+            Command::Nearest(flags::Nearest { source, from, to, exclude_linked, ranking, common, .. }) => {
+                let (query, unknown) = query(&ranking, exclude_linked);
+                let (sources, targets) = (Chosen::new(source, from), to.map(Chosen::Listed));
+                Self::new("nearest", Nearest { sources, targets, query, unknown }, common)
+            }
+            Command::Recommend(flags::Recommend { user, users, ranking, common }) => {
+                let ((query, unknown), users) = (query(&ranking, true), Chosen::new(user, users));
+                let mut plan = Self::new("recommend", Recommend { users, query, unknown }, common);
+                plan.reading.ratings = true;
+                plan
+            }
             Command::Spectrum(flags::Spectrum { k, laplacian, plot, common }) => {
                 Self::new("spectrum", Spectrum { k, laplacian, plot }, common)
             }
@@ -177,6 +188,12 @@ fn distance(flags: flags::Distance) -> Result<Plan> {
         Distance { selection, measures, with_error, square, unknown: flags.unknown },
         common,
     ))
+}
+
+fn query(flags: &flags::Ranking, exclude_linked: bool) -> (ctd::Nearest, Unknown) {
+    let mut query = ctd::Nearest::new(flags.k).measure(flags.measure).exclude_linked(exclude_linked);
+    query.refine = (flags.refine || flags.no_refine).then_some(flags.refine);
+    (query, if flags.unknown == Unknown::Nan { Unknown::Skip } else { flags.unknown })
 }
 
 fn embed(flags: flags::Embed) -> Result<Plan> {

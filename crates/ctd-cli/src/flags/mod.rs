@@ -2,6 +2,7 @@
 
 mod common;
 mod pairs;
+mod rankings;
 mod spectral;
 pub mod values;
 
@@ -12,6 +13,7 @@ pub use common::Common;
 use ctd::io::Matrix;
 use ctd::{GraphMeasure, NodeMeasure};
 pub use pairs::Distance;
+pub use rankings::{Nearest, Ranking, Recommend};
 pub use spectral::{Cluster, Embed, Spectrum};
 use values::one_of;
 
@@ -48,6 +50,8 @@ pub enum Command {
     Info(Info),
     Distance(Distance),
     Nodes(Nodes),
+    Nearest(Nearest),
+    Recommend(Recommend),
     Spectrum(Spectrum),
     Embed(Embed),
     Cluster(Cluster),

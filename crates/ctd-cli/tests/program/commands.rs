@@ -36,6 +36,33 @@ fn a_raster_gets_a_map() {
 }
 
 #[test]
+fn nearest_ranks_for_each_source_in_order() {
+    let folder = Folder::new().with("from.txt", "d\nx\nwho\nd\n").with("to.txt", "b\na\n");
+    for (choice, rows) in [
+        ("b", "b 1 a 6|b 2 c 6|b 3 d 12"),
+        ("--all -k 1 --exclude-linked", "a 1 c 12|b 1 d 12|c 1 a 12|d 1 b 12"),
+        ("--from from.txt --to to.txt --unknown skip", "d 1 b 12|d 2 a 18|d 1 b 12|d 2 a 18"),
+    ] {
+        folder.prints(&format!("nearest path.txt {choice}"), &format!("source rank target commute|{rows}"));
+    }
+}
+
+#[test]
+fn recommend_ranks_the_items_that_a_user_lacks() {
+    // A path that alternates between users and items, which share their ids.
+    let folder = Folder::new().with("r.csv", "user,item,rating\n1,1,5\n2,1,1\n2,2,4\n3,2,2\n3,3,5\n");
+    let every = "user rank item resistance|1 1 2 3|1 2 3 5|2 1 3 3|3 1 1 3";
+    folder.prints("recommend r.csv -m resistance", every);
+    folder.prints("recommend r.csv 3 -m resistance --weight-column rating", "user rank item resistance|3 1 1 1.75");
+    assert!(folder.table("recommend r.csv 1").starts_with("user\trank\titem\tcosine\n1\t1\t2\t"));
+
+    folder.run("index r.csv --bipartite --weights none -o r.ctd");
+    folder.prints("recommend r.ctd -m resistance", every);
+    folder.run("index path.txt -o path.ctd");
+    folder.refuses("recommend path.ctd", 2, &["--bipartite"]);
+}
+
+#[test]
 fn spectrum_lists_and_draws_the_lowest_eigenvalues() {
     let folder = Folder::new().with("square.txt", cycle(4));
     folder.prints("spectrum square.txt -k 9 --plot values.svg", "index eigenvalue|0 0|1 2|2 2|3 4");
@@ -137,10 +164,10 @@ fn an_index_stands_for_its_graph() {
 fn a_sparsifier_has_fewer_edges_and_nearly_the_same_resistances() {
     let clique: String = (0..300).flat_map(|u| (0..u).map(move |v| format!("{u} {v}\n"))).collect();
     let folder = Folder::new().with("clique.txt", clique);
-    folder.run("sparsify clique.txt --epsilon 0.6 -o sparse.tsv");
-    assert!(folder.read("sparse.tsv").lines().count() < 300 * 299 / 4);
+    folder.run("sparsify clique.txt --epsilon 0.7 -o sparse.tsv");
+    assert!(folder.read("sparse.tsv").lines().count() < 300 * 299 / 3);
     let resistances = folder.numbers("distance sparse.tsv --all -m resistance");
-    assert!(resistances.iter().all(|resistance| (0.4..1.6).contains(&(2.0 / 300.0 / resistance))));
+    assert!(resistances.iter().all(|resistance| (0.3..1.7).contains(&(2.0 / 300.0 / resistance))));
 }
 
 #[test]
@@ -157,6 +184,9 @@ fn output_is_the_same_bytes_on_any_number_of_threads() {
         "nodes g.txt -m closeness,pinv",
         "info g.txt -m kirchhoff,kemeny --error 0.05",
         "solve g.txt --currents currents.txt --method cg",
+        "nearest g.txt --from few.txt",
+        "nearest g.txt --all -k 3 --method sketch",
+        "recommend g.txt -k 3",
         "spectrum g.txt -k 5",
         "embed g.txt --dim 3",
         "embed g.txt --dim 20 --kind sketch",

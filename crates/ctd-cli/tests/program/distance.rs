@@ -93,6 +93,10 @@ fn sites_keep_their_names() {
         "distance row.asc --weights resistance --sites sites.txt east --to names.txt -m resistance",
         "source target resistance|east west 2|east well 2|east 0:1 1|east east 0",
     );
+    folder.prints(
+        "nearest row.asc --weights resistance --sites sites.txt --from names.txt --to names.txt -k 1",
+        "source rank target commute|west 1 0:1 4|well 1 0:1 4|0:1 1 west 4|east 1 0:1 4",
+    );
 }
 
 #[test]
