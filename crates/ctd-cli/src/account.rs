@@ -40,12 +40,10 @@ pub struct Cluster {
 const CLUSTERS_SHOWN: usize = 20;
 
 impl Account {
-    /// Takes in how the answers were found, if they needed a method at all.
+    /// Takes in how the answers were found.
     pub fn record(&mut self, report: &Report) {
-        if !report.methods.is_empty() {
-            self.methods = report.methods.iter().map(|method| method.word()).collect();
-            (self.simd, self.dim, self.error) = (Some(report.simd.word()), report.dim, Some(report.error));
-        }
+        self.methods = report.methods.iter().map(|method| method.word()).collect();
+        (self.simd, self.dim, self.error) = (Some(report.simd.word()), report.dim, Some(report.error));
     }
 
     /// What was read from `path`.
@@ -72,23 +70,33 @@ impl Account {
         if self.clusters.len() > CLUSTERS_SHOWN {
             lines.push(format!("and {} more, which --report lists", self.clusters.len() - CLUSTERS_SHOWN));
         }
-        lines.extend(self.method());
-        lines.push(format!("took {:.2} s", self.seconds));
+        let facts = [self.method(), self.error_reached(), Some(format!("took {:.2} s", self.seconds))];
+        lines.push(facts.into_iter().flatten().collect::<Vec<_>>().join("; "));
         lines.join("\n")
     }
 
     fn method(&self) -> Option<String> {
-        let (error, simd) = (two_digits(self.error?), self.simd?);
-        let (size, reached) = match (self.methods[0].parse(), self.dim) {
-            (Ok(Method::Sketch), Some(dim)) => {
-                (format!(", {dim} columns"), format!("{error} (root mean square)"))
-            }
-            (Ok(Method::LowRank), Some(dim)) => {
-                (format!(", rank {dim}"), format!("{error} (root mean square; distances are too small)"))
-            }
-            _ => (String::new(), format!("at most {error}")),
+        let size = match (self.leading_method()?, self.dim) {
+            (Method::LowRank, Some(rank)) => format!(", rank {rank}"),
+            (_, Some(dim)) => format!(", {}", io::counted(dim, "column")),
+            _ => String::new(),
         };
-        Some(format!("method {}{size} ({simd}); relative error {reached}", self.methods.join(" and ")))
+        Some(format!("method {}{size} ({})", self.methods.join(" and "), self.simd?))
+    }
+
+    fn error_reached(&self) -> Option<String> {
+        let error = two_digits(self.error?);
+        Some(match self.leading_method() {
+            Some(Method::Sketch) => format!("relative error {error} (root mean square)"),
+            Some(Method::LowRank) => {
+                format!("relative error {error} (root mean square; distances fall short)")
+            }
+            _ => format!("relative error at most {error}"),
+        })
+    }
+
+    fn leading_method(&self) -> Option<Method> {
+        self.methods.first()?.parse().ok()
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {

@@ -7,7 +7,9 @@ use ctd::io::{AtomicFile, OutputFormat, ReadOptions, Unknown, plot};
 use ctd::{EmbeddingKind, Laplacian, Method, Options};
 
 use crate::commands::distance::{Distance, Selection};
-use crate::commands::{Cluster, Convert, Embed, Index, Info, Nearest, Nodes, Recommend, Solve, Sparsify, Spectrum, Task, Walk};
+use crate::commands::{
+    Cluster, Convert, Embed, Index, Info, Nearest, Nodes, Recommend, Solve, Sparsify, Spectrum, Task, Walk,
+};
 use crate::flags::{self, Command, Common};
 use crate::lists::Chosen;
 use crate::table::WithError;
@@ -44,7 +46,9 @@ impl Plan {
                 Nodes { measures: distinct(measures)?, with_error: WithError(with_error) },
                 common,
             ),
-            Command::Nearest(flags::Nearest { source, from, to, exclude_linked, ranking, common, .. }) => {
+            Command::Nearest(flags::Nearest {
+                source, from, to, exclude_linked, ranking, common, ..
+            }) => {
                 let (query, unknown) = query(&ranking, exclude_linked);
                 let (sources, targets) = (Chosen::new(source, from), to.map(Chosen::Listed));
                 Self::new("nearest", Nearest { sources, targets, query, unknown }, common)

@@ -55,6 +55,7 @@ pub fn run(plan: Plan, console: &Console) -> Result<()> {
 
     let account = &mut session.account;
     session.index.iter().for_each(|index| account.record(&index.report()));
+    plan.task.qualify(account);
     (account.notes, account.seconds) = (console.notes(), started.elapsed().as_secs_f64());
     console.hide_bar();
     console.say(&account.closing());

@@ -6,8 +6,9 @@ use ctd::io::{self, Column, Kind};
 use ctd::{EmbeddingKind, Laplacian, Workload};
 
 use super::{Task, embed};
+use crate::Result;
+use crate::account::{self, Account};
 use crate::session::Session;
-use crate::{Result, account};
 
 pub struct Cluster {
     pub k: usize,
@@ -18,6 +19,11 @@ pub struct Cluster {
 impl Task for Cluster {
     fn plot(&self) -> Option<&Path> {
         self.plot.as_deref()
+    }
+
+    fn qualify(&self, account: &mut Account) {
+        // Labels have no error to state.
+        account.error = None;
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {

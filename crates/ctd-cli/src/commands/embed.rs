@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use ctd::io::{Column, Kind, plot};
-use ctd::{Embedding, EmbeddingKind, Laplacian, Workload};
+use ctd::{Embedding, EmbeddingKind, Laplacian, Method, Workload};
 
 use super::Task;
 use crate::Result;
+use crate::account::Account;
 use crate::session::Session;
 
 pub struct Embed {
@@ -19,6 +20,15 @@ pub struct Embed {
 impl Task for Embed {
     fn plot(&self) -> Option<&Path> {
         self.plot.as_deref()
+    }
+
+    fn qualify(&self, account: &mut Account) {
+        if self.kind == EmbeddingKind::Sketch {
+            account.methods.retain(|&method| method != Method::Sketch.word());
+            account.methods.insert(0, Method::Sketch.word());
+            // The bound on a squared distance's relative standard deviation.
+            (account.dim, account.error) = (Some(self.dim), Some((2.0 / self.dim as f64).sqrt()));
+        }
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {

@@ -21,10 +21,12 @@ impl Task for Info {
         let counts = ctd::counts(&graph).map(|(name, count)| (name, Estimate::exact(count)));
         let (mut names, mut values): (Vec<_>, Vec<_>) = counts.into_iter().unzip();
 
-        let index = session.index(self.measures.iter().map(|measure| measure.workload(&graph)).sum())?;
-        for &measure in &self.measures {
-            names.push(measure.word());
-            values.push(index.info(measure)?);
+        if !self.measures.is_empty() {
+            let index = session.index(self.measures.iter().map(|measure| measure.workload(&graph)).sum())?;
+            for &measure in &self.measures {
+                names.push(measure.word());
+                values.push(index.info(measure)?);
+            }
         }
         let numbers: Vec<_> = self.with_error.columns(&values).collect();
         let columns = [Column::Text(&names)].into_iter().chain(numbers.iter().map(|x| Column::Floats(x)));

@@ -7,8 +7,8 @@ mod embed;
 mod index;
 mod info;
 mod nearest;
-mod recommend;
 mod nodes;
+mod recommend;
 mod solve;
 mod sparsify;
 mod spectrum;
@@ -23,13 +23,14 @@ pub use embed::Embed;
 pub use index::Index;
 pub use info::Info;
 pub use nearest::Nearest;
-pub use recommend::Recommend;
 pub use nodes::Nodes;
+pub use recommend::Recommend;
 pub use solve::Solve;
 pub use sparsify::Sparsify;
 pub use spectrum::Spectrum;
 pub use walk::Walk;
 
+use crate::account::Account;
 use crate::session::Session;
 use crate::{Failure, Result};
 
@@ -51,6 +52,9 @@ pub trait Task: Send {
     }
 
     fn run(&self, session: &mut Session) -> Result<()>;
+
+    /// Corrects the account where the index's error is not that of the result.
+    fn qualify(&self, _: &mut Account) {}
 }
 
 fn check_graph_output(output: Option<&Path>) -> Result<()> {

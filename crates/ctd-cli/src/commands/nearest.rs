@@ -30,7 +30,8 @@ impl Task for Nearest {
         let targets = self.targets.as_ref().map(|targets| targets.resolve(&ids, self.unknown, session));
         let (targets, mut query) = (targets.transpose()?, self.query.clone());
         query.targets = targets.as_ref().map(IdList::nodes);
-        let lists = Lists { ids: &ids, heads: ["source", "target"], sources: &sources, targets: targets.as_ref() };
+        let lists =
+            Lists { ids: &ids, heads: ["source", "target"], sources: &sources, targets: targets.as_ref() };
         lists.rank(&query, session)
     }
 }
@@ -65,7 +66,12 @@ impl Lists<'_> {
                 None => Column::Nodes(&ranking.targets),
             };
             let sources = Column::Picked(self.sources, &source_rows);
-            table.write(&[sources, Column::Unsigned(&ranking.ranks), targets, Column::Floats(&ranking.values)])
+            table.write(&[
+                sources,
+                Column::Unsigned(&ranking.ranks),
+                targets,
+                Column::Floats(&ranking.values),
+            ])
         })?;
         table.finish()
     }
@@ -76,7 +82,9 @@ impl Lists<'_> {
             if rank == 1 {
                 // Sources with nothing to rank have no rows.
                 let mut later = *passed..self.sources.len();
-                *passed = 1 + later.find(|&row| self.sources.node(row) == Some(source)).expect("rankings are in order");
+                *passed = 1 + later
+                    .find(|&row| self.sources.node(row) == Some(source))
+                    .expect("rankings are in order");
             }
             *passed as u32 - 1
         };

@@ -23,7 +23,8 @@ impl Task for Recommend {
 
     fn run(&self, session: &mut Session) -> Result<()> {
         let ids = session.ids();
-        let (Some(ids), Some(users), Some(items)) = (ids.bare(Side::Left), ids.side(Side::Left), ids.side(Side::Right))
+        let (Some(ids), Some(users), Some(items)) =
+            (ids.bare(Side::Left), ids.side(Side::Left), ids.side(Side::Right))
         else {
             return Err(Failure::usage("this index has no users and items; make it with --bipartite"));
         };

@@ -7,6 +7,7 @@ use ctd::io;
 
 use super::Task;
 use crate::Result;
+use crate::account::Account;
 use crate::session::Session;
 
 pub struct Sparsify {
@@ -16,6 +17,11 @@ pub struct Sparsify {
 impl Task for Sparsify {
     fn check_output(&self, output: Option<&Path>) -> Result<()> {
         super::check_graph_output(output)
+    }
+
+    fn qualify(&self, account: &mut Account) {
+        // Its resistances only steer the sampling.
+        account.error = None;
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {

@@ -27,6 +27,14 @@ fn quiet_silences_the_account_but_not_the_report() {
 }
 
 #[test]
+fn the_error_stated_is_that_of_the_result() {
+    let folder = Folder::new();
+    assert!(folder.run("embed path.txt --dim 8 --kind sketch").1.contains("relative error 0.5 "));
+    assert!(folder.run("spectrum path.txt -k 3").1.contains("relative error at most 1e-6"));
+    assert!(!folder.run("cluster path.txt -k 3").1.contains("error"));
+}
+
+#[test]
 fn a_sketch_reports_its_columns_and_the_error_reached() {
     let folder = Folder::new().with("g.txt", tangle(500));
     let (_, account) = folder.run("distance g.txt --edges --method sketch --error 0.1 --report report.json");

@@ -53,7 +53,10 @@ fn recommend_ranks_the_items_that_a_user_lacks() {
     let folder = Folder::new().with("r.csv", "user,item,rating\n1,1,5\n2,1,1\n2,2,4\n3,2,2\n3,3,5\n");
     let every = "user rank item resistance|1 1 2 3|1 2 3 5|2 1 3 3|3 1 1 3";
     folder.prints("recommend r.csv -m resistance", every);
-    folder.prints("recommend r.csv 3 -m resistance --weight-column rating", "user rank item resistance|3 1 1 1.75");
+    folder.prints(
+        "recommend r.csv 3 -m resistance --weight-column rating",
+        "user rank item resistance|3 1 1 1.75",
+    );
     assert!(folder.table("recommend r.csv 1").starts_with("user\trank\titem\tcosine\n1\t1\t2\t"));
 
     folder.run("index r.csv --bipartite --weights none -o r.ctd");
