@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ctd::io::{Ids, Kind, ReadOptions, TableWriter};
+use ctd::io::{IdList, Ids, Kind, ReadOptions, TableWriter};
 use ctd::{Graph, Index, Options, Source, Workload};
 
 use crate::Result;
@@ -79,6 +79,11 @@ impl Session {
     /// Starts the result. Do so before long work, since a table that its format cannot hold is refused here.
     pub fn table(&self, columns: &[(impl AsRef<str>, Kind)]) -> Result<Table> {
         Ok(Table::new(TableWriter::create(self.output(), &self.source.ids, columns)?, self))
+    }
+
+    /// The same for a matrix with a column for each of `targets`.
+    pub fn square_table(&self, targets: &IdList) -> Result<Table> {
+        Ok(Table::new(TableWriter::square(self.output(), &self.source.ids, targets)?, self))
     }
 
     /// Prepares the graph for `work`.

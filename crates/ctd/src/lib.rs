@@ -21,6 +21,7 @@ mod cluster;
 mod counts;
 mod explain;
 mod index;
+mod matrix;
 mod measures;
 mod method;
 mod nearest;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 
 use ctd::Pairs;
 
-use crate::folder::{EXACT, Folder, cycle, texts};
+use crate::folder::{EXACT, Folder, cycle, tangle, texts};
 
 fn lists() -> Folder {
     Folder::new().with("some.txt", "d\na\nb\n").with("far.txt", "c\nx\n").with("odd.txt", "d\nwho\na\n")
@@ -47,6 +47,18 @@ fn a_square_runs_from_row_to_column() {
         "distance path.txt --from far.txt --to some.txt --square",
         "node d a b|c 6 12 6|x inf inf inf",
     );
+}
+
+#[test]
+fn the_matrix_of_a_symmetric_measure_is_exactly_symmetric() {
+    let folder = Folder::new().with("g.txt", tangle(70));
+    for measure in ["commute", "pinv"] {
+        let table = folder.table(&format!("distance g.txt --all --square -m {measure} --method cg"));
+        let cells: Vec<Vec<_>> = table.lines().skip(1).map(|row| row.split('\t').skip(1).collect()).collect();
+        assert!((0..70).all(|u| (0..u).all(|v| cells[u][v] == cells[v][u] && cells[u][v] != "0")));
+    }
+    let edge = Folder::new().with("edge.txt", "a b\n");
+    edge.prints("distance edge.txt --all --square -m pinv", "node a b|a 0.25 -0.25|b -0.25 0.25");
 }
 
 #[test]
@@ -141,13 +153,17 @@ fn around(nodes: usize, apart: usize) -> f64 {
 fn a_matrix_longer_than_a_batch_keeps_its_rows_whole() {
     let nodes = Pairs::BATCH.isqrt() + 50;
     let folder = Folder::new().with("cycle.txt", cycle(nodes));
-    let table = folder.table("distance cycle.txt --all --square -m resistance");
-    assert_eq!(table.lines().count(), nodes + 1);
-    for (u, row) in table.lines().skip(1).enumerate() {
-        let cells: Vec<f64> = row.split('\t').map(|cell| cell.parse().unwrap()).collect();
-        assert_eq!((cells[0], cells.len()), (u as f64, nodes + 1));
-        let is_right = |v: usize| (cells[v + 1] - around(nodes, u.abs_diff(v))).abs() <= EXACT * cells[v + 1];
-        assert!((0..nodes).all(is_right), "row {u}");
+    let folder = folder.with("all.txt", (0..nodes).map(|u| format!("{u}\n")).collect::<String>());
+    for choice in ["--all", "--from all.txt"] {
+        let table = folder.table(&format!("distance cycle.txt {choice} --square -m resistance"));
+        assert_eq!(table.lines().count(), nodes + 1);
+        for (u, row) in table.lines().skip(1).enumerate() {
+            let cells: Vec<f64> = row.split('\t').map(|cell| cell.parse().unwrap()).collect();
+            assert_eq!((cells[0], cells.len()), (u as f64, nodes + 1));
+            let is_right =
+                |v: usize| (cells[v + 1] - around(nodes, u.abs_diff(v))).abs() <= EXACT * cells[v + 1];
+            assert!((0..nodes).all(is_right), "{choice}, row {u}");
+        }
     }
 }
 

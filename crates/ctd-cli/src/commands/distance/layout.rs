@@ -1,7 +1,7 @@
 //! The two shapes of the answers: a row for each pair, or a matrix.
 
 use ctd::Measure;
-use ctd::io::{Column, IdList, Kind, TableWriter};
+use ctd::io::{Column, IdList, Kind};
 
 use super::Batch;
 use crate::Result;
@@ -30,7 +30,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn matrix(sources: &'a IdList, targets: &IdList, session: &Session) -> Result<Self> {
-        let table = Table::new(TableWriter::square(session.output(), &session.source.ids, targets)?, session);
+        let table = session.square_table(targets)?;
         Ok(Self {
             table,
             matrix: Some(Matrix { sources, width: targets.len(), written: 0, rest: Vec::new() }),

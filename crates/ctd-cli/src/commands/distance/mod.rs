@@ -6,7 +6,7 @@ mod layout;
 use std::path::{Path, PathBuf};
 
 use batches::{Batch, Batches};
-use ctd::io::{IdList, Unknown};
+use ctd::io::{Column, IdList, Unknown};
 use ctd::{Measure, Pairs};
 use layout::Layout;
 
@@ -15,6 +15,9 @@ use crate::Result;
 use crate::lists::{Chosen, count_unknown};
 use crate::session::Session;
 use crate::table::WithError;
+
+/// A matrix up to this size is held whole, which halves the work and makes it exactly symmetric.
+const HELD_BYTES: u64 = 1 << 30;
 
 pub struct Distance {
     pub selection: Selection,
@@ -60,7 +63,12 @@ impl Task for Distance {
             }
             Selection::Among(nodes) => {
                 let nodes = resolve(nodes)?;
-                self.cross(&nodes, self.square.then_some(&nodes), session)
+                let room = session.options.max_memory.map_or(HELD_BYTES, |bytes| HELD_BYTES.min(bytes / 2));
+                let fits = (nodes.len() as u64).pow(2) <= room / size_of::<f64>() as u64;
+                match self.square {
+                    true if fits && nodes.nodes().len() == nodes.len() => self.whole_matrix(&nodes, session),
+                    square => self.cross(&nodes, square.then_some(&nodes), session),
+                }
             }
             Selection::Between(sources, targets) => {
                 let (sources, targets) = (resolve(sources)?, resolve(targets)?);
@@ -73,6 +81,13 @@ impl Task for Distance {
 impl Distance {
     fn rows(&self, session: &Session) -> Result<Layout<'static>> {
         Layout::rows(&self.measures, self.with_error, session)
+    }
+
+    fn whole_matrix(&self, list: &IdList, session: &mut Session) -> Result<()> {
+        let (table, nodes) = (session.square_table(list)?, list.nodes());
+        let index = session.index(Pairs::Among(&nodes).workload(&session.source.graph, &self.measures))?;
+        let matrix = index.matrix(&nodes, self.measures[0])?;
+        table.write_whole(&[Column::Listed(list), Column::Matrix(&matrix, nodes.len())])
     }
 
     /// Each of `sources` against each of `targets` or, without those, against each later one of its own.
