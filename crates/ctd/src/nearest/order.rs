@@ -71,6 +71,11 @@ impl<'a> Order<'a> {
 }
 
 impl Candidate {
+    /// One whose key is still to be found.
+    pub fn unsettled(node: Node) -> Self {
+        Self { node, key: Estimate::UNKNOWN, slack: 0.0 }
+    }
+
     /// Whether its key is known well enough to be ranked and printed.
     pub fn is_settled(&self) -> bool {
         self.key.error <= self.slack / 2.0

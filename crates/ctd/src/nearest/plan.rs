@@ -33,6 +33,11 @@ pub(super) struct Plan<'a> {
     pub refines: bool,
     /// The length of a shortlist.
     pub length: usize,
+    /// The length of a second list to refine, from the source's own column and a sketched diagonal.
+    ///
+    /// On a well-connected graph the sketch's noise at the source swamps the differences between its
+    /// near nodes, and a column has none. On a flat one it is the diagonal's noise that does.
+    pub second_length: usize,
     /// The predicted seconds on one core, once all that the sources share is prepared.
     pub seconds: f64,
 }
@@ -59,18 +64,20 @@ impl<'a> Plan<'a> {
 
         if plan.approximation.is_some() {
             let length = query.k.saturating_mul(LONGER.0).saturating_add(LONGER.1);
-            let solves = Workload::pairs(pools.pairs(length));
-            let guess = index.graph().edge_count() as f64 * (SOLVER_GUESS.0 + SOLVER_GUESS.1 * solves.pairs);
-            let seconds = index.shared.exact.get().map_or(guess, |exact| exact.seconds(solves));
             let is_sketch = index.shared.sketching.is_some();
+            let second_length = if is_sketch && plan.points.is_some() { length / 2 } else { 0 };
+            let solves = Workload::pairs(pools.pairs(length.saturating_add(second_length)));
+            let guess = index.graph().edge_count() as f64 * (SOLVER_GUESS.0 + SOLVER_GUESS.1 * solves.pairs);
+            let solves = Workload { columns: work.rankings, ..solves };
+            let seconds = index.shared.exact.get().map_or(guess, |exact| exact.seconds(solves));
             plan.refines = query.refine.unwrap_or(is_sketch && seconds <= AFFORDABLE);
             if plan.refines {
-                (plan.length, plan.seconds) = (length, plan.seconds + seconds);
-                monitor.note(&format!("solves refine the ranking among each source's first {length}"))?;
+                plan = Self { length, second_length, seconds: plan.seconds + seconds, ..plan };
+                monitor.note("each source's approximate shortlist is ranked again by solves")?;
                 index.exact(solves)?;
             } else if is_sketch && query.refine.is_none() {
                 monitor.note(&format!(
-                    "the ranking is the sketch's own; --refine would make it nearly exact, \
+                    "the ranking is the sketch's own; --refine would improve it, \
                      in about {seconds:.0} s of processor time"
                 ))?;
             }
@@ -83,8 +90,14 @@ impl<'a> Plan<'a> {
 
     fn unrefined(index: &'a Index, query: &Nearest, work: Workload) -> Result<Self> {
         let (graph, measure) = (index.graph(), query.measure);
-        let mut plan =
-            Self { approximation: None, points: None, refines: false, length: query.k, seconds: 0.0 };
+        let mut plan = Self {
+            approximation: None,
+            points: None,
+            refines: false,
+            length: query.k,
+            second_length: 0,
+            seconds: 0.0,
+        };
         if let Some(low_rank) = index.shared.low_rank.get()
             && low_rank.rank() > 0
             && (measure.is_length() || measure.is_similarity())

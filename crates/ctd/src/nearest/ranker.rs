@@ -1,6 +1,6 @@
 //! Ranking one block of sources after another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ctd_core::{Job, Pseudoinverse, measures};
 use rayon::prelude::*;
@@ -20,60 +20,68 @@ pub(super) struct Ranker<'a> {
     order: Order<'a>,
     k: usize,
     plan: Plan<'a>,
-    /// By component.
-    screens: BTreeMap<usize, Screen<'a>>,
+    screens: Screens<'a>,
+    /// Those that give a [second list](Plan::second_length).
+    second_screens: Screens<'a>,
 }
+
+/// By component.
+type Screens<'a> = BTreeMap<usize, Screen<'a>>;
 
 impl<'a> Ranker<'a> {
     /// Prepares all that `sources` sources share, and announces the task.
     pub fn start(index: &'a Index, pools: &'a Pools<'a>, query: &Nearest, sources: usize) -> Result<Self> {
         let order = Order::new(pools.graph, query.measure, index.job.error);
         let (plan, monitor) = (Plan::new(index, pools, query)?, &index.job.monitor);
-        let mut ranker = Self { index, monitor, pools, order, k: query.k, plan, screens: BTreeMap::new() };
+        let (screens, second_screens) = Default::default();
+        let mut ranker = Self { index, monitor, pools, order, k: query.k, plan, screens, second_screens };
         if ranker.plan.points.is_some() || query.exclude_linked || query.measure == crate::Measure::Amplified
         {
             // Built here, or every thread would build its own.
             pools.graph.adjacency();
         }
         if ranker.plan.points.is_none() {
-            ranker.prepare_screens(pools.screened(), monitor.clone())?;
+            ranker.screens = ranker.screens(pools.screened(), true, monitor.clone())?;
+        } else if ranker.plan.second_length > 0 {
+            ranker.second_screens = ranker.screens(pools.screened(), true, monitor.clone())?;
         }
         monitor.start("ranking", sources, ranker.plan.seconds)?;
         Ok(ranker)
     }
 
-    /// The length of a shortlist.
+    /// The most candidates that a screened source keeps.
     pub fn length(&self) -> usize {
-        self.plan.length
+        self.plan.length.saturating_add(self.plan.second_length)
     }
 
-    fn prepare_screens(&mut self, mut components: Vec<usize>, monitor: Monitor) -> Result<()> {
-        components.retain(|component| !self.screens.contains_key(component));
-        if !components.is_empty() {
-            let exact = self.index.exact(self.pools.workload(self.order.measure))?;
-            let sketch = self.plan.approximation.as_deref().filter(|_| self.plan.points.is_none());
-            let job = Job { error: self.index.job.error, monitor };
-            let screens = Screen::each(self.pools, &components, self.order, (exact, sketch), &job)?;
-            self.screens.extend(components.into_iter().zip(screens));
+    /// Screens for `components`, with the approximation's diagonal if `is_rough`.
+    fn screens(&self, components: Vec<usize>, is_rough: bool, monitor: Monitor) -> Result<Screens<'a>> {
+        if components.is_empty() {
+            return Ok(Screens::new());
         }
-        Ok(())
+        let exact = self.index.exact(self.pools.workload(self.order.measure))?;
+        let sketch = self.plan.approximation.as_deref().filter(|_| is_rough);
+        let job = Job { error: self.index.job.error, monitor };
+        let screens = Screen::each(self.pools, &components, self.order, (exact, sketch), &job)?;
+        Ok(components.into_iter().zip(screens).collect())
     }
 
     /// The rows of `sources`.
     pub fn rank(&mut self, sources: &[Node]) -> Result<Ranking> {
         let mut lists = self.shortlists(sources)?;
+        let Plan { refines, length, .. } = self.plan;
         if let Some(approximation) = &self.plan.approximation {
-            // An approximate value's error says nothing of ties.
-            self.settle(sources, &mut lists, || Ok(&**approximation), |found| Estimate::exact(found.value))?;
-            if self.plan.refines {
-                lists.par_iter_mut().for_each(|list| {
-                    rank(list, self.plan.length);
-                    list.iter_mut().for_each(|candidate| candidate.key = Estimate::UNKNOWN);
-                });
-            }
+            // Before a refinement, approximate values only serve to cut a list short.
+            let lists = sources.iter().zip(&mut lists).filter(|(_, list)| !refines || list.len() > length);
+            // Their errors say nothing of ties.
+            self.settle(lists, || Ok(&**approximation), |found| Estimate::exact(found.value))?;
         }
-        if self.plan.approximation.is_none() || self.plan.refines {
-            self.settle(sources, &mut lists, || Ok(self.index.exact(Workload::default())?), |found| found)?;
+        if refines {
+            self.reopen(sources, &mut lists)?;
+        }
+        if refines || self.plan.approximation.is_none() {
+            let exact = || Ok(self.index.exact(Workload::default())? as _);
+            self.settle(sources.iter().zip(&mut lists), exact, |found| found)?;
         }
         lists.par_iter_mut().for_each(|list| rank(list, self.k));
 
@@ -93,28 +101,57 @@ impl<'a> Ranker<'a> {
         let (pools, length) = (self.pools, self.plan.length);
         // Refinement is most of the work, so then a source counts as done only after it.
         let monitor = if self.plan.refines { self.monitor.muted() } else { self.monitor.clone() };
-        let unsettled = |node| Candidate { node, key: Estimate::UNKNOWN, slack: 0.0 };
         let every_target = |&source: &Node| {
             let component = pools.component(source);
             let admitted = pools.targets(component).iter().filter(|&&target| pools.admits([source, target]));
-            pools.is_listed(component).then(|| admitted.copied().map(unsettled).collect())
+            pools.is_listed(component).then(|| admitted.copied().map(Candidate::unsettled).collect())
         };
         let mut lists: Vec<Option<Vec<Candidate>>> = sources.par_iter().map(every_target).collect();
 
         if let Some(points) = &self.plan.points {
             self.fill(sources, &mut lists, |group| {
                 let found = products::shortlists(points, pools, group, length, &monitor)?.into_iter();
-                Ok(found.map(|nodes| Some(nodes?.into_iter().map(unsettled).collect())).collect())
+                Ok(found.map(|nodes| Some(nodes?.into_iter().map(Candidate::unsettled).collect())).collect())
             })?;
-            let open = self.open_groups(sources, &lists);
-            self.prepare_screens(open.into_keys().collect(), self.monitor.muted())?;
+            // Where the points are too coarse, solves take over.
+            let open = self.open_groups(sources, &lists).into_keys();
+            let new = open.filter(|component| !self.screens.contains_key(component)).collect();
+            let mut new = self.screens(new, false, self.monitor.muted())?;
+            self.screens.append(&mut new);
         }
-        let job = Job { error: self.order.error, monitor };
-        self.fill(sources, &mut lists, |group| {
-            let screen = &self.screens[&pools.component(group[0])];
-            Ok(screen.shortlists(group, length, &job)?.into_iter().map(Some).collect())
-        })?;
+        self.fill_by_screens(sources, &mut lists, &self.screens, length, monitor)?;
         Ok(lists.into_iter().flatten().collect())
+    }
+
+    /// Turns approximate rankings into the lists of nodes that solves are to rank.
+    fn reopen(&self, sources: &[Node], lists: &mut [Vec<Candidate>]) -> Result<()> {
+        let lacks_screen = |&source: &Node| !self.second_screens.contains_key(&self.pools.component(source));
+        let mut more: Vec<_> = sources.iter().map(|source| lacks_screen(source).then(Vec::new)).collect();
+        let length = self.plan.second_length;
+        self.fill_by_screens(sources, &mut more, &self.second_screens, length, self.monitor.muted())?;
+        lists.par_iter_mut().zip(more).for_each(|(list, more)| {
+            let mut more = more.unwrap_or_default();
+            rank(&mut more, length);
+            rank(list, self.plan.length);
+            let nodes: BTreeSet<Node> = list.iter().chain(&more).map(|candidate| candidate.node).collect();
+            *list = nodes.into_iter().map(Candidate::unsettled).collect();
+        });
+        Ok(())
+    }
+
+    fn fill_by_screens(
+        &self,
+        sources: &[Node],
+        lists: &mut [Option<Vec<Candidate>>],
+        screens: &Screens<'_>,
+        length: usize,
+        monitor: Monitor,
+    ) -> Result<()> {
+        let job = Job { error: self.order.error, monitor };
+        self.fill(sources, lists, |group| {
+            let screen = &screens[&self.pools.component(group[0])];
+            Ok(screen.shortlists(group, length, &job)?.into_iter().map(Some).collect())
+        })
     }
 
     /// The places of the sources that have no list yet, by component.
@@ -143,14 +180,13 @@ impl<'a> Ranker<'a> {
     }
 
     /// Asks the ordinary measures for each candidate that is not settled.
-    fn settle<'i>(
+    fn settle<'i, 'l>(
         &self,
-        sources: &[Node],
-        lists: &mut [Vec<Candidate>],
+        lists: impl Iterator<Item = (&'l Node, &'l mut Vec<Candidate>)>,
         inverse: impl FnOnce() -> Result<&'i dyn Pseudoinverse>,
         trust: impl Fn(Estimate) -> Estimate,
     ) -> Result<()> {
-        let (pairs, open): (Vec<Pair>, Vec<&mut Candidate>) = (sources.iter().zip(lists))
+        let (pairs, open): (Vec<Pair>, Vec<&mut Candidate>) = lists
             .flat_map(|(&source, list)| list.iter_mut().map(move |open| ([source, open.node], open)))
             .filter(|(_, candidate)| !candidate.is_settled())
             .unzip();

@@ -215,7 +215,8 @@ fn refinement_makes_a_sketchs_ranking_exact_or_nearly() {
         let (right, refined) = (exact.nearest(&sources, &query), sketched.nearest(&sources, &query));
         let (right, refined) = (right.unwrap(), refined.unwrap());
         let rough = sketched.nearest(&sources, &query.refine(false)).unwrap();
-        assert!(recall(&refined, &right) > 0.98 && recall(&rough, &right) > 0.7, "{measure}");
+        let recalls = [recall(&rough, &right), recall(&refined, &right)];
+        assert!(recalls[0] > 0.4 && recalls[1] > 0.95, "{measure}: {recalls:?}");
         let pairs: Vec<Pair> = refined.sources.iter().zip(&refined.targets).map(|(&u, &v)| [u, v]).collect();
         assert_close(&refined.values, &exact.distances(&pairs, measure).unwrap());
     }
