@@ -4,6 +4,7 @@
 //! approximate coordinates ([`products`]), or simply every target if those are few. Whatever on it is
 //! still unsettled is then asked of the ordinary measures, and the list is put in [`order`].
 
+mod bounds;
 mod order;
 mod plan;
 mod points;

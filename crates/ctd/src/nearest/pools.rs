@@ -2,7 +2,7 @@
 
 use ctd_core::Exact;
 
-use super::Nearest;
+use super::{Nearest, bounds};
 use crate::{Graph, Measure, Node, Pair, Result, Workload};
 
 /// Up to this many targets are given a solve each, if there are more sources.
@@ -18,6 +18,7 @@ const BLOCK_ENTRIES: usize = 1 << 30;
 /// The nodes that each source is ranked against.
 pub(super) struct Pools<'a> {
     pub graph: &'a Graph,
+    k: usize,
     exclude_linked: bool,
     /// The targets, component after component, ascending within each.
     targets: Vec<Node>,
@@ -44,7 +45,14 @@ impl<'a> Pools<'a> {
         }
         let mut starts = vec![0];
         count(&targets).into_iter().for_each(|size| starts.push(starts[starts.len() - 1] + size));
-        Ok(Self { graph, exclude_linked: query.exclude_linked, targets, starts, sources: count(sources) })
+        Ok(Self {
+            graph,
+            k: query.k,
+            exclude_linked: query.exclude_linked,
+            targets,
+            starts,
+            sources: count(sources),
+        })
     }
 
     pub fn component(&self, node: Node) -> usize {
@@ -67,6 +75,18 @@ impl<'a> Pools<'a> {
         targets <= few.max(Exact::SMALL_COMPONENT)
     }
 
+    /// The diagonal entries that a component's sources are expected to need.
+    fn diagonal(&self, component: usize) -> usize {
+        self.sources[component]
+            .saturating_mul(bounds::usual_solves(self.k))
+            .min(self.targets(component).len())
+    }
+
+    /// Whether a component has so few sources that [`bounds`] should spare most of its diagonal.
+    pub fn spares_diagonal(&self, component: usize) -> bool {
+        self.diagonal(component) < self.targets(component).len()
+    }
+
     /// The components that have sources.
     fn asked(&self) -> impl Iterator<Item = usize> {
         (0..self.sources.len()).filter(|&component| self.sources[component] > 0)
@@ -84,7 +104,7 @@ impl<'a> Pools<'a> {
             match measure {
                 _ if self.is_listed(component) => Workload::between(sources, targets),
                 Measure::Pinv | Measure::HittingBack => Workload::columns(sources),
-                _ => Workload::columns(sources) + Workload::diagonal(targets),
+                _ => Workload::columns(sources) + Workload::diagonal(self.diagonal(component)),
             }
         };
         let work = self.asked().map(each).fold(Workload::default(), |sum, work| sum + work);

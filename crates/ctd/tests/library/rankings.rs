@@ -127,6 +127,16 @@ fn exact_rankings_match_a_dense_reference() {
 }
 
 #[test]
+fn one_source_needs_only_part_of_the_diagonal() {
+    let star = unweighted((0..300).filter(|&leaf| leaf != 40).map(|leaf| [40, leaf]));
+    for graph in [random_graph(&[300], 0, 8), random_graph(&[300], 3, 9), grid(17), star] {
+        let queries =
+            [Nearest::new(1), Nearest::new(4).exclude_linked(true), Nearest::new(1).targets(150..289)];
+        [7, 40, 144].iter().for_each(|&source| assert_matches_reference(&graph, &[source], &queries));
+    }
+}
+
+#[test]
 fn ties_go_in_node_order_under_either_solver() {
     let star = unweighted((0..100).filter(|&leaf| leaf != 40).map(|leaf| [40, leaf]));
     let clique = unweighted((0..70).flat_map(|u| (0..u).map(move |v| [u, v])));
