@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ctd_core::{BLOCK, Error, Exact, Job, Node, Projector, Pseudoinverse, Result, Workload};
+use ctd_core::{BLOCK, Cut, Error, Exact, Job, Node, Projector, Pseudoinverse, Result, Workload};
 use rayon::prelude::*;
 
 use crate::Size;
@@ -72,11 +72,14 @@ pub(crate) enum Form {
     Plain,
     /// Pz: the mean of z over a node's neighbours.
     Smoothed,
+    /// The part of z that comes from above a cut of the elimination tree.
+    Above(Cut),
 }
 
 /// A source of blocks of coordinates for some nodes.
 pub(crate) struct Blocks<'a> {
     exact: &'a Exact,
+    cut: Option<Cut>,
     slots: Vec<u32>,
     mixing: Mixing,
     /// The places whose potentials `mixing` reads.
@@ -103,7 +106,7 @@ impl<'a> Blocks<'a> {
         let mut mixing = Mixing { starts: vec![0], places: Vec::new(), shares: Vec::new() };
         for (&node, slot) in nodes.iter().zip(0..) {
             slots[node as usize] = slot;
-            if form == Form::Plain {
+            if form != Form::Smoothed {
                 mixing.places.push(node);
                 mixing.shares.push(1.0);
             } else {
@@ -119,7 +122,8 @@ impl<'a> Blocks<'a> {
             read[*place as usize] = true;
         }
         let job = Job { error: size.tolerance(), monitor: job.monitor.clone() };
-        Self { exact, slots, mixing, read, workers: Vec::new(), job }
+        let cut = if let Form::Above(cut) = form { Some(cut) } else { None };
+        Self { exact, cut, slots, mixing, read, workers: Vec::new(), job }
     }
 
     /// Hands `take` each block of `columns` in order. Fails at once if memory does not hold one worker
@@ -135,7 +139,7 @@ impl<'a> Blocks<'a> {
         self.workers.truncate(workers);
         while self.workers.len() < workers.min(blocks.len()) {
             let rows = vec![[0.0; BLOCK]; self.mixing.starts.len() - 1];
-            self.workers.push((self.exact.projector(&self.read, &self.job)?, rows));
+            self.workers.push((self.exact.projector(&self.read, self.cut, &self.job)?, rows));
         }
         let seconds = self.exact.seconds(Workload::projections(blocks.len() * BLOCK));
         self.job.monitor.start("sketching", blocks.len(), seconds)?;

@@ -4,6 +4,7 @@ use ctd_core::{BLOCK, Error, Exact, Job, Node, Pseudoinverse, Result};
 use rayon::prelude::*;
 
 use crate::blocks::{Blocks, Form};
+use crate::queries::LEAST_COORDINATE;
 use crate::tally::ROUNDING;
 use crate::{GRAIN, Size};
 
@@ -31,9 +32,7 @@ pub fn commute_coordinates(exact: &Exact, dim: usize, job: &Job) -> Result<Vec<f
             let scale = (volume * exact.unit() / dim as f64).sqrt();
             for ((x, &z), sum) in row[block.first..].iter_mut().zip(block.row(u as Node)).zip(sums[own]) {
                 *x = scale * (f64::from(z) - sum / size);
-                *magnitude += (f64::from(z).powi(2)
-                    + f64::from(f32::MIN_POSITIVE).powi(2) / ROUNDING.powi(2))
-                    / dim as f64;
+                *magnitude += (f64::from(z).powi(2) + LEAST_COORDINATE.powi(2)) / dim as f64;
             }
         });
     })?;

@@ -7,7 +7,9 @@
 //! ```
 //!
 //! The first term is *local* and exact. Only the second, the *remainder*, is estimated, as a mean over
-//! columns of the *coordinates* Pz. The spread between the columns gives its standard error.
+//! columns of the *coordinates* Pz. The spread between the columns gives its standard error. Where
+//! the pairs are known and there is a Cholesky factor, a larger part is exact: all the energy below a
+//! cut of the elimination tree.
 //!
 //! A [`Sketcher`] answers known queries a block of columns at a time, and keeps none of them. A
 //! [`Sketch`] stores the columns for queries to come. Most programs should use the `ctd` crate.

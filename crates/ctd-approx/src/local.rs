@@ -1,10 +1,20 @@
 //! The exact part of an energy: bᵀAb with A = D⁻¹ + D⁻¹WD⁻¹.
 
-use ctd_core::{Graph, Node, Pair};
+use ctd_core::{Graph, Node, Pair, measures};
+use rayon::prelude::*;
+
+use crate::GRAIN;
 
 /// The entry of D⁻¹WD⁻¹ for an edge of this `weight`.
 pub(crate) fn link(graph: &Graph, [u, v]: Pair, weight: f64) -> f64 {
     weight / graph.degrees()[u as usize] / graph.degrees()[v as usize]
+}
+
+/// The local part of each pair.
+pub(crate) fn of_pairs(graph: &Graph, pairs: &[Pair]) -> Vec<f64> {
+    // Built here, or every thread would build its own.
+    graph.adjacency();
+    pairs.par_iter().with_min_len(GRAIN).map(|&pair| measures::local_resistance(graph, pair)).collect()
 }
 
 /// A_uu for each node; 0 for an isolated one.

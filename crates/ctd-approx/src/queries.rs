@@ -1,15 +1,14 @@
 //! What a sketch can estimate: sums of squared lengths, each a local part plus a mean over columns.
 
-use ctd_core::{BLOCK, Graph, Mass, Node, Pair, Result};
-use rayon::prelude::*;
+use ctd_core::{BLOCK, Error, Graph, Mass, Measure, Node, Pair, Result};
 
 use crate::blocks::Columns;
-use crate::{GRAIN, local};
+use crate::local;
 
 type Lanes = [f64; BLOCK];
 
 /// Coordinates under this may have underflowed.
-const LEAST_COORDINATE: f64 = 1e-30;
+pub(crate) const LEAST_COORDINATE: f64 = 1e-30;
 
 /// One block's estimates of one query's remainder, in squared coordinates.
 #[derive(Clone, Copy, Default)]
@@ -63,6 +62,17 @@ pub(crate) enum Kind<'a> {
     MeanDiagonal(Mass),
 }
 
+impl<'a> Kind<'a> {
+    /// What `measure` of `pairs` follows from.
+    pub fn of(measure: Measure, pairs: &'a [Pair]) -> Result<Self> {
+        match measure {
+            Measure::Amplified => Ok(Self::Amplified(pairs)),
+            _ if measure.follows_resistance() => Ok(Self::Resistances(pairs)),
+            _ => Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch"))),
+        }
+    }
+}
+
 /// Queries with their local parts.
 pub(crate) struct Queries<'a> {
     graph: &'a Graph,
@@ -75,11 +85,15 @@ pub(crate) struct Queries<'a> {
 }
 
 impl<'a> Queries<'a> {
-    /// `local` gives a pair's local part.
-    pub fn new(graph: &'a Graph, kind: Kind<'a>, local: impl Fn(Pair) -> f64 + Sync) -> Result<Self> {
+    /// `locals` gives the local parts of pairs.
+    pub fn new(
+        graph: &'a Graph,
+        kind: Kind<'a>,
+        locals: impl FnOnce(&[Pair]) -> Result<Vec<f64>>,
+    ) -> Result<Self> {
         let mass = match kind {
             Kind::Resistances(pairs) | Kind::Amplified(pairs) => {
-                let locals = pairs.par_iter().with_min_len(GRAIN).map(|&pair| local(pair)).collect();
+                let locals = locals(pairs)?;
                 return Ok(Self { graph, kind, locals, shares: Vec::new(), portions: Vec::new() });
             }
             Kind::Diagonal(_, mass) | Kind::MeanDiagonal(mass) => mass,

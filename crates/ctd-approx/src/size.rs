@@ -17,13 +17,10 @@ const FIRST_COLUMNS: usize = 2 * BLOCK;
 /// The remainder's usual share of a resistance, on graphs that are left to conjugate gradients.
 const USUAL_REMAINDER: f64 = 0.35;
 
-/// Rough solves are asked for this share of a sketch's error, in the energy norm.
-const SOLVE_SHARE: f64 = 1.0;
-
 /// Solves are never rougher than this, so that averaging many small sketches still converges.
 const ROUGHEST_SOLVE: f64 = 0.05;
 
-/// Rough solves shift the remainder by at most about this share of their tolerance.
+/// Rough solves shift the remainder by about this share of their tolerance.
 const BIAS_SHARE: f64 = 0.1;
 
 impl Size {
@@ -75,13 +72,13 @@ impl Size {
         }
     }
 
-    /// The tolerance of rough solves.
+    /// The tolerance of rough solves. They end within about a third of it, and mostly without bias.
     pub(crate) fn tolerance(self) -> f64 {
         let error = match self {
             Self::Error(error) => error,
             Self::Columns(count) => USUAL_REMAINDER * (2.0 / count as f64).sqrt(),
         };
-        (SOLVE_SHARE * error).min(ROUGHEST_SOLVE)
+        error.min(ROUGHEST_SOLVE)
     }
 
     /// The relative bias that the solves of `exact` may leave in a remainder.

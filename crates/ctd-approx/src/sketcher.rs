@@ -3,18 +3,22 @@
 use std::ops::Range;
 
 use ctd_core::{
-    BLOCK, Error, Estimate, Exact, Graph, Job, Mass, Node, NodeMeasure, Pair, Pseudoinverse, Result,
+    BLOCK, Error, Estimate, Exact, Graph, Job, Mass, Measure, Node, NodeMeasure, Pair, Pseudoinverse, Result,
     Workload, measures,
 };
+use rayon::prelude::*;
 
 use crate::blocks::{Blocks, Form};
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
-use crate::{Size, Sketch};
+use crate::{GRAIN, Size, Sketch, local};
 
 /// Seconds to add one column to one query's sums, and bytes that a query takes meanwhile.
 const QUERY_SECONDS: f64 = 3e-9;
 const QUERY_BYTES: u64 = 48;
+
+/// The exact energies below a cut may take this share of the time of the usual columns.
+const CUT_SHARE: f64 = 0.5;
 
 /// What a sketch achieved on one batch of queries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,27 +86,37 @@ impl<'a> Sketcher<'a> {
         QUERY_SECONDS * queries * columns as f64
     }
 
-    /// The sums of `pairs` over `blocks` of [`BLOCK`] columns. Each pair has two nodes of one component.
+    /// The sums for `measure` of `pairs` over `blocks` of [`BLOCK`] columns. Each pair has two nodes of one component.
     ///
     /// The sums of different blocks add element by element, wherever they were made.
-    pub fn partial_sums(&self, pairs: &[Pair], blocks: Range<usize>, job: &Job) -> Result<Vec<f64>> {
+    pub fn partial_sums(
+        &self,
+        pairs: &[Pair],
+        measure: Measure,
+        blocks: Range<usize>,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
         let most = if let Size::Columns(count) = self.size { count } else { Size::MAX_COLUMNS };
         if blocks.start > blocks.end || blocks.end > most.div_ceil(BLOCK) {
             let count = most.div_ceil(BLOCK);
             return Err(Error::Invalid(format!("blocks {blocks:?} are not among the sketch's {count}")));
         }
-        let mut tally = Self { stored: None, sums: None, ..*self }.tally(Kind::Resistances(pairs))?;
+        let (mut tally, form) =
+            Self { stored: None, sums: None, ..*self }.tally(Kind::of(measure, pairs)?, job)?;
         let columns = blocks.start * BLOCK..most.min(blocks.end * BLOCK);
         let kept = QUERY_BYTES * pairs.len() as u64;
-        self.blocks(&tally.queries, job)?.make(columns, kept, |block| tally.add(block))?;
+        self.blocks(&tally.queries, form, job)?.make(columns, kept, |block| tally.add(block))?;
         Ok(tally.sums)
     }
 
-    /// The blocks that `pairs` need in all, judged by [`sums`](Self::sums); for their amplified
-    /// distances if `amplified`.
-    pub fn blocks_wanted(&self, pairs: &[Pair], amplified: bool) -> Result<usize> {
-        let kind = if amplified { Kind::Amplified(pairs) } else { Kind::Resistances(pairs) };
-        Ok(self.tally(kind)?.columns_wanted().div_ceil(BLOCK))
+    /// The blocks that `measure` of `pairs` needs in all, judged by [`sums`](Self::sums).
+    pub fn blocks_wanted(&self, pairs: &[Pair], measure: Measure, job: &Job) -> Result<usize> {
+        let kind = Kind::of(measure, pairs)?;
+        let columns = match self.sums {
+            Some(_) => self.tally(kind, job)?.0.columns_wanted(),
+            None => self.size.first_columns(),
+        };
+        Ok(columns.div_ceil(BLOCK))
     }
 
     /// Every node's closeness. It is estimated as a whole, since each node's own term and the trace
@@ -130,32 +144,44 @@ impl<'a> Sketcher<'a> {
         Ok(closeness)
     }
 
-    fn tally<'q>(&self, kind: Kind<'q>) -> Result<Tally<'q>>
+    /// A tally of all that is at hand, and the form of the coordinates that continue it.
+    fn tally<'q>(&self, kind: Kind<'q>, job: &Job) -> Result<(Tally<'q>, Form)>
     where
         'a: 'q,
     {
         self.size.validate()?;
+        let graph = self.host.graph();
         if let Some(stored) = self.stored {
-            let mut tally =
-                Tally::new(Queries::new(self.host.graph(), kind, |pair| stored.local(pair))?, stored.scale());
+            let locals = |pairs: &[Pair]| {
+                Ok(pairs.par_iter().with_min_len(GRAIN).map(|&pair| stored.local(pair)).collect())
+            };
+            let mut tally = Tally::new(Queries::new(graph, kind, locals)?, stored.scale());
             tally.add(stored.columns());
-            return Ok(tally);
+            return Ok((tally, Form::Smoothed));
         }
-        let (exact, graph) = (self.exact()?, self.host.graph());
-        if matches!(kind, Kind::Resistances(_) | Kind::Amplified(_)) {
-            // Built here, or every thread would build its own.
-            graph.adjacency();
-        }
-        let queries = Queries::new(graph, kind, |pair| measures::local_resistance(graph, pair))?;
+        let exact = self.exact()?;
+        let cut = match kind {
+            Kind::Resistances(pairs) => {
+                let seconds = exact.seconds(Workload::projections(self.size.usual_columns()));
+                exact.cut(CUT_SHARE * seconds / pairs.len() as f64)
+            }
+            _ => None,
+        };
+        let locals = |pairs: &[Pair]| match cut {
+            Some(cut) => {
+                Ok(exact.energies_below(pairs, cut, job)?.iter().map(|energy| energy.value).collect())
+            }
+            None => Ok(local::of_pairs(graph, pairs)),
+        };
         let scale = Scale { size: self.size, unit: exact.unit(), bias: self.size.bias(exact) };
-        let mut tally = Tally::new(queries, scale);
+        let mut tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
         self.sums.map_or(Ok(()), |sums| tally.resume(sums))?;
-        Ok(tally)
+        Ok((tally, cut.map_or(Form::Smoothed, Form::Above)))
     }
 
-    fn blocks(&self, queries: &Queries<'_>, job: &Job) -> Result<Blocks<'a>> {
+    fn blocks(&self, queries: &Queries<'_>, form: Form, job: &Job) -> Result<Blocks<'a>> {
         let wanted = queries.pairs().map(<[Pair]>::as_flattened);
-        Ok(Blocks::new(self.exact()?, wanted, Form::Smoothed, self.size, job))
+        Ok(Blocks::new(self.exact()?, wanted, form, self.size, job))
     }
 
     /// Whether solves may take over, and would do `work` sooner than `queries` would get `columns` more.
@@ -180,7 +206,7 @@ impl<'a> Sketcher<'a> {
         if count == 0 || (self.stored.is_none() && self.is_beaten(work, count, self.size.usual_columns())?) {
             return unanswered();
         }
-        let (mut tally, mut source) = (self.tally(kind)?, None);
+        let ((mut tally, form), mut source) = (self.tally(kind, job)?, None);
         let is_vouched_for = self.stored.is_some() && matches!(kind, Kind::Resistances(_));
         let missing = |tally: &Tally<'_>| match is_vouched_for {
             true => None,
@@ -192,7 +218,7 @@ impl<'a> Sketcher<'a> {
             }
             let blocks = match &mut source {
                 Some(blocks) => blocks,
-                None => source.insert(self.blocks(&tally.queries, job)?),
+                None => source.insert(self.blocks(&tally.queries, form, job)?),
             };
             match blocks.make(columns, QUERY_BYTES * count as u64, |block| tally.add(block)) {
                 Err(Error::Memory { .. }) if self.may_solve => {
@@ -249,7 +275,9 @@ impl Pseudoinverse for Sketcher<'_> {
     }
 
     fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        let sketched = self.estimate(Kind::Diagonal(nodes, mass), Workload::diagonal(nodes.len()), job)?;
+        let mut seen = vec![false; self.host.graph().node_count()];
+        let distinct = nodes.iter().filter(|&&u| !std::mem::replace(&mut seen[u as usize], true)).count();
+        let sketched = self.estimate(Kind::Diagonal(nodes, mass), Workload::diagonal(distinct), job)?;
         self.complete(sketched, nodes, |exact, open| exact.diagonal(open, mass, &self.solving(job)))
     }
 

@@ -66,8 +66,8 @@ impl Sketch {
         let graph = exact.graph();
         let scale = Scale { size, unit: exact.unit(), bias: size.bias(exact) };
         let probes = probes(graph, typical);
-        let local = |pair| ctd_core::measures::local_resistance(graph, pair);
-        let tally = |pairs| Ok(Tally::new(Queries::new(graph, Kind::Resistances(pairs), local)?, scale));
+        let locals = |pairs: &[Pair]| Ok(local::of_pairs(graph, pairs));
+        let tally = |pairs| Ok(Tally::new(Queries::new(graph, Kind::Resistances(pairs), locals)?, scale));
         let mut tallies: Vec<Tally<'_>> = probes.iter().map(|pairs| tally(pairs)).collect::<Result<_>>()?;
 
         let mut blocks = Blocks::new(exact, None, Form::Smoothed, size, job);

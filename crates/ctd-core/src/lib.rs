@@ -27,7 +27,7 @@ mod words;
 pub use array::Array;
 pub use error::{Error, Result};
 pub use estimate::Estimate;
-pub use exact::{Columns, Exact, Part, Projector, Prospect};
+pub use exact::{Columns, Cut, Exact, Part, Projector, Prospect};
 pub use graph::{Duplicates, EdgeRows, Graph, Laplacian, Node, Pair};
 pub use measures::{Measure, NodeMeasure};
 pub use monitor::{Event, Monitor};

@@ -1,6 +1,6 @@
 //! Every measure of the random walk, written once over [`Pseudoinverse`].
 
-use crate::batch::{distinct, gather, scatter};
+use crate::batch::{gather, scatter};
 use crate::{Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result};
 
 crate::words! {
@@ -163,14 +163,10 @@ fn of_distinct_nodes(
         Measure::Cosine => {
             let job = &job.tightened(0.5);
             let entries = inverse.entries(pairs, job)?;
-            let (nodes, slots) = distinct(pairs.as_flattened().iter().copied(), graph.node_count());
-            let lengths: Vec<Estimate> =
-                inverse.diagonal(&nodes, Mass::Uniform, job)?.into_iter().map(Estimate::sqrt).collect();
-            let length = |node: Node| lengths[slots[node as usize] as usize];
-            entries
-                .into_iter()
-                .zip(pairs)
-                .map(|(entry, &[u, v])| cosine(entry, length(u), length(v)))
+            // Ends are asked for as often as they occur, which is how a sketch must weigh their errors.
+            let diagonal = inverse.diagonal(pairs.as_flattened(), Mass::Uniform, job)?;
+            (entries.into_iter().zip(diagonal.as_chunks().0))
+                .map(|(entry, [u, v])| cosine(entry, u.sqrt(), v.sqrt()))
                 .collect()
         }
     })

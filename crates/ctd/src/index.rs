@@ -93,7 +93,11 @@ impl Index {
             &self.job,
         )?;
         self.forecast(&prospect, *expected + work)?;
-        let built = prospect.build(&self.job)?;
+        // Preparing is mostly serial, and a sketch without a factor wants the graph's rows next.
+        let will_sketch = self.shared.sketching.as_ref().is_some_and(|sketching| sketching.is_forced);
+        let wants_rows = will_sketch && prospect.iterates();
+        let rows = || wants_rows.then(|| graph.adjacency());
+        let built = rayon::join(|| prospect.build(&self.job), rows).0?;
         Ok(exact.get_or_init(|| built))
     }
 

@@ -19,8 +19,8 @@ pub(crate) struct Sketching {
     pub is_forced: bool,
     /// Whether more queries are expected than one batch, so that coordinates are worth keeping.
     pub keeps: bool,
-    /// The kept sketch, once that is settled.
-    stored: OnceLock<Option<Sketch>>,
+    /// The kept sketch, once that is settled, or why memory does not hold it.
+    stored: OnceLock<Result<Option<Sketch>>>,
     /// Stands before a sketch that is mapped from a file.
     guard: Option<SketchGuard>,
     /// The most columns and the largest error of any batch so far.
@@ -54,13 +54,13 @@ impl Sketching {
 
     /// For a sketch from an index file.
     pub fn saved(sketch: Sketch, guard: SketchGuard) -> Self {
-        let (size, stored) = (sketch.size(), OnceLock::from(Some(sketch)));
+        let (size, stored) = (sketch.size(), OnceLock::from(Ok(Some(sketch))));
         Self { size, is_forced: true, keeps: true, stored, guard: Some(guard), reached: Mutex::default() }
     }
 
     /// The stored sketch, if there is one already.
     pub fn kept(&self) -> Option<&Sketch> {
-        self.stored.get().and_then(Option::as_ref)
+        self.stored.get()?.as_ref().ok()?.as_ref()
     }
 
     /// The columns and the error to report, if anything has been sketched.
@@ -94,7 +94,8 @@ impl Host for Index {
 }
 
 impl Index {
-    /// The stored sketch, made now if need be; `None` if solves serve this index.
+    /// The stored sketch, made now if need be; `None` if solves serve this index, and an error if
+    /// memory does not hold it.
     ///
     /// An index keeps its sketch unless a [workload](Options::workload) says that the queries fit one batch.
     pub fn sketch(&self) -> Result<Option<&Sketch>> {
@@ -117,26 +118,31 @@ impl Index {
             if typical.is_empty() { guard.verify_all() } else { guard.verify_pairs(typical) }?;
         }
         if let Some(settled) = sketching.stored.get() {
-            return Ok(settled.as_ref());
+            return settled.as_ref().map(Option::as_ref).map_err(Error::clone);
         }
         let (exact, expected) = (self.exact(work)?, self.shared.expected + work);
         let by_sketch = exact.seconds(sketch_workload(expected, sketching.size));
         let pays = sketching.is_forced || by_sketch < exact.seconds(expected);
         // Made outside the lock: a rayon worker that waits inside it may steal a task that wants it too.
-        let made = pays.then(|| Sketch::new(exact, sketching.size, typical, &self.job)).transpose()?;
-        Ok(sketching.stored.get_or_init(|| made).as_ref())
+        let made = pays.then(|| Sketch::new(exact, sketching.size, typical, &self.job)).transpose();
+        match made {
+            Err(Error::Memory { .. }) => {
+                self.job
+                    .monitor
+                    .note("the sketch does not fit in memory, so each batch is answered afresh")?;
+            }
+            Err(error) => return Err(error),
+            Ok(_) => {}
+        }
+        sketching.stored.get_or_init(|| made);
+        self.stored_sketch(work, typical)
     }
 
     /// What answers `pairs`, and other queries that amount to `work`, if a sketch may.
     pub(crate) fn sketcher(&self, work: Workload, pairs: &[Pair]) -> Result<Option<Sketcher<'_>>> {
         let Some(sketching) = &self.shared.sketching else { return Ok(None) };
         let stored = match self.kept_sketch(pairs) {
-            Err(Error::Memory { .. }) => {
-                self.job
-                    .monitor
-                    .note("the sketch does not fit in memory, so each batch is answered afresh")?;
-                sketching.stored.get_or_init(|| None).as_ref()
-            }
+            Err(Error::Memory { .. }) => None,
             stored => stored?,
         };
         let may_solve = !sketching.is_forced;
@@ -153,25 +159,23 @@ impl Index {
         }
     }
 
-    /// The sums for `pairs` over some `blocks` of the sketch's columns, so that machines can share the work.
+    /// The sums for `measure` of `pairs` over some `blocks` of the sketch's columns, so that machines can share the work.
     ///
     /// Indexes built from the same graph and options make the same blocks, and the sums of different
     /// blocks add element by element. Starting from none, make and add blocks until there are as
     /// many as [`blocks_wanted`](Self::blocks_wanted); [`estimates_from`](Self::estimates_from) then
     /// gives what one machine would stream.
-    pub fn partial_sums(&self, pairs: &[Pair], blocks: Range<usize>) -> Result<Vec<f64>> {
-        self.streaming(None)?.partial_sums(&self.apart(pairs)?, blocks, &self.job)
+    pub fn partial_sums(&self, pairs: &[Pair], measure: Measure, blocks: Range<usize>) -> Result<Vec<f64>> {
+        self.streaming(None)?.partial_sums(&self.apart(pairs)?, measure, blocks, &self.job)
     }
 
     /// How many blocks `measure` of `pairs` needs in all, judged by the `sums` of the first ones, if any.
     pub fn blocks_wanted(&self, pairs: &[Pair], measure: Measure, sums: Option<&[f64]>) -> Result<usize> {
-        check_length(measure)?;
-        self.streaming(sums)?.blocks_wanted(&self.apart(pairs)?, measure == Measure::Amplified)
+        self.streaming(sums)?.blocks_wanted(&self.apart(pairs)?, measure, &self.job)
     }
 
     /// The `measure` of each pair from the added [`partial_sums`](Self::partial_sums) of the first blocks.
     pub fn estimates_from(&self, pairs: &[Pair], measure: Measure, sums: &[f64]) -> Result<Vec<Estimate>> {
-        check_length(measure)?;
         Ok(measures::of_pairs(&self.streaming(Some(sums))?, pairs, &[measure], &self.job)?.remove(0))
     }
 
@@ -208,12 +212,5 @@ impl Index {
             let sketcher = Sketcher { may_solve: true, work, ..Sketcher::new(self, size) };
             Ok(measures::of_pairs(&sketcher, edges, &[Measure::Resistance], &self.job)?.remove(0))
         })
-    }
-}
-
-fn check_length(measure: Measure) -> Result<()> {
-    match measure.is_length() {
-        true => Ok(()),
-        false => Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch"))),
     }
 }

@@ -99,15 +99,29 @@ impl Exact {
 
         let apart: Vec<Ends> = pairs.iter().copied().filter(|[u, v]| u != v).collect();
         let mut entries = part.entries(&apart, job)?.into_iter();
-        let (nodes, slots) = distinct(pairs.iter().flatten().copied(), part.nodes().len());
-        let diagonal = part.diagonal(&nodes, job)?;
+        // The energy of e_u − μ is at least (1 − μ_u)²/d_u, which often spares solving for it.
+        let floor = |end: Position| {
+            let node = part.nodes()[end.index()];
+            (1.0 - share(node)) / self.graph.degrees()[node as usize].sqrt()
+        };
+        let presume = |&[u, v]: &Ends| {
+            let entry = if u == v { None } else { entries.next() };
+            let value = centre([u, v], entry.unwrap_or(Estimate::UNKNOWN));
+            (value, value.error_beside(floor(u) * floor(v)))
+        };
+        let presumed: Vec<(Estimate, f64)> = pairs.iter().map(presume).collect();
+        let doubtful = pairs.iter().zip(&presumed).filter(|(_, (_, error))| *error > job.error);
+        let (nodes, slots) = distinct(doubtful.flat_map(|(&pair, _)| pair), part.nodes().len());
+        let diagonal = if nodes.is_empty() { Vec::new() } else { part.diagonal(&nodes, job)? };
         let own = |node: Position| centre([node; 2], diagonal[slots[node.index()] as usize]);
-        let judge = |&[u, v]: &Ends| {
-            let value =
-                if u == v { own(u) } else { centre([u, v], entries.next().unwrap_or(Estimate::UNKNOWN)) };
+        let judge = |(&[u, v], (value, error)): (&Ends, (Estimate, f64))| {
+            if error <= job.error {
+                return (value, error);
+            }
+            let value = if u == v { own(u) } else { value };
             let least = |node| (own(node).value - own(node).error).max(0.0).sqrt();
             (value, value.error_beside(least(u) * least(v)))
         };
-        Ok(pairs.iter().map(judge).unzip())
+        Ok(pairs.iter().zip(presumed).map(judge).unzip())
     }
 }

@@ -3,7 +3,20 @@
 use super::Exact;
 use crate::simd::Aligned;
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
-use crate::{Job, Node, Result};
+use crate::{Error, Estimate, Job, Node, Pair, Result};
+
+/// Under this limit on a cut's cells, smoothing does as well.
+const LEAST_CELL: usize = 64;
+
+/// A cut leaves at least this many cells; with fewer, the sketch's errors would all move together.
+const FEWEST_CELLS: usize = 8;
+
+/// A cut must have this share of the nodes below it, since those above gain nothing.
+const LEAST_BELOW: f64 = 0.8;
+
+/// A cut through the elimination trees of factors. Energy below it is cheap to get exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cut(u32);
 
 /// Draws blocks of potentials z such that [`Exact::unit`] · E[(bᵀz)²] = bᵀL⁺b wherever b sums to zero.
 ///
@@ -30,20 +43,48 @@ impl Exact {
         places
     }
 
-    /// A projector for the rows that are `wanted`; other rows hold anything.
+    /// A projector for the rows that are `wanted`; other rows hold anything. With a `cut` it
+    /// leaves out the [energies below](Self::energies_below) that.
     ///
-    /// `job.error` bounds the relative error of its solves in the energy norm.
-    pub fn projector(&self, wanted: &[bool], job: &Job) -> Result<Projector<'_>> {
+    /// `job.error` bounds the relative error of its solves, in the energy norm and between far nodes.
+    pub fn projector(&self, wanted: &[bool], cut: Option<Cut>, job: &Job) -> Result<Projector<'_>> {
         let (mut draws, mut start) = (Vec::new(), 0);
         let job = Job { error: job.error, monitor: job.monitor.muted() };
         for (number, part) in self.parts.iter().enumerate() {
             let wanted = &wanted[start..][..part.nodes().len()];
             if wanted.contains(&true) {
-                draws.push((number, start, part.solver.projector(wanted, job.clone())));
+                draws.push((
+                    number,
+                    start,
+                    part.solver.projector(wanted, cut.map_or(0, |cut| cut.0), job.clone()),
+                ));
             }
             start += wanted.len();
         }
         Ok(Projector { exact: self, draws, potentials: Aligned::zeroed(start)? })
+    }
+
+    /// The highest cut below which a pair's energy takes at most `seconds`, if there is a useful one.
+    pub fn cut(&self, seconds: f64) -> Option<Cut> {
+        let factors: Vec<_> = self.parts.iter().map(|part| part.solver.factor()).collect::<Option<_>>()?;
+        let prices = factors.first()?.cut_prices();
+        let highest = (self.parts[0].nodes().len() / FEWEST_CELLS).checked_ilog2()?;
+        let power = (LEAST_CELL.ilog2()..=highest).rfind(|&power| prices[power as usize].0 <= seconds)?;
+        (prices[power as usize].1 >= LEAST_BELOW).then_some(Cut(1 << power))
+    }
+
+    /// The part of each pair's resistance that is spent below `cut`.
+    pub fn energies_below(&self, pairs: &[Pair], cut: Cut, job: &Job) -> Result<Vec<Estimate>> {
+        let job = &Job { error: job.error, monitor: job.monitor.muted() };
+        self.by_part(pairs, job, &|part, pairs, job| {
+            let factor =
+                part.solver.factor().ok_or_else(|| Error::Invalid("only a factor has a cut".into()))?;
+            Ok(factor
+                .energies_below(pairs, cut.0, job)?
+                .into_iter()
+                .map(|energy| energy * part.scale)
+                .collect())
+        })
     }
 
     /// The bytes that one projector takes, and those that the solvers leave free.

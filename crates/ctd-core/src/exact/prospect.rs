@@ -100,6 +100,11 @@ impl Prospect {
         planned.chain(self.saved.iter().map(|(_, part)| work(part.solver.prices(), part.nodes().len()))).sum()
     }
 
+    /// Whether any component is left to conjugate gradients.
+    pub fn iterates(&self) -> bool {
+        self.plans.iter().any(|(_, plan)| plan.kind() == SolverKind::Cg)
+    }
+
     /// Prepares the solvers.
     pub fn build(self, job: &Job) -> Result<Exact> {
         let spare_memory = self.settings.memory - self.memory();

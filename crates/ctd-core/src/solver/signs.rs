@@ -23,8 +23,9 @@ impl Signs {
     /// SplitMix64 adds this to its state at each step, so a multiple of it skips ahead.
     const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
+    /// The random bits that row `index` is made from.
     #[inline(always)]
-    fn bits(self, index: u64) -> u64 {
+    pub fn bits(self, index: u64) -> u64 {
         SplitMix64::seed_from_u64(self.0.wrapping_add(index.wrapping_mul(Self::STEP))).next_u64()
     }
 

@@ -6,6 +6,7 @@ mod graphs;
 mod queries;
 mod rankings;
 mod saved;
+mod sketches;
 mod spectra;
 
 #[track_caller]

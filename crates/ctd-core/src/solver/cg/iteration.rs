@@ -21,6 +21,10 @@ const PIVOT_RANGE: f64 = 1e12;
 /// A round that does not cut the residual's energy by this much has met the limit of its precision.
 const LEAST_PROGRESS: f64 = 0.25;
 
+/// Watched differences may have a relative squared error of this share of the tolerance. The steps to
+/// come are overestimated, so they end about as accurate as near pairs do.
+const SETTLED: f64 = 0.4;
+
 /// The right-hand sides: `amounts` at the nodes `at`.
 pub(super) struct Currents<'a, B, const N: usize> {
     pub at: &'a [u32],
@@ -29,6 +33,9 @@ pub(super) struct Currents<'a, B, const N: usize> {
     pub known: Lanes<f64, N>,
     /// Whether each system is (what is left of) a unit current between two nodes.
     pub are_pairs: bool,
+    /// Pairs of nodes whose differences of potential must settle too. With currents at every node, far
+    /// pairs hang on a few smooth modes, which the energy barely notices.
+    pub watched: &'a [[u32; 2]],
 }
 
 /// How one system ended.
@@ -65,9 +72,19 @@ struct Lane {
 }
 
 impl Lane {
+    /// The share of the residual's energy that an iteration leaves.
+    fn rate(&self) -> f64 {
+        (self.rho / self.first_rho).powf(1.0 / f64::from(self.iterations.max(1))).min(0.99)
+    }
+
+    /// Whether the steps to come are small enough, if the last had the relative square `shift`.
+    fn has_settled(&self, shift: f64, tolerance: f64) -> bool {
+        let ratio = self.rate().sqrt();
+        shift * (ratio / (1.0 - ratio)).powi(2) <= SETTLED * tolerance
+    }
+
     fn estimate(&self) -> Outcome {
-        let rate = (self.rho / self.first_rho).powf(1.0 / f64::from(self.iterations.max(1)));
-        let spread = MARGIN * self.longest_step / (1.0 - rate.min(0.99));
+        let spread = MARGIN * self.longest_step / (1.0 - self.rate());
         Outcome { energy: self.lower + self.rho, remainder: spread * self.rho }
     }
 }
@@ -100,7 +117,7 @@ impl<T: Real> Iteration<'_, T> {
             if lanes.iter().all(|lane| lane.outcome.is_some()) {
                 break;
             }
-            let step = self.descend(vectors, &mut lanes, cap)?;
+            let step = self.descend(vectors, &mut lanes, cap, b.watched)?;
             let quadratic = self.simd.run(
                 #[inline(always)]
                 || vectors.verify(self.true_operator, step),
@@ -213,6 +230,7 @@ impl<T: Real> Iteration<'_, T> {
         vectors: &mut Vectors<T, X, N>,
         lanes: &mut [Lane; N],
         cap: Lanes<T, N>,
+        watched: &[[u32; 2]],
     ) -> Result<Lanes<X, N>> {
         // The recurrence drifts from the true residual by about this share of its starting energy.
         let drift = (100.0 * T::EPSILON).powi(2);
@@ -231,6 +249,7 @@ impl<T: Real> Iteration<'_, T> {
                 #[inline(always)]
                 || vectors.forward(self.system, T::of(1.0), alpha.cast(), cap),
             );
+            let shift = vectors.shift(watched, Lanes::from_fn(|i| alpha.0[i] / lanes[i].scale));
             (step, beta) = (Lanes::zero(), Lanes::zero());
             for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.moving) {
                 let (alpha, rho) = (T::of(alpha.0[i]).get(), rhos.0[i] / lane.scale / lane.scale);
@@ -240,7 +259,8 @@ impl<T: Real> Iteration<'_, T> {
                 lane.rho = rho;
                 lane.iterations += 1;
                 // A little beyond the aim, so that the true residual meets it too.
-                lane.moving = !lane.estimate().meets(0.95 * self.tolerance)
+                lane.moving = !(lane.estimate().meets(0.95 * self.tolerance)
+                    && lane.has_settled(shift, self.tolerance))
                     && (drift * lane.round_rho..f64::MAX).contains(&rho)
                     && lane.iterations < self.most_iterations;
             }

@@ -167,8 +167,10 @@ impl ConjugateGradients {
                     amounts.push(Lanes::<f64, N>::from_fn(|other| if other == lane { amount } else { 0.0 }));
                 }
             }
-            let outcomes =
-                iteration.run(vectors, &Currents { at: &at, amounts: &amounts, known, are_pairs: true })?;
+            let outcomes = iteration.run(
+                vectors,
+                &Currents { at: &at, amounts: &amounts, known, are_pairs: true, watched: &[] },
+            )?;
             iteration.monitor.advance(blocks[block].len())?;
             Ok(outcomes)
         })?;
@@ -193,8 +195,13 @@ impl ConjugateGradients {
                 #[inline(always)]
                 || self.reduction.restrict(tile),
             );
-            let currents =
-                Currents { at: &everywhere, amounts: &tile[core_start..], known, are_pairs: false };
+            let currents = Currents {
+                at: &everywhere,
+                amounts: &tile[core_start..],
+                known,
+                are_pairs: false,
+                watched: &[],
+            };
             let outcomes = iteration.run(vectors, &currents)?;
             tile[core_start..].copy_from_slice(&vectors.x);
             self.simd.run(
@@ -304,7 +311,7 @@ impl Solver for ConjugateGradients {
         self.solve_columns(width, &DenseColumns::new(currents, potentials, width), job)
     }
 
-    fn projector(&self, _wanted: &[bool], job: Job) -> Draw<'_> {
+    fn projector(&self, _wanted: &[bool], _cut: u32, job: Job) -> Draw<'_> {
         self.random_potentials(job)
     }
 

@@ -9,6 +9,9 @@ use crate::simd::{Aligned, Lanes, Real};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
 use crate::{Job, Result};
 
+/// Random pairs whose differences show when a solve has settled.
+const WATCHED: u64 = 64;
+
 impl ConjugateGradients {
     /// Potentials that even double precision cannot give are NaN.
     pub(super) fn random_potentials(&self, job: Job) -> Draw<'_> {
@@ -85,7 +88,10 @@ impl ConjugateGradients {
             #[inline(always)]
             || self.random_currents(signs, first, currents),
         );
-        let currents = Currents { at: everywhere, amounts: currents, known: Lanes::zero(), are_pairs: false };
+        let node = |index: u64| (signs.branch(3).bits(index) % currents.len() as u64) as u32;
+        let watched = &Vec::from_iter((0..WATCHED).map(|pair| [node(2 * pair), node(2 * pair + 1)]));
+        let currents =
+            Currents { at: everywhere, amounts: currents, known: Lanes::zero(), are_pairs: false, watched };
         Ok(iteration.run(vectors, &currents)?.iter().all(|outcome| outcome.meets(iteration.tolerance)))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Factoring never subtracts, so accuracy does not depend on the range of the weights.
 
+mod cut;
 mod elimination_tree;
 mod numeric;
 mod ordering;
@@ -112,6 +113,34 @@ impl Cholesky {
         numbers.into_iter().map(|number| &self.structure.supernodes[number]).collect()
     }
 
+    /// The energy that each pair spends in the supernodes that it `may_enter`.
+    fn climb(
+        &self,
+        pairs: &[Ends],
+        may_enter: &(dyn Fn(u32) -> bool + Sync),
+        job: &Job,
+    ) -> Result<Vec<Estimate>> {
+        let mut order: Vec<(u64, usize)> = pairs.iter().map(|&pair| z_order(pair)).zip(0..).collect();
+        order.par_sort_unstable();
+        // No potential exceeds R, so an error δ in a current moves its term by at most 2δR.
+        let noise = f64::EPSILON * (64.0 + self.depth / 4.0);
+        let climb = |batch: &[(u64, usize)]| {
+            let ends: Vec<Ends> = batch.iter().map(|&(_, pair)| pairs[pair]).collect();
+            let found = self.simd.run(
+                #[inline(always)]
+                || paths::resistances(&self.structure, &self.panels, &ends, noise, may_enter),
+            );
+            job.monitor.advance(batch.len()).map(|()| found)
+        };
+        let batches = order.par_chunks((pairs.len() / BATCHES).clamp(BATCH.0, BATCH.1)).with_max_len(1);
+        let found: Vec<Vec<f64>> = batches.map(climb).collect::<Result<_>>()?;
+        let mut resistances = vec![Estimate::UNKNOWN; pairs.len()];
+        for (&(_, pair), &resistance) in order.iter().zip(found.iter().flatten()) {
+            resistances[pair] = Estimate::rounded(resistance, 8.0 * noise);
+        }
+        Ok(resistances)
+    }
+
     /// Runs `work(workspace, tile, columns)` on columns `0..count`, eight at a time.
     fn by_tiles<W>(
         &self,
@@ -185,25 +214,7 @@ impl Solver for Cholesky {
 
     fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         job.monitor.start("solving", pairs.len(), pairs.len() as f64 * self.prices.pair)?;
-        let mut order: Vec<(u64, usize)> = pairs.iter().map(|&pair| z_order(pair)).zip(0..).collect();
-        order.par_sort_unstable();
-        // No potential exceeds R, so an error δ in a current moves its term by at most 2δR.
-        let noise = f64::EPSILON * (64.0 + self.depth / 4.0);
-        let climb = |batch: &[(u64, usize)]| {
-            let ends: Vec<Ends> = batch.iter().map(|&(_, pair)| pairs[pair]).collect();
-            let found = self.simd.run(
-                #[inline(always)]
-                || paths::resistances(&self.structure, &self.panels, &ends, noise),
-            );
-            job.monitor.advance(batch.len()).map(|()| found)
-        };
-        let batches = order.par_chunks((pairs.len() / BATCHES).clamp(BATCH.0, BATCH.1)).with_max_len(1);
-        let found: Vec<Vec<f64>> = batches.map(climb).collect::<Result<_>>()?;
-        let mut resistances = vec![Estimate::UNKNOWN; pairs.len()];
-        for (&(_, pair), &resistance) in order.iter().zip(found.iter().flatten()) {
-            resistances[pair] = Estimate::rounded(resistance, 8.0 * noise);
-        }
-        Ok(resistances)
+        self.climb(pairs, &|_| true, job)
     }
 
     fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
@@ -261,8 +272,12 @@ impl Solver for Cholesky {
         Ok(vec![0.0; width])
     }
 
-    fn projector(&self, wanted: &[bool], job: Job) -> Draw<'_> {
-        self.random_potentials(wanted, job.monitor)
+    fn projector(&self, wanted: &[bool], cut: u32, job: Job) -> Draw<'_> {
+        self.random_potentials(wanted, cut, job.monitor)
+    }
+
+    fn factor(&self) -> Option<&Cholesky> {
+        Some(self)
     }
 
     fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {

@@ -22,11 +22,19 @@ struct Climbers {
 }
 
 /// The resistance of each pair. Currents under `noise` are what is left of cancellation, and do not count.
+/// The climb ends before the first supernode that it may not enter.
 #[inline(always)]
-pub(super) fn resistances(structure: &Structure, panels: &[f64], pairs: &[Ends], noise: f64) -> Vec<f64> {
+pub(super) fn resistances(
+    structure: &Structure,
+    panels: &[f64],
+    pairs: &[Ends],
+    noise: f64,
+    may_enter: &dyn Fn(u32) -> bool,
+) -> Vec<f64> {
     let supernodes = &*structure.supernodes;
     let mut ends: Vec<(u32, u32, f64)> =
         pairs.iter().zip(0..).flat_map(|([u, v], pair)| [(u.0, pair, 1.0), (v.0, pair, -1.0)]).collect();
+    ends.retain(|&(position, ..)| may_enter(structure.owners[position as usize]));
     ends.sort_unstable_by_key(|&(position, pair, _)| (position, pair));
     let mut ends = ends.as_slice();
     let mut energies = vec![0.0; pairs.len()];
@@ -78,12 +86,14 @@ pub(super) fn resistances(structure: &Structure, panels: &[f64], pairs: &[Ends],
                 energies[pair as usize] += if y.abs() > noise { y * y * inverse_pivot } else { 0.0 };
             }
         }
-        if supernode.parent != ROOT {
+        if supernode.parent != ROOT && may_enter(supernode.parent) {
             stack.push(Climbers {
                 supernode: number as usize,
                 pairs: std::mem::take(&mut front.pairs),
                 currents,
             });
+        } else {
+            spare.push((std::mem::take(&mut front.pairs), currents));
         }
     }
 }

@@ -4,6 +4,7 @@
 //! is positive and they sum to 1, so single precision loses only a few roundings of each potential.
 
 use super::Cholesky;
+use super::cut::ABOVE;
 use super::symbolic::Supernode;
 use crate::Monitor;
 use crate::solver::Position;
@@ -16,10 +17,14 @@ const TOGETHER: usize = 4;
 const STRETCH: usize = 1 << 12;
 
 impl Cholesky {
-    pub(super) fn random_potentials(&self, wanted: &[bool], monitor: Monitor) -> Draw<'_> {
+    pub(super) fn random_potentials(&self, wanted: &[bool], cut: u32, monitor: Monitor) -> Draw<'_> {
         let positions = (0..).map(Position).zip(wanted).filter(|&(_, &wanted)| wanted);
         let mut seen = vec![false; self.structure.supernodes.len()];
         let needed = self.ancestors(positions.map(|(position, _)| position), &mut seen);
+        let cells = self.cells(cut);
+        let is_above =
+            |supernode: &Supernode| cells[self.structure.owners[supernode.first as usize] as usize] == ABOVE;
+        let needed: Vec<_> = needed.into_iter().map(|supernode| (supernode, is_above(supernode))).collect();
         let mut front = Vec::new();
         Box::new(move |signs, z| {
             for stretch in needed.rchunks(STRETCH) {
@@ -27,8 +32,8 @@ impl Cholesky {
                 self.simd.run(
                     #[inline(always)]
                     || {
-                        for supernode in stretch.iter().rev() {
-                            self.descend(supernode, signs, &mut front, z);
+                        for &(supernode, is_above) in stretch.iter().rev() {
+                            self.descend(supernode, is_above.then_some(signs), &mut front, z);
                         }
                     },
                 );
@@ -37,9 +42,9 @@ impl Cholesky {
         })
     }
 
-    /// z₁ ← TᵀD^-½q + Wᵀz₂ for one supernode.
+    /// z₁ ← TᵀD^-½q + Wᵀz₂ for one supernode; q is zero without `signs`.
     #[inline(always)]
-    fn descend(&self, supernode: &Supernode, signs: Signs, front: &mut Vec<Draws>, z: &mut [Draws]) {
+    fn descend(&self, supernode: &Supernode, signs: Option<Signs>, front: &mut Vec<Draws>, z: &mut [Draws]) {
         let (panel, rows) = (&self.panels[supernode.panel()], &self.structure.rows[supernode.rows()]);
         let (width, size) = (supernode.width(), supernode.front());
         if front.len() < size {
@@ -47,7 +52,10 @@ impl Cholesky {
         }
         let front = &mut front[..size];
         for (j, position) in supernode.columns().enumerate() {
-            front[j] = signs.times(position, 0, panel[j * (size + 1)].sqrt());
+            front[j] = match signs {
+                Some(signs) => signs.times(position, 0, panel[j * (size + 1)].sqrt()),
+                None => Draws::zero(),
+            };
         }
         for (gathered, &row) in front[width..].iter_mut().zip(rows) {
             *gathered = z[row as usize];

@@ -54,6 +54,11 @@ impl Supernode {
         self.panel_start as usize..self.panel_start as usize + self.width() * self.front()
     }
 
+    /// Seconds for one current to climb through it.
+    pub fn path_seconds(&self) -> f64 {
+        5e-11 * self.panel().len() as f64 + 4e-10 * self.front() as f64 + 4e-8
+    }
+
     /// Seconds to factor it: products, then the assembly of its front, then a fixed overhead.
     pub fn factor_seconds(&self) -> f64 {
         let (width, below) = (self.width as f64, self.below as f64);
@@ -241,7 +246,7 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     let setup: f64 = supernodes.iter().map(Supernode::factor_seconds).sum();
     let last = &supernodes[supernodes.len() - 1];
     let (nodes, entries) = (last.columns().end as f64, last.panel().end as f64);
-    let paths = path_sums(supernodes, |s| 5e-11 * s.panel().len() as f64 + 4e-10 * s.front() as f64 + 4e-8);
+    let paths = path_sums(supernodes, Supernode::path_seconds);
     let path = paths.iter().zip(supernodes).map(|(path, s)| path * f64::from(s.width)).sum::<f64>() / nodes;
     let column = 4e-10 * entries + 8e-9 * nodes;
     Prices { setup, pair: 2e-7 + 1.4 * path, column, projection: 0.6 * column, table: 1.5 * setup }

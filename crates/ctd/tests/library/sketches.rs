@@ -1,0 +1,198 @@
+//! Approximate answers through the front door.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
+
+use ctd::{
+    Error, Event, Graph, GraphMeasure, Index, Measure, Method, Monitor, NodeMeasure, Options, Pair, Pairs,
+    Workload,
+};
+
+/// A ring with chords of every length, which has no small separators.
+fn expander(nodes: u32) -> Graph {
+    let edges = (0..nodes).flat_map(|u| [(u, u + 1), (u, 7 * u + 3), (u, 31 * u + 11), (u, 101 * u + 5)]);
+    let ends = edges.map(|(u, v)| [u, v % nodes]).collect();
+    Graph::from_rows(ctd::EdgeRows { ends, ..Default::default() }).unwrap()
+}
+
+fn grid(side: u32) -> Graph {
+    let edges = (0..side * side).flat_map(|u| [(u, u + 1, 1.0), (u, u + side, 2.0)]);
+    Graph::from_edges(edges).unwrap()
+}
+
+fn scattered(graph: &Graph, count: u32) -> Vec<Pair> {
+    (0..count).map(|i| [i * 7919, i * 4801 + i / 7].map(|u| u % graph.node_count() as u32)).collect()
+}
+
+fn sketch() -> Options {
+    Options::default().method(Method::Sketch)
+}
+
+fn streamed(options: Options) -> Options {
+    options.workload(Workload::pairs(1000))
+}
+
+#[track_caller]
+fn assert_within(found: &[f64], right: &[f64], error: f64) {
+    let close = |(found, right): (&f64, &f64)| found == right || (found / right - 1.0).abs() <= error;
+    assert!(found.len() == right.len() && found.iter().zip(right).all(close), "{found:?}, not {right:?}");
+}
+
+#[test]
+fn weights_loops_and_components_count() {
+    for options in [sketch().dim(8192), streamed(sketch().dim(8192))] {
+        let graph = Graph::from_edges([(0, 1, 1.0), (1, 2, 0.01), (2, 3, 5.0), (3, 4, 5.0), (4, 2, 5.0)]);
+        let index = Index::build(graph.unwrap(), &options).unwrap();
+        let right = [101.0 + 2.0 / 15.0, 100.0, 2.0 / 15.0];
+        let ask = |measure| index.distances(&[[0, 4], [1, 2], [2, 3]], measure).unwrap();
+        assert_within(&ask(Measure::Resistance), &right, 0.08);
+        assert_within(&ask(Measure::Commute), &right.map(|resistance| 32.02 * resistance), 0.08);
+        assert_eq!((index.report().methods[0], index.report().dim), (Method::Sketch, Some(8192)));
+
+        let graph = Graph::from_edges([(0, 1, 1.0), (1, 2, 2.0), (1, 1, 3.0), (2, 0, 1.0), (3, 4, 4.0)]);
+        let index = Index::build(graph.unwrap(), &options).unwrap();
+        let times = index.distances(&[[0, 2], [3, 4], [0, 3], [2, 2]], Measure::Commute).unwrap();
+        assert_within(&times, &[6.6, 2.0, f64::INFINITY, 0.0], 0.08);
+    }
+}
+
+#[test]
+fn lengths_are_sketched_and_the_rest_is_solved() {
+    let graph = expander(300);
+    let mut pairs = scattered(&graph, 30);
+    pairs.retain(|[u, v]| u != v);
+    let exact = Index::build(graph.clone(), &Options::default()).unwrap();
+    let index = Index::build(graph, &streamed(sketch())).unwrap();
+    let both = |measure| [&index, &exact].map(|index| index.distances(&pairs, measure).unwrap());
+    for [found, right] in [Measure::Hitting, Measure::Pinv].map(both) {
+        assert_within(&found, &right, 1e-3);
+    }
+    assert_eq!(index.report().dim, None);
+    for [found, right] in [Measure::Euclidean, Measure::Amplified, Measure::Cosine].map(both) {
+        assert_ne!(found, right);
+        assert_within(&found, &right, 0.2);
+    }
+    for measure in [NodeMeasure::Pinv, NodeMeasure::Closeness] {
+        assert_within(&index.nodes(measure).unwrap(), &exact.nodes(measure).unwrap(), 0.25);
+    }
+    for measure in [GraphMeasure::Kirchhoff, GraphMeasure::Kemeny] {
+        assert_within(&[index.info(measure).unwrap().value], &[exact.info(measure).unwrap().value], 0.06);
+    }
+    assert!((0.01..=0.05).contains(&index.report().error));
+}
+
+#[test]
+fn auto_sketches_only_where_allowed_and_faster() {
+    let graph = expander(20_000);
+    let sketches = |error: f64, count: u32| {
+        let pairs = scattered(&graph, count);
+        let work = Pairs::List(&pairs).workload(&graph, &[Measure::Commute]);
+        let index = Index::build(graph.clone(), &Options::default().error(error).workload(work)).unwrap();
+        index.distances(&pairs, Measure::Commute).unwrap();
+        index.report().methods.contains(&Method::Sketch)
+    };
+    assert_eq!([sketches(0.1, 2000), sketches(0.1, 3), sketches(0.004, 100)], [true, false, false]);
+}
+
+#[test]
+fn long_exact_work_is_told_of_the_sketch() {
+    let graph = expander(20_000);
+    let forecast = |measure| {
+        let heard = Arc::new(Mutex::new(None));
+        let listener = heard.clone();
+        let monitor = Monitor::new(move |event| match event {
+            Event::Forecast { seconds, with_sketch } => {
+                *listener.lock().unwrap() = with_sketch.map(|sketched| seconds / sketched);
+                ControlFlow::Break(())
+            }
+            _ => ControlFlow::Continue(()),
+        });
+        let options = Options::default().workload(Pairs::Edges.workload(&graph, &[measure])).monitor(monitor);
+        assert!(matches!(Index::build(graph.clone(), &options.method(Method::Cg)), Err(Error::Cancelled)));
+        *heard.lock().unwrap()
+    };
+    assert!(forecast(Measure::Resistance).unwrap() > 10.0);
+    assert_eq!(forecast(Measure::Hitting), None);
+}
+
+#[test]
+fn answers_follow_the_seed_and_not_the_threads() {
+    for graph in [expander(5000), grid(70)] {
+        for options in [sketch().error(0.1), streamed(sketch().error(0.1))] {
+            let run = |threads, seed| {
+                rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                    let index = Index::build(graph.clone(), &options.clone().seed(seed)).unwrap();
+                    let times = index.estimates(&scattered(&graph, 5000), &[Measure::Commute]).unwrap();
+                    (times, index.nodes(NodeMeasure::Closeness).unwrap(), index.report())
+                })
+            };
+            assert!(run(1, 0) == run(3, 0));
+            assert!(run(3, 0) != run(3, 1));
+        }
+    }
+}
+
+#[test]
+fn blocks_made_apart_add_up_to_the_streamed_answer() {
+    for (graph, measure) in [(expander(5000), Measure::Amplified), (grid(70), Measure::Commute)] {
+        let pairs = scattered(&graph, 600);
+        let machine = || Index::build(graph.clone(), &streamed(sketch().error(0.1))).unwrap();
+        let (driver, workers) = (machine(), [machine(), machine()]);
+        let (mut sums, mut made) = (None::<Vec<f64>>, 0);
+        loop {
+            let wanted = driver.blocks_wanted(&pairs, measure, sums.as_deref()).unwrap();
+            if wanted <= made {
+                break;
+            }
+            let middle = (made + wanted) / 2;
+            for (worker, blocks) in workers.iter().zip([middle..wanted, made..middle]) {
+                let part = worker.partial_sums(&pairs, measure, blocks).unwrap();
+                let sums = sums.get_or_insert(vec![0.0; part.len()]);
+                sums.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
+            }
+            made = wanted;
+        }
+        let sums = sums.unwrap();
+        let alone = machine().estimates(&pairs, &[measure]).unwrap().remove(0);
+        assert!(driver.estimates_from(&pairs, measure, &sums).unwrap() == alone);
+        assert!(driver.estimates_from(&pairs[..9], measure, &sums).is_err());
+        assert!(driver.partial_sums(&pairs, Measure::Hitting, 0..1).is_err());
+    }
+}
+
+#[test]
+fn sizes_and_memory_have_limits() {
+    let graph = grid(30);
+    let build = |options: Options| Index::build(graph.clone(), &options);
+    assert!(matches!(build(sketch().error(0.001)), Err(Error::Invalid(_))));
+    assert!(matches!(build(sketch().dim(usize::MAX)), Err(Error::TooMany { .. })));
+    assert!(matches!(build(sketch().epsilon(1e-9)), Err(Error::TooMany { .. })));
+    // 6 ln 930 / (0.5²/2 − 0.5³/3) = 492.1
+    assert_eq!(build(Options::default().epsilon(0.5)).unwrap().report().dim, Some(493));
+
+    // Four megabytes do not hold 2,000 columns, but they are enough to stream them.
+    let index = build(sketch().dim(2000).max_memory(4_000_000)).unwrap();
+    assert!(matches!(index.sketch(), Err(Error::Memory { .. })));
+    assert_within(&index.distances(&[[0, 1]], Measure::Resistance).unwrap(), &[0.59], 0.15);
+}
+
+#[test]
+fn graphs_without_edges_have_sketches() {
+    for nodes in [0, 3] {
+        let graph = Graph::from_rows(ctd::EdgeRows { nodes: Some(nodes), ..Default::default() }).unwrap();
+        let index = Index::build(graph, &sketch()).unwrap();
+        assert_eq!(index.nodes(NodeMeasure::Closeness).unwrap(), vec![0.0; nodes]);
+        assert_eq!(index.nodes(NodeMeasure::Pinv).unwrap(), vec![0.0; nodes]);
+    }
+}
+
+#[test]
+fn a_sparsifier_keeps_resistances() {
+    let clique = Graph::from_edges((0..300).flat_map(|u| (0..u).map(move |v| (u, v, 1.0)))).unwrap();
+    let index = Index::build(clique, &Options::default().workload(Workload::default())).unwrap();
+    let sparse = index.sparsify(0.7).unwrap();
+    assert!(sparse.edge_count() < index.graph().edge_count() / 2);
+    let pairs: Vec<Pair> = (1..300).map(|v| [v - 1, v]).collect();
+    let found = Index::build(sparse, &Options::default()).unwrap().distances(&pairs, Measure::Resistance);
+    assert_within(&found.unwrap(), &[2.0 / 300.0; 299], 0.3);
+}
