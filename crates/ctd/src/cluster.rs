@@ -9,10 +9,13 @@ use ctd_core::kmeans::KMeans;
 use ctd_core::spectrum::Spectra;
 
 use crate::points::Points;
-use crate::{Error, Graph, Index, Laplacian, Node, Result};
+use crate::{EdgeRows, Error, Graph, Index, Laplacian, Node, Options, Result, Workload};
 
 /// A component is a stray if it is this many times smaller than a usual cluster, or under its square root.
 const STRAY_RATIO: usize = 20;
+
+/// Where eigenvalues span too much to be found, edges under this share of a degree are left out.
+const FAINT: f64 = 1e-9;
 
 /// A division of the nodes. Clusters are numbered from 0, largest first; equal sizes go by their first node.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,8 +39,25 @@ impl Index {
         if k == 0 {
             return Err(Error::Invalid("k must be at least 1".into()));
         }
+        let k = k.min(self.graph().node_count());
+        let labels = match self.label(k, laplacian) {
+            Err(Error::Inaccurate { .. }) => {
+                self.job
+                    .monitor
+                    .note("some edges are too faint to tell from none, so the clusters ignore them")?;
+                let settings = self.shared.settings;
+                let options = Options::default().seed(settings.seed).max_memory(settings.memory);
+                let options = options.workload(Workload::default()).monitor(self.job.monitor.clone());
+                Self::build(without_faint_edges(self.graph(), laplacian)?, &options)?.label(k, laplacian)?
+            }
+            labels => labels?,
+        };
+        Ok(describe(self.graph(), &labels, k))
+    }
+
+    /// Each node's cluster, in no particular order; none for a stray.
+    fn label(&self, k: usize, laplacian: Laplacian) -> Result<Vec<Option<u32>>> {
         let (graph, sizes) = (self.graph(), self.graph().components().sizes());
-        let k = k.min(graph.node_count());
         let kept = proper_components(sizes, k);
         let spectra = self.spectrally(|solver| solver.rough_eigenpairs(kept, k - kept, laplacian))?;
 
@@ -50,7 +70,7 @@ impl Index {
             nodes.iter().zip(own).for_each(|(&node, label)| labels[node as usize] = Some(first + label));
             first += splits as u32 + 1;
         }
-        Ok(describe(graph, &labels, k))
+        Ok(labels)
     }
 
     /// Labels for the `nodes` of one component, in `splits` + 1 clusters.
@@ -84,6 +104,31 @@ impl Index {
         let means = KMeans { seed: self.shared.settings.seed, ..KMeans::new(splits + 1) };
         Ok(means.run(points, &self.job.monitor)?.labels)
     }
+}
+
+/// The graph without the edges that are nothing beside the mean degree of their component, which cuts
+/// outliers off as strays. The random walk also keeps an edge that matters to both its ends.
+fn without_faint_edges(graph: &Graph, laplacian: Laplacian) -> Result<Graph> {
+    let (components, degree) = (graph.components(), |node: Node| graph.degrees()[node as usize]);
+    let matters = |&(&[u, v], &weight): &(&[Node; 2], &f64)| {
+        let mean = components.volumes()[components.of(u)] / f64::from(components.sizes()[components.of(u)]);
+        let scale =
+            if laplacian == Laplacian::Combinatorial { mean } else { mean.min(degree(u).max(degree(v))) };
+        weight >= FAINT * scale
+    };
+    let (ends, weights) = graph
+        .edges()
+        .iter()
+        .zip(graph.weights())
+        .filter(matters)
+        .map(|(&ends, &weight)| (ends, weight))
+        .unzip();
+    Graph::from_rows(EdgeRows {
+        ends,
+        weights: Some(weights),
+        nodes: Some(graph.node_count()),
+        ..EdgeRows::default()
+    })
 }
 
 /// How many components, from the largest down, get clusters of their own.

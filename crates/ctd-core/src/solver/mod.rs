@@ -15,6 +15,7 @@ mod tiles;
 pub(crate) use network::Network;
 pub(crate) use tiles::Inspection;
 
+use crate::simd::Lanes;
 use crate::store::Sections;
 use crate::{Estimate, Job, Result};
 
@@ -62,6 +63,11 @@ pub(crate) trait Solver: Send + Sync {
     /// Adds sections whose names start with `name`, unless building afresh is as good as loading.
     fn save<'a>(&'a self, _name: &str, _sections: &mut Sections<'a>) {}
 
+    /// Itself, if it has a preconditioner to lend.
+    fn iterative(&self) -> Option<&cg::ConjugateGradients> {
+        None
+    }
+
     /// The ground of the component of `node`.
     fn ground(&self, node: Position) -> Position;
 
@@ -88,6 +94,12 @@ pub(crate) trait Solver: Send + Sync {
     ///
     /// Returns each column's error in the energy norm ‖x‖ = √(xᵀLx), aiming at `job.error` · ‖Gb‖.
     fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>>;
+
+    /// The same for eight columns in place, on one thread. Returns the largest of their errors.
+    fn solve_tile(&self, tile: &mut [Lanes<f64, 8>], job: &Job) -> Result<f64> {
+        let currents: Vec<f64> = bytemuck::cast_slice(tile).to_vec();
+        Ok(self.solve(&currents, bytemuck::cast_slice_mut(tile), 8, job)?.into_iter().fold(0.0, f64::max))
+    }
 
     /// The error of one potential from [`solve`](Self::solve), given its column's error and the
     /// potential `size` that the currents would give there if all were positive.

@@ -5,29 +5,28 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use faer::linalg::matmul::matmul;
-use faer::traits::RealField;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use bytemuck::{cast_slice, cast_slice_mut};
+use faer::{Mat, MatRef};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::kernel::{Scalar, Strided, add_product};
 use crate::Result;
-use crate::simd::{Aligned, InstructionSet, Real};
+use crate::simd::{Aligned, InstructionSet, Lanes, Real};
 
 /// Rows in one product: they stay in the cache, and a sum of so few keeps the digits of f32.
-const PIECE: usize = 256;
+const PIECE: usize = 64;
 
 /// A pass is cut into this many tasks, if each still has this many rows.
 const TASKS: usize = 64;
-const SHORTEST_TASK: usize = 8 * PIECE;
+const SHORTEST_TASK: usize = 32 * PIECE;
 
 /// Blocks start at this many different offsets in a page, since several are swept side by side.
 const OFFSETS: usize = 16;
 
-pub(super) trait Scalar: Real + RealField {}
-
-impl<T: Real + RealField> Scalar for T {}
+/// A block that is written, or is the right factor of a product, has a multiple of this many vectors.
+pub(super) const WIDTH_STEP: usize = 8;
 
 /// A row of `width` values for each node.
 pub(super) struct Block<T> {
@@ -73,26 +72,47 @@ impl<T: Scalar> Block<T> {
         });
     }
 
+    /// Becomes the vectors of `other` from `first` on, with each row multiplied by its weight.
+    pub fn weigh(&mut self, other: &Self, first: usize, weights: &[T]) {
+        let rows = self.values.chunks_exact_mut(self.width).zip(other.values.chunks_exact(other.width));
+        for ((out, row), &weight) in rows.zip(weights) {
+            out.iter_mut().zip(&row[first..]).for_each(|(out, &value)| *out = value * weight);
+        }
+    }
+
+    /// Becomes the blocks `parts` side by side.
+    pub fn join(&mut self, parts: &[Self]) {
+        let width = self.width;
+        self.in_tasks(|first, out| {
+            for (rows, out) in cut(first..first + out.len() / width, PIECE).zip(out.chunks_mut(PIECE * width))
+            {
+                for (number, part) in parts.iter().enumerate() {
+                    pack(out, [number * part.width, width], part.piece(rows.clone()), part.width, None);
+                }
+            }
+        });
+    }
+
     fn piece(&self, rows: Range<usize>) -> &[T] {
         &self.values[rows.start * self.width..rows.end * self.width]
     }
 }
 
-/// Row-major values as a matrix with a column for each node, the way that faer's kernels like them.
-fn by_node<T>(values: &[T], width: usize) -> MatRef<'_, T> {
-    MatRef::from_column_major_slice(values, width, values.len() / width)
-}
-
-fn by_node_mut<T>(values: &mut [T], width: usize) -> MatMut<'_, T> {
-    let rows = values.len() / width;
-    MatMut::from_column_major_slice_mut(values, width, rows)
-}
-
-/// `out` ← `values`, with each row of `width` multiplied by its weight.
+/// Copies `values`, whose rows of `width` may have `weights`, into the rows of `out` from `column` on.
 #[inline(always)]
-pub(super) fn weigh<T: Real>(out: &mut [T], values: &[T], weights: &[T], width: usize) {
-    for ((out, row), &weight) in out.chunks_exact_mut(width).zip(values.chunks_exact(width)).zip(weights) {
-        out.iter_mut().zip(row).for_each(|(out, &value)| *out = value * weight);
+fn pack<T: Real>(
+    out: &mut [T],
+    [column, stride]: [usize; 2],
+    values: &[T],
+    width: usize,
+    weights: Option<&[T]>,
+) {
+    for (row, (out, values)) in out.chunks_exact_mut(stride).zip(values.chunks_exact(width)).enumerate() {
+        let weight = weights.map_or(T::of(1.0), |weights| weights[row]);
+        let out: &mut [Lanes<T, WIDTH_STEP>] = cast_slice_mut(&mut out[column..][..width]);
+        for (out, &values) in out.iter_mut().zip(cast_slice::<T, Lanes<T, WIDTH_STEP>>(values)) {
+            *out = values * weight;
+        }
     }
 }
 
@@ -102,34 +122,39 @@ pub(super) fn gram<T: Scalar>(
     right: &[(&Block<T>, Option<&[T]>)],
     simd: InstructionSet,
 ) -> Mat<f64> {
-    let (height, width) = (left.iter().map(|a| a.width).sum(), right.iter().map(|b| b.0.width).sum());
+    let height: usize = left.iter().map(|a| a.width).sum();
+    let width: usize = right.iter().map(|b| b.0.width).sum();
     let task = |rows: Range<usize>| {
-        let (mut sum, mut term) = (vec![0.0; height * width], vec![T::of(0.0); height * width]);
-        let mut weighed = Vec::new();
-        for rows in cut(rows, PIECE) {
-            let mut across = by_node_mut(&mut term, width);
-            for &(b, weights) in right {
-                let mut values = b.piece(rows.clone());
-                if let Some(weights) = weights {
-                    weighed.resize(values.len(), T::of(0.0));
-                    simd.run(
-                        #[inline(always)]
-                        || weigh(&mut weighed, values, &weights[rows.clone()], b.width),
-                    );
-                    values = &weighed;
+        let mut sum = vec![0.0; height * width];
+        let mut room = Scratch::new((height + PIECE) * width);
+        let (term, packed) = room.values().split_at_mut(height * width);
+        simd.run(
+            #[inline(always)]
+            || {
+                for rows in cut(rows, PIECE) {
+                    let (packed, mut column) = (&mut packed[..rows.len() * width], 0);
+                    for &(b, weights) in right {
+                        let weights = weights.map(|weights| &weights[rows.clone()]);
+                        pack(packed, [column, width], b.piece(rows.clone()), b.width, weights);
+                        column += b.width;
+                    }
+                    let mut rest = &mut *term;
+                    for a in left {
+                        let out;
+                        (out, rest) = rest.split_at_mut(a.width * width);
+                        add_product(
+                            out,
+                            Strided { values: a.piece(rows.clone()), steps: [1, a.width] },
+                            packed,
+                            width,
+                        );
+                    }
+                    for (sum, term) in sum.iter_mut().zip(&mut *term) {
+                        *sum += std::mem::take(term).get();
+                    }
                 }
-                let (mut down, out);
-                (down, across) = across.split_at_row_mut(b.width);
-                out = by_node(values, b.width);
-                for a in left {
-                    let (corner, factor) = (down.split_at_col_mut(a.width), a.piece(rows.clone()));
-                    let factor = by_node(factor, a.width).transpose();
-                    matmul(corner.0, Accum::Replace, out, factor, T::of(1.0), Par::Seq);
-                    down = corner.1;
-                }
-            }
-            sum.iter_mut().zip(&term).for_each(|(sum, term)| *sum += term.get());
-        }
+            },
+        );
         sum
     };
     let rows = right[0].0.rows();
@@ -139,31 +164,54 @@ pub(super) fn gram<T: Scalar>(
 
 /// `own` ← [`own` `others`] · `weights`, with the blocks side by side.
 pub(super) fn combine<T: Scalar>(own: &mut [Block<T>], others: &[&Block<T>], weights: MatRef<'_, f64>) {
-    let (rows, width) = (own[0].rows(), own[0].width);
-    let weights = Mat::from_fn(weights.ncols(), weights.nrows(), |i, j| T::of(weights[(j, i)]));
+    let (rows, width, total) = (own[0].rows(), own[0].width, weights.ncols());
+    let mut rounded = Scratch::new(weights.nrows() * total);
+    let rounded = rounded.values();
+    rounded.iter_mut().enumerate().for_each(|(i, weight)| *weight = T::of(weights[(i / total, i % total)]));
     let mut tasks: Vec<_> = cut(0..rows, task_rows(rows)).map(|rows| (rows, Vec::new())).collect();
     for block in own {
         let parts = block.values.chunks_mut(task_rows(rows) * width);
         tasks.iter_mut().zip(parts).for_each(|((_, own), part)| own.push(part));
     }
     tasks.into_par_iter().for_each(|(task, mut own)| {
-        let mut results = vec![T::of(0.0); own.len() * PIECE * width];
+        let mut room = Scratch::new(PIECE * total);
         for rows in cut(task.clone(), PIECE) {
             let span = (rows.start - task.start) * width..(rows.end - task.start) * width;
-            for (target, result) in results.chunks_mut(span.len()).take(own.len()).enumerate() {
-                let sources = (own.iter().map(|values| by_node(&values[span.clone()], width)))
-                    .chain(others.iter().map(|block| by_node(block.piece(rows.clone()), block.width)));
-                let mut first = 0;
-                for source in sources {
-                    let mode = if first == 0 { Accum::Replace } else { Accum::Add };
-                    let share = weights.submatrix(target * width, first, width, source.nrows());
-                    matmul(by_node_mut(result, width), mode, share, source, T::of(1.0), Par::Seq);
-                    first += source.nrows();
-                }
+            let (results, mut rest) = (&mut room.values()[..rows.len() * total], &*rounded);
+            results.fill(T::default());
+            let sources = (own.iter().map(|values| (&values[span.clone()], width)))
+                .chain(others.iter().map(|block| (block.piece(rows.clone()), block.width)));
+            for (values, width) in sources {
+                let weights;
+                (weights, rest) = rest.split_at(width * total);
+                add_product(results, Strided { values, steps: [width, 1] }, weights, total);
             }
-            for (values, result) in own.iter_mut().zip(results.chunks(span.len())) {
-                values[span.clone()].copy_from_slice(result);
+            for (block, values) in own.iter_mut().enumerate() {
+                for (out, result) in
+                    values[span.clone()].chunks_exact_mut(width).zip(results.chunks_exact(total))
+                {
+                    out.copy_from_slice(&result[block * width..][..width]);
+                }
             }
         }
     });
+}
+
+/// Zeroed values on the heap that start on a cache line.
+struct Scratch<T> {
+    padded: Vec<T>,
+}
+
+impl<T: Scalar> Scratch<T> {
+    const LINE: usize = 64;
+
+    fn new(length: usize) -> Self {
+        Self { padded: vec![T::default(); length + Self::LINE] }
+    }
+
+    fn values(&mut self) -> &mut [T] {
+        let start = self.padded.as_ptr().addr().wrapping_neg() % Self::LINE / size_of::<T>();
+        let length = self.padded.len() - Self::LINE;
+        &mut self.padded[start..][..length]
+    }
 }

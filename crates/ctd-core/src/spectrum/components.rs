@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::pencil::{Goal, Modes, Pencil, Request};
-use super::{Eigensolver, check_memory, direct, lanczos};
+use super::{Eigensolver, check_memory, direct, lanczos, light, lobpcg};
 use crate::graph::Buckets;
 use crate::parallel::cached;
+use crate::solver::Solver;
 use crate::solver::network::Edge;
 use crate::{Error, Exact, Laplacian, Node, Result, Settings, Workload};
 
@@ -19,6 +20,9 @@ const LAST_RESORT_DENSE: usize = 1000;
 
 /// Components that need under this many bytes are solved side by side, and the others in turn.
 const SIDE_BY_SIDE: u64 = 1 << 24;
+
+/// The share of the usual work that rough vectors take.
+const ROUGH_SHARE: f64 = 0.3;
 
 /// A component's eigenpairs, with the graph's node for each row of the vectors.
 pub(super) struct Solved {
@@ -76,7 +80,11 @@ impl Eigensolver<'_> {
         check_memory(results.saturating_add(working), self.settings.memory)?;
 
         let iterated = sizes.partition_point(|&size| !is_dense(size as usize, count));
-        let exact = (iterated > 0).then(|| (self.exact)(Workload::eigenpairs(count))).transpose()?;
+        let mut work = Workload::eigenpairs(count);
+        if goal == Goal::RoughVectors {
+            work.projections *= ROUGH_SHARE;
+        }
+        let exact = (iterated > 0).then(|| (self.exact)(work)).transpose()?;
         let held = results + exact.as_ref().map_or(0, Exact::memory);
         check_memory(held.saturating_add(working), self.settings.memory)?;
         let settings = &Settings { memory: self.settings.memory - held, ..*self.settings };
@@ -154,12 +162,13 @@ impl Problems<'_> {
         let pencil =
             Pencil { masses: nodes.iter().map(mass).collect(), edges: &edges, settings: *settings, monitor };
 
-        let may_be_dense = nodes.len() <= LAST_RESORT_DENSE && direct::memory(nodes.len()) <= settings.memory;
-        let mut modes = match solver.map(|solver| lanczos::solve(&pencil, solver, request)) {
+        let mut modes = match solver {
             None => direct::solve(&pencil, request)?,
-            Some(Err(Error::Inaccurate { .. })) if may_be_dense => direct::solve(&pencil, request)?,
-            Some(found) => found?,
+            Some(solver) => self.iterate(component, &pencil, solver, request)?,
         };
+        if self.by_degree && request.goal != Goal::Values {
+            light::settle(&pencil, &mut modes, request.vector_error());
+        }
         if self.by_degree {
             modes.vectors.iter_mut().for_each(|entry| *entry *= scale.sqrt());
         } else {
@@ -169,5 +178,27 @@ impl Problems<'_> {
             return Err(Error::Overflow { what: "an eigenvalue or its inverse" });
         }
         Ok(Solved { nodes: if modes.vectors.is_empty() { Vec::new() } else { nodes.to_vec() }, modes })
+    }
+
+    /// Tries the methods from the fastest to the surest, until one meets the error allowed.
+    fn iterate(
+        &self,
+        component: usize,
+        pencil: &Pencil<'_>,
+        solver: &dyn Solver,
+        request: Request,
+    ) -> Result<Modes> {
+        if let Some(solver) = solver.iterative()
+            && let Some(modes) =
+                lobpcg::solve(pencil, solver, request, self.layout().edges.get(component).len())?
+        {
+            return Ok(modes);
+        }
+        let nodes = pencil.masses.len();
+        let may_be_dense = nodes <= LAST_RESORT_DENSE && direct::memory(nodes) <= pencil.settings.memory;
+        match lanczos::solve(pencil, solver, request) {
+            Err(Error::Inaccurate { .. }) if may_be_dense => direct::solve(pencil, request),
+            found => found,
+        }
     }
 }

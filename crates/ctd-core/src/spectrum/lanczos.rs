@@ -4,20 +4,26 @@
 //! wanted, so no copy of a repeated eigenvalue is missed. Rounding is relative to the largest θ; if that
 //! would swamp the smallest, the leading vectors are locked away and the search starts again without them.
 
-use faer::{Mat, MatRef};
+use std::ops::RangeInclusive;
 
-use super::block::{Block, combine, gram, weigh};
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+use super::block::{Block, WIDTH_STEP, combine, gram};
 use super::pencil::{Goal, Modes, Pencil, Request, Watch};
 use super::small::{self, Axes, product, set_columns};
 use crate::solver::Solver;
 use crate::{Estimate, Job, Result};
 
-/// Blocks kept at a restart, and the fewest that the basis must have room for.
-const KEPT: usize = 2;
-pub(super) const LEAST_BLOCKS: usize = KEPT + 2;
+/// The fewest blocks that the basis must have room for. A restart keeps half of them.
+pub(super) const LEAST_BLOCKS: usize = 4;
 
 /// The basis has about this many vectors: enough that most searches for a few never restart.
 const USUAL_COLUMNS: usize = 160;
+
+/// The basis may grow to this many times its usual size, while restarts cut the error by less than this.
+const GROWTH: usize = 3;
+const LEAST_GAIN: f64 = 4.0;
 
 /// The usual number of steps, for predictions.
 pub(super) const USUAL_STEPS: usize = 8;
@@ -27,6 +33,9 @@ const SOLVE_ERROR: f64 = 1e-12;
 
 /// The rounding error of a product with A, relative to its length.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
+
+/// The share of the error allowed that may go to a basis that is not quite orthonormal.
+const SLACK: f64 = 0.01;
 
 /// Vectors are locked together while their θ is at least this share of the largest.
 const WINDOW: f64 = 1e-3;
@@ -45,12 +54,12 @@ const MOST_PASSES: usize = 8;
 
 /// The vectors in a block, for `count` eigenpairs.
 pub(super) fn width(count: usize) -> usize {
-    count.next_multiple_of(8)
+    count.next_multiple_of(WIDTH_STEP)
 }
 
 /// The bytes needed with room for `blocks` blocks in the basis.
 pub(super) fn memory(nodes: usize, count: usize, blocks: usize) -> u64 {
-    // Besides the basis: the next block, its currents, and locked vectors or the solver's copy.
+    // Besides the basis: the next block, the solver's copy of it, and locked vectors.
     (8 * nodes as u64).saturating_mul((width(count) * (blocks + 3)) as u64)
 }
 
@@ -75,9 +84,9 @@ impl Ritz {
 struct Lanczos<'a> {
     pencil: &'a Pencil<'a>,
     solver: &'a dyn Solver,
-    /// The most blocks in the basis.
-    capacity: usize,
-    /// The constant vector, and then the eigenvectors that are done.
+    /// The most blocks in the basis: at first, and ever.
+    capacity: RangeInclusive<usize>,
+    /// The constant vector, and then the eigenvectors that are done, padded with zeros.
     locked: Vec<Block<f64>>,
     /// How far the errors of locked vectors may move the remaining θ.
     inherited: f64,
@@ -86,25 +95,26 @@ struct Lanczos<'a> {
 
 pub(super) fn solve(pencil: &Pencil<'_>, solver: &dyn Solver, request: Request) -> Result<Modes> {
     let (nodes, width) = (pencil.masses.len(), width(request.count));
-    let usual = (USUAL_COLUMNS / width).clamp(LEAST_BLOCKS + 1, 12).min((nodes - 1) / width - 2);
+    let usual = (USUAL_COLUMNS / width).max(LEAST_BLOCKS + 2);
+    let room = (GROWTH * usual).min((nodes - 1) / width - 2);
     let fits = |&blocks: &usize| memory(nodes, request.count, blocks) <= pencil.settings.memory;
-    let capacity = (LEAST_BLOCKS..=usual).rfind(fits).unwrap_or(LEAST_BLOCKS);
-    if capacity < usual {
+    let most = (LEAST_BLOCKS..=room).rfind(fits).unwrap_or(LEAST_BLOCKS);
+    if most < usual.min(room) {
         pencil.monitor.note("memory is short, so the search for eigenvalues restarts more often")?;
     }
+    let capacity = usual.min(most)..=most;
     let mut constant = Block::zeroed(nodes, 1)?;
     constant.values.fill(pencil.masses.iter().sum::<f64>().sqrt().recip());
     let seed = pencil.settings.seed;
     let mut lanczos = Lanczos { pencil, solver, capacity, locked: vec![constant], inherited: 0.0, seed };
-    let mut modes = Modes::default();
+    let (mut modes, mut counts) = (Modes::default(), Vec::new());
     while modes.values.len() < request.count {
-        modes
-            .values
-            .extend(lanczos.search(Request { count: request.count - modes.values.len(), ..request })?);
+        let found = lanczos.search(Request { count: request.count - modes.values.len(), ..request })?;
+        counts.push(found.len());
+        modes.values.extend(found);
     }
     if request.goal != Goal::Values {
-        let blocks: Vec<_> = lanczos.locked[1..].iter().map(|block| (block, block.width)).collect();
-        modes.take_vectors(&blocks, 1.0);
+        modes.take_vectors(&Vec::from_iter(lanczos.locked[1..].iter().zip(counts)), 1.0);
     }
     Ok(modes)
 }
@@ -117,19 +127,22 @@ impl Lanczos<'_> {
         let mut watch = Watch::start(self.pencil.monitor, request, seconds)?;
         let overflow = || request.failure(f64::INFINITY);
 
-        let (mut next, mut currents) = (Block::zeroed(nodes, width)?, Block::zeroed(nodes, width)?);
+        let mut next = Block::zeroed(nodes, width)?;
+        let tiles = (0..width / WIDTH_STEP).map(|_| Block::zeroed(nodes, WIDTH_STEP));
+        let mut tiles = tiles.collect::<Result<Vec<_>>>()?;
         self.scramble(&mut next, 0);
-        self.orthonormalise(&mut next, &[], 0).ok_or_else(overflow)?;
+        self.orthonormalise(&mut next, &[], 0, 0.0).ok_or_else(overflow)?;
         let (mut basis, mut spare) = (Vec::new(), Vec::new());
         // VᵀMAV for the basis V; the first block that the next product is not orthogonal to; and A's errors.
         let (mut projected, mut coupled, mut noise) = (Mat::zeros(0, 0), 0, 0.0f64);
-        let mut solve_error = 0.0f64;
+        let (mut solve_error, mut slack) = (0.0f64, 0.0);
+        let (mut capacity, mut at_restart) = (*self.capacity.start(), f64::INFINITY);
         loop {
             let room = spare.pop().map_or_else(|| Block::zeroed(nodes, width), Ok)?;
             basis.push(std::mem::replace(&mut next, room));
             let (last, size) = (basis.len() - 1, basis.len() * width);
-            solve_error = solve_error.max(self.multiply(&basis[last], &mut currents, &mut next)?);
-            let weights = self.orthonormalise(&mut next, &basis, coupled).ok_or_else(overflow)?;
+            solve_error = solve_error.max(self.multiply(&basis[last], &mut tiles, &mut next)?);
+            let weights = self.orthonormalise(&mut next, &basis, coupled, slack).ok_or_else(overflow)?;
             let (above, onto_next) = weights.split_at_row(weights.nrows() - width);
             projected.resize_with(size, size, |_, _| 0.0);
             set_columns(&mut projected, last * width, above.subrows(above.nrows() - size, size));
@@ -140,7 +153,12 @@ impl Lanczos<'_> {
             let ritz =
                 Ritz { values, vectors, residuals: residuals.col_iter().map(|r| r.norm_l2()).collect() };
             let (values, residuals) = (&ritz.values, &ritz.residuals);
-            noise = noise.max(ROUNDING * weights.norm_max().max(values[0]) + solve_error * values[0].sqrt());
+            noise = noise
+                .max((ROUNDING + slack) * weights.norm_max().max(values[0]) + solve_error * values[0].sqrt());
+            if last > 0 && self.locked.len() == 1 {
+                slack =
+                    SLACK * values[count - 1] / weights.norm_max().max(values[0]) / request.excess(1.0, 1.0);
+            }
             let blur = noise + self.inherited;
             let error = |i: usize| ritz.error(i, count, width) + blur;
             let excess = |i: usize| request.excess(error(i) / values[i], (residuals[i] + blur) / values[i]);
@@ -152,13 +170,15 @@ impl Lanczos<'_> {
                 watch.has_stalled(worst(count), values[..count].iter().map(|x| x.abs().recip()))?;
             let is_settled = || has_stalled || residuals[..window].iter().all(|&residual| residual <= noise);
             let done = match window {
+                _ if !watch.may_stop() => 0,
                 _ if worst(count) <= 1.0 => count,
                 1.. if !is_in_reach(values[count - 1]) && is_settled() && worst(window) <= 1.0 => window,
+                0 => return Err(request.failure(watch.best)),
                 _ if has_stalled => return Err(request.failure(watch.best)),
                 _ => 0,
             };
             if done > 0 {
-                drop((next, currents, spare));
+                drop((next, tiles, spare));
                 if done < count || request.goal != Goal::Values {
                     self.lock(&basis, ritz.vectors.subcols(0, done))?;
                 }
@@ -167,22 +187,33 @@ impl Lanczos<'_> {
                     .map(|i| Estimate::rounded(values[i].recip(), error(i) / values[i]))
                     .collect());
             }
-            if basis.len() == self.capacity {
-                spare = basis.split_off(KEPT);
-                combine(&mut basis, &Vec::from_iter(&spare), ritz.vectors.subcols(0, KEPT * width));
-                projected =
-                    Mat::from_fn(KEPT * width, KEPT * width, |i, j| if i == j { values[i] } else { 0.0 });
+            if basis.len() == capacity {
+                // Restarts that cut through a cluster of eigenvalues gain little, so then the basis grows.
+                let is_slow = watch.best * LEAST_GAIN > std::mem::replace(&mut at_restart, watch.best);
+                if is_slow && capacity < *self.capacity.end() {
+                    capacity = (capacity + 2).min(*self.capacity.end());
+                    continue;
+                }
+                let kept = capacity / 2 * width;
+                let dropped = basis.split_off(capacity / 2);
+                combine(&mut basis, &Vec::from_iter(&dropped), ritz.vectors.subcols(0, kept));
+                spare = dropped;
+                projected = Mat::from_fn(kept, kept, |i, j| if i == j { values[i] } else { 0.0 });
                 coupled = 0;
             }
         }
     }
 
     /// `out` ← A · `block`, up to a constant. Returns the largest error of a column in the energy norm.
-    fn multiply(&self, block: &Block<f64>, currents: &mut Block<f64>, out: &mut Block<f64>) -> Result<f64> {
-        let (masses, width) = (&self.pencil.masses, block.width);
-        currents.in_tasks(|first, out| weigh(out, &block.values[first * width..], &masses[first..], width));
-        let job = Job { error: SOLVE_ERROR, monitor: self.pencil.monitor.muted() };
-        Ok(self.solver.solve(&currents.values, &mut out.values, width, &job)?.into_iter().fold(0.0, f64::max))
+    fn multiply(&self, block: &Block<f64>, tiles: &mut [Block<f64>], out: &mut Block<f64>) -> Result<f64> {
+        let job = &Job { error: SOLVE_ERROR, monitor: self.pencil.monitor.muted() };
+        let solve = |(number, tile): (usize, &mut Block<f64>)| {
+            tile.weigh(block, number * WIDTH_STEP, &self.pencil.masses);
+            self.solver.solve_tile(bytemuck::cast_slice_mut(&mut tile.values), job)
+        };
+        let errors: Vec<f64> = tiles.par_iter_mut().enumerate().map(solve).collect::<Result<_>>()?;
+        out.join(tiles);
+        Ok(errors.into_iter().fold(0.0, f64::max))
     }
 
     /// Makes the columns from `first` on random, and of about unit length.
@@ -195,11 +226,13 @@ impl Lanczos<'_> {
     /// Makes `block` orthonormal, and orthogonal to the locked vectors and to `basis`, of which only the
     /// blocks from `coupled` on overlap with it by more than rounding. Returns the weights that give the
     /// old block from the locked vectors, the basis and the new block; `None` after an overflow.
+    /// Inner products that are off by under `slack` are let be.
     fn orthonormalise(
         &mut self,
         block: &mut Block<f64>,
         basis: &[Block<f64>],
         coupled: usize,
+        slack: f64,
     ) -> Option<Mat<f64>> {
         let (pencil, width) = (self.pencil, block.width);
         let locked: usize = self.locked.iter().map(|block| block.width).sum();
@@ -211,6 +244,12 @@ impl Lanczos<'_> {
             let all = [&against[..], &[block]].concat();
             let products = gram(&all, &[(block, Some(&pencil.masses))], pencil.settings.simd);
             let (overlap, own) = products.split_at_row(products.nrows() - width);
+            // A solve magnifies what is left of the constant, by up to √n.
+            let constant = overlap.row(0).norm_max() * (block.rows() as f64).sqrt();
+            let skew = (own - Mat::<f64>::identity(width, width)).norm_max();
+            if skipped == 0 && [constant, skew, overlap.norm_max()].iter().all(|&fault| fault < slack) {
+                return Some(weights);
+            }
             // What is left after projection has the inner products WᵀW − CᵀC.
             let rest = own - product(overlap.transpose(), overlap);
             let mut axes = Axes::new(rest.as_ref(), |column| own[(column, column)])?;
@@ -239,9 +278,11 @@ impl Lanczos<'_> {
 
     /// Adds the combinations `weights` of the basis to the locked vectors.
     fn lock(&mut self, basis: &[Block<f64>], weights: MatRef<'_, f64>) -> Result<()> {
-        let mut block = [Block::zeroed(self.pencil.masses.len(), weights.ncols())?];
-        let nothing = Mat::<f64>::zeros(weights.ncols(), weights.ncols());
-        combine(&mut block, &Vec::from_iter(basis), faer::concat![[nothing], [weights]].as_ref());
+        let (count, width) = (weights.ncols(), width(weights.ncols()));
+        let mut block = [Block::zeroed(self.pencil.masses.len(), width)?];
+        let mut padded = Mat::zeros(width + weights.nrows(), width);
+        padded.submatrix_mut(width, 0, weights.nrows(), count).copy_from(weights);
+        combine(&mut block, &Vec::from_iter(basis), padded.as_ref());
         self.locked.extend(block);
         Ok(())
     }

@@ -7,8 +7,12 @@ mod block;
 mod components;
 mod direct;
 mod embedding;
+mod kernel;
 mod lanczos;
+mod light;
+mod lobpcg;
 mod low_rank;
+mod operator;
 mod pencil;
 mod small;
 
@@ -20,7 +24,7 @@ use crate::{Duplicates, EdgeRows, Error, Estimate, Exact, Graph, Job, Laplacian,
 use crate::{Settings, Workload};
 
 /// The relative error of eigenvalues whose vectors need only be rough.
-const ROUGH_ERROR: f64 = 1e-5;
+const ROUGH_ERROR: f64 = 1e-3;
 
 /// Finds the low end of a graph's spectrum. Each eigenvalue is within `job.error` of itself.
 #[derive(Clone, Copy)]
@@ -47,8 +51,8 @@ impl Eigensolver<'_> {
     pub fn eigenvalues(&self, count: usize, laplacian: Laplacian) -> Result<Vec<Estimate>> {
         let zeros = self.graph.components().count().min(count);
         let mut values = vec![Estimate::exact(0.0); zeros];
-        for modes in self.solve(zeros, count - zeros, laplacian, Goal::Values)? {
-            values.extend(modes.modes.values);
+        for solved in self.solve(zeros, count - zeros, laplacian, Goal::Values)? {
+            values.extend(solved.modes.values);
         }
         values.sort_by(|a, b| a.value.total_cmp(&b.value));
         values.truncate(count);
@@ -87,7 +91,7 @@ impl Eigensolver<'_> {
         self.spectra(self.graph.components().count(), count, laplacian, Goal::Vectors)
     }
 
-    /// The same for the first `components` components only, with vectors good to about 1%.
+    /// The same for the first `components` components only, with vectors good to a few percent.
     pub fn rough_eigenpairs(&self, components: usize, count: usize, laplacian: Laplacian) -> Result<Spectra> {
         let job = &Job { error: ROUGH_ERROR, monitor: self.job.monitor.clone() };
         let components = components.min(self.graph.components().count());

@@ -1,6 +1,7 @@
 //! One component's eigenproblem Lx = λMx, what is asked of it, and when it is solved.
 
-use super::block::{Block, Scalar};
+use super::block::Block;
+use super::kernel::Scalar;
 use crate::solver::network::Edge;
 use crate::{Error, Estimate, Monitor, Settings};
 
@@ -12,6 +13,12 @@ const LEAST_RESIDUAL: f64 = 1e-11;
 
 /// Steps in a row that may bring no progress.
 const PATIENCE: usize = 25;
+
+/// Where nearly all eigenvalues agree, a random vector has a small residual; so many steps bring out the others.
+const LEAST_STEPS: usize = 4;
+
+/// Steps in all. The tightly packed eigenvalues of a large expander take a few hundred.
+const MOST_STEPS: usize = 5000;
 
 /// A connected graph with a mass on each node. Its eigenvectors are orthonormal under the masses.
 pub(super) struct Pencil<'a> {
@@ -56,6 +63,11 @@ impl Request {
         (SMALL_GAP * self.error).max(LEAST_RESIDUAL)
     }
 
+    /// The most that a finished vector of unit length is likely to be off.
+    pub fn vector_error(self) -> f64 {
+        if self.goal == Goal::Vectors { self.residual() / SMALL_GAP } else { self.error.sqrt() }
+    }
+
     /// How many times too large an eigenpair's errors are; it is done at 1 or less.
     pub fn excess(self, value_error: f64, residual: f64) -> f64 {
         let of_vector = if self.goal == Goal::Vectors { residual / self.residual() } else { 0.0 };
@@ -94,6 +106,7 @@ pub(super) struct Watch<'a> {
     /// The least excess so far, and the excess and the sum of log λ at the last step that brought progress.
     pub best: f64,
     mark: (f64, f64),
+    steps: usize,
     idle_steps: usize,
     reported: usize,
 }
@@ -105,12 +118,18 @@ impl<'a> Watch<'a> {
     pub fn start(monitor: &'a Monitor, request: Request, core_seconds: f64) -> crate::Result<Self> {
         monitor.start("finding eigenvalues", Self::STEPS, core_seconds)?;
         let (best, mark) = (f64::INFINITY, (f64::INFINITY, f64::INFINITY));
-        Ok(Self { monitor, request, best, mark, idle_steps: 0, reported: 0 })
+        Ok(Self { monitor, request, best, mark, steps: 0, idle_steps: 0, reported: 0 })
+    }
+
+    /// Whether enough steps have been noted that small residuals can be trusted.
+    pub fn may_stop(&self) -> bool {
+        self.steps >= LEAST_STEPS
     }
 
     /// Notes a step's worst excess and its eigenvalues, and returns whether the search has stalled.
     pub fn has_stalled(&mut self, excess: f64, values: impl Iterator<Item = f64>) -> crate::Result<bool> {
         let level: f64 = values.map(f64::ln).sum();
+        self.steps += 1;
         self.idle_steps += 1;
         if excess < 0.8 * self.mark.0 || level < self.mark.1 - self.request.error.max(1e-7) {
             (self.mark, self.idle_steps) = ((excess.min(self.mark.0), level.min(self.mark.1)), 0);
@@ -119,6 +138,6 @@ impl<'a> Watch<'a> {
         let left = (self.best.ln() / self.request.excess(1.0, 1.0).ln()).clamp(0.0, 1.0);
         let done = self.reported.max(((1.0 - left) * Self::STEPS as f64) as usize);
         self.monitor.advance(done - std::mem::replace(&mut self.reported, done))?;
-        Ok(self.idle_steps > PATIENCE)
+        Ok(self.idle_steps > PATIENCE || self.steps > MOST_STEPS)
     }
 }

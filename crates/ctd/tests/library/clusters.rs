@@ -57,3 +57,12 @@ fn any_number_of_clusters_can_be_asked_for() {
     assert_eq!(cluster(edges, usize::MAX, Laplacian::Normalized).labels, [0, 1, 2, 3, 4, 5]);
     assert_eq!(cluster([], 2, Laplacian::RandomWalk).labels, []);
 }
+
+#[test]
+fn a_bridge_too_faint_for_the_eigensolver_is_still_cut() {
+    let paths = (0..1999).map(|u| (u, u + 1, if u == 1199 { 1e-200 } else { 1.0 }));
+    let found = cluster(paths, 3, Laplacian::RandomWalk);
+    assert_eq!(found.labels[1200..], [0; 800]);
+    assert!(found.sizes[1].abs_diff(600) <= 2 && found.sizes[2].abs_diff(600) <= 2, "{:?}", found.sizes);
+    assert_close(&found.conductances[..1], &[1e-200 / 1598.0]);
+}

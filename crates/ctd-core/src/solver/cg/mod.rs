@@ -6,6 +6,7 @@
 mod iteration;
 mod locality;
 mod operator;
+mod preconditioner;
 mod projection;
 mod reduction;
 mod sampling;
@@ -256,6 +257,10 @@ impl ConjugateGradients {
 }
 
 impl Solver for ConjugateGradients {
+    fn iterative(&self) -> Option<&Self> {
+        Some(self)
+    }
+
     fn prices(&self) -> Prices {
         self.prices
     }

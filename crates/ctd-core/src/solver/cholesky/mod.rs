@@ -280,6 +280,11 @@ impl Solver for Cholesky {
         Some(self)
     }
 
+    fn solve_tile(&self, tile: &mut [Row], job: &Job) -> Result<f64> {
+        self.substitute(self.structure.supernodes.iter(), self.structure.supernodes.iter(), tile);
+        job.monitor.check().map(|()| 0.0)
+    }
+
     fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {
         self.rounding() * size.abs()
     }

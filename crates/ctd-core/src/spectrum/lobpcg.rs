@@ -1,0 +1,281 @@
+//! Knyazev's LOBPCG, for components whose solves are dear: a step costs one pass of the preconditioner.
+//!
+//! Each step takes the best vectors X in the span of the last X, the last change P, and the
+//! preconditioned residuals W. LX is made afresh every time, so rounding does not build up, and f32
+//! serves wherever only the eigenvalues must be exact.
+
+use bytemuck::cast_slice_mut;
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::block::{Block, combine, gram};
+use super::kernel::Scalar;
+use super::operator::Operator;
+use super::pencil::{Goal, Modes, Pencil, Request, Watch};
+use super::small::{self, Axes, product, set_columns};
+use crate::simd::Lanes;
+use crate::solver::Solver;
+use crate::solver::cg::ConjugateGradients;
+use crate::{Estimate, Result};
+
+/// The fewest vectors beyond those wanted. They speed up the last ones, and show the gap behind them.
+const GUARDS: usize = 4;
+
+/// rᵀL⁺r may be this many times what the preconditioner makes of it.
+const MARGIN: f64 = 3.0;
+
+/// From this error up, f32 holds the eigenvalues.
+const SINGLE_ERROR: f64 = 5e-7;
+
+/// The rounding of a Rayleigh quotient that is summed in f64.
+const SUM_ROUNDING: f64 = 1e-14;
+
+/// Masses within this factor of 1 leave f32 room.
+const MASS_RANGE: f64 = 1e12;
+
+/// Axes of the search space are dropped if their squared extent is under this power of the precision.
+/// The rest of it is left for the spread of the eigenvalues.
+const EXTENT_POWER: f64 = 2.0 / 3.0;
+
+/// Inner products are carried from step to step until their rounding may have grown this many times.
+const MOST_DRIFT: f64 = 30.0;
+
+/// The usual cost of a search for each vector, in rough solves.
+const USUAL_SOLVES: f64 = 4.0;
+
+/// The vectors that are iterated for `count` eigenpairs, in strips of `lanes`.
+fn width(count: usize, lanes: usize) -> usize {
+    (count + GUARDS.max(count / 4)).next_multiple_of(lanes)
+}
+
+/// The eigenpairs of a component with so many `edges`; `None` if its weights are out of range, memory
+/// is short, or the search stalls in both precisions.
+pub(super) fn solve(
+    pencil: &Pencil<'_>,
+    solver: &ConjugateGradients,
+    request: Request,
+    edges: usize,
+) -> Result<Option<Modes>> {
+    let is_in_range = |mass: &f64| (MASS_RANGE.recip()..=MASS_RANGE).contains(mass);
+    if !pencil.masses.iter().all(is_in_range) || !solver.can_precondition() {
+        return Ok(None);
+    }
+    // Four groups of vectors, each edge twice with its end, and the list that those are made from.
+    let values = |lanes| 4 * (width(request.count, lanes) * pencil.masses.len() + edges);
+    let fits = |bytes: usize| (bytes + 16 * edges) as u64 <= pencil.settings.memory;
+    let mut found = None;
+    if request.goal != Goal::Vectors && request.error >= SINGLE_ERROR {
+        // Sixteen lanes fill a cache line, but a single strip would leave the preconditioner one thread.
+        found = match width(request.count, 8) {
+            ..=16 if fits(4 * values(8)) => Lobpcg::<f32, 8>::new(pencil, solver, request)?.run()?,
+            _ if fits(4 * values(16)) => Lobpcg::<f32, 16>::new(pencil, solver, request)?.run()?,
+            _ => None,
+        };
+    }
+    if found.is_none() && fits(8 * values(8)) {
+        found = Lobpcg::<f64, 8>::new(pencil, solver, request)?.run()?;
+    }
+    Ok(found)
+}
+
+struct Lobpcg<'a, T, const N: usize> {
+    pencil: &'a Pencil<'a>,
+    solver: &'a ConjugateGradients,
+    request: Request,
+    operator: Operator<T, N>,
+    x: Vec<Block<T>>,
+    p: Vec<Block<T>>,
+    w: Vec<Block<T>>,
+    /// L times the vectors being measured.
+    currents: Vec<Block<T>>,
+    /// The inner products of [X P W] under L and under M.
+    stiffness: Mat<f64>,
+    mass: Mat<f64>,
+    /// How much the rounding in the products of X, and in those of P, may have grown.
+    drift: [f64; 2],
+}
+
+impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
+    fn new(pencil: &'a Pencil<'a>, solver: &'a ConjugateGradients, request: Request) -> Result<Self> {
+        let strips = width(request.count, N) / N;
+        let blocks = || (0..strips).map(|_| Block::zeroed(pencil.masses.len(), N)).collect::<Result<_>>();
+        let (x, p, w, currents) = (blocks()?, blocks()?, blocks()?, blocks()?);
+        let [stiffness, mass] = [(); 2].map(|()| Mat::zeros(3 * strips * N, 3 * strips * N));
+        Ok(Self {
+            pencil,
+            solver,
+            request,
+            operator: Operator::new(pencil),
+            x,
+            p,
+            w,
+            currents,
+            stiffness,
+            mass,
+            drift: [1.0; 2],
+        })
+    }
+
+    fn width(&self) -> usize {
+        self.x.len() * N
+    }
+
+    fn run(mut self) -> Result<Option<Modes>> {
+        let (pencil, request, width) = (self.pencil, self.request, self.width());
+        let seconds = USUAL_SOLVES * width as f64 * self.solver.prices().projection;
+        let mut watch = Watch::start(pencil.monitor, request, seconds)?;
+        for (strip, w) in self.w.iter_mut().enumerate() {
+            w.scramble(0..N, pencil.settings.seed.wrapping_add(strip as u64), |row| {
+                pencil.masses[row].sqrt().recip()
+            });
+            self.operator.centre(w);
+        }
+        self.extend();
+        loop {
+            let Some(values) = self.improve() else { return Ok(None) };
+            if self.drift.iter().any(|&drift| drift > MOST_DRIFT) {
+                self.refresh();
+            }
+            self.find_residuals(&values);
+            let energies = self.precondition();
+            // rᵀL⁺r / xᵀLx bounds the square of λ's relative error, and over the relative gap, that error itself.
+            let error = |i: usize| {
+                let (square, gap) =
+                    (MARGIN * energies[i] / self.stiffness[(i, i)], 1.0 - values[i] / values[width - 1]);
+                (square / gap.max(0.0)).min(square.sqrt()) + T::EPSILON.max(SUM_ROUNDING)
+            };
+            let errors: Vec<f64> = (0..request.count).map(error).collect();
+            let are_values_done = watch.may_stop() && errors.iter().all(|&error| error <= request.error);
+            let mut residuals = vec![0.0; request.count];
+            if request.goal == Goal::Vectors || !are_values_done {
+                self.extend();
+                let length =
+                    |i: usize| (self.mass[(2 * width + i, 2 * width + i)] / self.mass[(i, i)]).sqrt();
+                residuals = (0..request.count).map(length).collect();
+            }
+            let excesses =
+                errors.iter().zip(residuals).map(|(&error, residual)| request.excess(error, residual));
+            let worst = excesses.fold(0.0, f64::max);
+            if are_values_done && worst <= 1.0 {
+                return Ok(self.finish(&errors));
+            }
+            if watch.has_stalled(worst, values[..request.count].iter().copied())? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Turns the currents in W into centred potentials, and returns their energies.
+    fn precondition(&mut self) -> Vec<f64> {
+        let strip = |w: &mut Block<T>| {
+            let energies = self.solver.precondition::<T, N>(cast_slice_mut(&mut w.values));
+            self.operator.centre(w);
+            energies.0
+        };
+        self.w.par_iter_mut().flat_map_iter(strip).collect()
+    }
+
+    /// Takes the inner products of X (0), P (1) or W (2) with itself and with those before it.
+    fn measure(&mut self, group: usize) {
+        let (groups, width) = ([&self.x, &self.p, &self.w], self.width());
+        for (block, currents) in groups[group].iter().zip(&mut self.currents) {
+            self.operator.apply(block, Lanes::zero(), currents);
+        }
+        let weighed = groups[group].iter().map(|block| (block, Some(self.operator.masses.as_slice())));
+        let right: Vec<_> = self.currents.iter().map(|block| (block, None)).chain(weighed).collect();
+        let left = Vec::from_iter(groups[..=group].iter().copied().flatten());
+        let products = gram(&left, &right, self.pencil.settings.simd);
+        set_columns(&mut self.stiffness, group * width, products.subcols(0, width));
+        set_columns(&mut self.mass, group * width, products.subcols(width, width));
+    }
+
+    /// Adds W to the search space.
+    fn extend(&mut self) {
+        self.measure(2);
+    }
+
+    /// Clears X and P of the constant that rounding brings in, and takes their inner products afresh.
+    fn refresh(&mut self) {
+        let first = usize::from(self.drift[0] <= MOST_DRIFT / 4.0);
+        for group in first..2 {
+            [&mut self.x, &mut self.p][group].iter_mut().for_each(|block| self.operator.centre(block));
+            self.measure(group);
+            self.drift[group] = 1.0;
+        }
+    }
+
+    /// Rayleigh–Ritz: makes X the best vectors of the search space and P their change, and returns their λ.
+    ///
+    /// The space is made orthonormal under L, so that the wanted end of the spectrum is the well-conditioned one.
+    fn improve(&mut self) -> Option<Vec<f64>> {
+        let width = self.width();
+        let axes = Axes::new(self.stiffness.as_ref(), |i| self.stiffness[(i, i)])?;
+        let rank = axes.extents.partition_point(|&extent| extent > T::EPSILON.powf(EXTENT_POWER));
+        let basis = axes.whitening(rank);
+        let (inverses, vectors) = small::eigen((rank > 0).then(|| restricted(&self.mass, &basis))?.as_ref())?;
+        if inverses.partition_point(|&inverse| inverse > 0.0) < width {
+            return None;
+        }
+        let scale = |j: usize| (self.operator.total_mass / inverses[j]).sqrt();
+        let best =
+            product(basis.as_ref(), Mat::from_fn(rank, width, |i, j| vectors[(i, j)] * scale(j)).as_ref());
+
+        let (kept, change) = best.split_at_row(width);
+        combine(&mut self.p, &Vec::from_iter(&self.w), change);
+        let identity = Mat::<f64>::identity(width, width);
+        combine(&mut self.x, &Vec::from_iter(&self.p), faer::concat![[kept], [identity]].as_ref());
+        let next = Mat::from_fn(3 * width, 3 * width, |i, j| match j / width {
+            0 => best[(i, j)],
+            1 if i >= width => best[(i, j - width)],
+            _ => 0.0,
+        });
+        let (stiffness, mass) = (restricted(&self.stiffness, &next), restricted(&self.mass, &next));
+        // A combination that cancels keeps the errors of its terms.
+        let growth = |before: &Mat<f64>, after: &Mat<f64>, j: usize| {
+            let term =
+                |i: usize| next[(i, j)].powi(2) * before[(i, i)] * self.drift.get(i / width).unwrap_or(&1.0);
+            (0..3 * width).map(term).sum::<f64>() / after[(j, j)].abs()
+        };
+        let growth = |j| growth(&self.stiffness, &stiffness, j).max(growth(&self.mass, &mass, j));
+        self.drift = [0, width].map(|first| (first..first + width).map(growth).fold(1.0, f64::max));
+        (self.stiffness, self.mass) = (stiffness, mass);
+        Some(inverses[..width].iter().map(|inverse| inverse.recip()).collect())
+    }
+
+    /// W ← LX − MXΛ.
+    fn find_residuals(&mut self, values: &[f64]) {
+        let shift = |i: usize| T::of(values[i]);
+        for (strip, (x, w)) in self.x.iter().zip(&mut self.w).enumerate() {
+            self.operator.apply(x, Lanes::from_fn(|lane| shift(strip * N + lane)), w);
+        }
+    }
+
+    /// The result, unless its vectors turn out not to be orthonormal: a small residual would not show a copy.
+    fn finish(self, errors: &[f64]) -> Option<Modes> {
+        let Self { x, operator, request, p, w, currents, pencil, .. } = self;
+        drop((p, w, currents));
+        let wanted = |(strip, block)| (block, N.min(request.count - strip * N));
+        let blocks: Vec<_> = x.iter().take(request.count.div_ceil(N)).enumerate().map(wanted).collect();
+        let (left, right): (Vec<_>, Vec<_>) =
+            blocks.iter().map(|&(block, _)| (block, (block, Some(&*operator.masses)))).unzip();
+        let products = gram(&left, &right, pencil.settings.simd);
+        let is_sound = |i: usize, j: usize| {
+            (products[(i, j)] / operator.total_mass - f64::from(i == j)).abs() <= request.vector_error()
+        };
+        if !(0..request.count).all(|i| (0..=i).all(|j| is_sound(i, j))) {
+            return None;
+        }
+        let quotients = blocks.iter().flat_map(|(block, _)| operator.quotients(block).0);
+        let values = quotients.zip(errors).map(|(value, &error)| Estimate::rounded(value, error)).collect();
+        let mut modes = Modes { values, vectors: Vec::new() };
+        if request.goal != Goal::Values {
+            modes.take_vectors(&blocks, operator.total_mass.sqrt().recip());
+        }
+        Some(modes)
+    }
+}
+
+/// QᵀAQ: the form `matrix` in the coordinates of `basis`.
+fn restricted(matrix: &Mat<f64>, basis: &Mat<f64>) -> Mat<f64> {
+    product(basis.transpose(), product(matrix.as_ref(), basis.as_ref()).as_ref())
+}
