@@ -8,12 +8,16 @@
 //! # Ok::<(), ctd::Error>(())
 //! ```
 
+mod accuracy;
 pub mod commands;
 mod comparison;
 mod families;
+mod meter;
+mod page;
 mod random;
 mod ratings;
 
+pub use accuracy::{Cheapest, Design, Errors, Estimator, Study, Trial};
 pub use comparison::{Comparison, RECALL_AT, Scorer, Scores};
 pub use families::Family;
 pub use ratings::{Rating, Ratings, RatingsShape};

@@ -21,6 +21,8 @@ use clap::{CommandFactory, Parser};
 
 use console::Console;
 use failure::{Failure, Result};
+pub use flags::ReadFlags;
+pub use flags::values::words;
 use flags::{Call, Flags};
 use plan::Plan;
 

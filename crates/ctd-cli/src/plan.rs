@@ -94,33 +94,15 @@ impl Plan {
     }
 
     fn new(name: &'static str, task: impl Task + 'static, common: Common) -> Self {
-        let Common { graph, output, accuracy, resources, reading, geometry } = common;
+        let Common { graph, output, accuracy, resources, reading } = common;
         let mut options = Options::default().method(accuracy.method).seed(accuracy.seed);
         (options.error, options.dim, options.epsilon) = (accuracy.error, accuracy.dim, accuracy.epsilon);
         options.max_memory = resources.max_memory;
-        let reading = ReadOptions {
-            format: reading.format,
-            header: (reading.header || reading.no_header).then_some(reading.header),
-            columns: reading.columns,
-            weights: reading.weights,
-            weight_column: reading.weight_column,
-            cost_column: reading.cost_column,
-            duplicates: reading.duplicates,
-            nodes: reading.nodes,
-            bipartite: reading.bipartite,
-            largest_component: reading.largest_component,
-            knn: geometry.knn,
-            sigma: geometry.sigma,
-            sites: geometry.sites,
-            neighbours: geometry.neighbours,
-            average: geometry.average,
-            ..ReadOptions::default()
-        };
         Self {
             name,
             task: Box::new(task),
             graph,
-            reading,
+            reading: reading.into(),
             options,
             threads: resources.threads,
             output: output.output.filter(|path| !is_dash(path)),

@@ -3,6 +3,7 @@
 //! This crate knows no files, names or terminals. Most programs should use the `ctd` crate, which
 //! picks a method and wraps all of this.
 
+mod aligned;
 mod array;
 mod batch;
 mod dense;

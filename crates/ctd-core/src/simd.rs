@@ -3,7 +3,7 @@
 //! Lanes never mix and nothing is fused, so a lane's result is the same bits at any width and on
 //! any instruction set.
 
-use std::ops::{Add, AddAssign, Deref, DerefMut, Mul, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
@@ -207,49 +207,4 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
-}
-
-/// Bytes between the starts of staggered arrays: a few pages and a few lines.
-const STAGGER: usize = 5 * 4096 + 10 * 64;
-
-/// A zeroed array that starts on a cache line and, if large, asks for huge pages.
-pub(crate) struct Aligned<T> {
-    pages: memmap2::MmapMut,
-    range: std::ops::Range<usize>,
-    item: std::marker::PhantomData<T>,
-}
-
-impl<T: Pod> Aligned<T> {
-    pub fn zeroed(length: usize) -> crate::Result<Self> {
-        Self::staggered(length, 0)
-    }
-
-    /// Arrays that are swept side by side should each have their own `step`, or their items of one
-    /// index would all compete for one set of the cache.
-    pub fn staggered(length: usize, step: usize) -> crate::Result<Self> {
-        let start = step * STAGGER;
-        let bytes = length.saturating_mul(size_of::<T>()).saturating_add(start);
-        let pages = memmap2::MmapMut::map_anon(bytes)
-            .map_err(|_| crate::Error::OutOfMemory { bytes: bytes as u64 })?;
-        // Only advice: without huge pages, scattered reads wait longer for address translation.
-        #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self { pages, range: start..bytes, item: std::marker::PhantomData })
-    }
-}
-
-impl<T: Pod> Deref for Aligned<T> {
-    type Target = [T];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.pages[self.range.clone()])
-    }
-}
-
-impl<T: Pod> DerefMut for Aligned<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.pages[self.range.clone()])
-    }
 }

@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ctd::io::{Ids, write_graph};
 
-use super::Error;
+use super::{Error, family};
 use crate::Family;
 
 /// The arguments of `ctd-bench generate`.
 #[derive(Debug, clap::Args)]
 pub struct Generate {
     /// The kind of graph
-    #[arg(value_parser = PossibleValuesParser::new(Family::ALL.iter().map(|family| family.word()))
-        .try_map(|word| word.parse::<Family>()))]
+    #[arg(value_parser = family())]
     family: Family,
 
     /// About how many nodes it has

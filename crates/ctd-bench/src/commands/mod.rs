@@ -1,15 +1,26 @@
 //! The subcommands of `ctd-bench`, one to a file.
 
+mod compare;
 mod generate;
 mod recommend;
+mod scale;
 
+use clap::builder::TypedValueParser;
+pub use compare::Compare;
 pub use generate::Generate;
 pub use recommend::Recommend;
+pub use scale::Scale;
+
+use crate::Family;
 
 /// Generates graphs and measures ctd on them.
-#[derive(Debug, clap::Parser)]
+#[derive(clap::Parser)]
 #[command(name = "ctd-bench", version)]
 pub enum Command {
+    /// Compare exact with approximate answers on one graph: time, memory and error
+    Compare(Box<Compare>),
+    /// Measure time and memory against nodes and threads
+    Scale(Scale),
     /// Write a seeded, connected graph
     Generate(Generate),
     /// Compare the measures as recommenders: how well each predicts held-out ratings, in percent
@@ -20,10 +31,16 @@ impl Command {
     /// Does what the command line asked.
     pub fn run(self) -> Result<(), Error> {
         match self {
+            Self::Compare(command) => command.run(),
+            Self::Scale(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Recommend(command) => command.run(),
         }
     }
+}
+
+fn family() -> impl TypedValueParser<Value = Family> {
+    ctd_cli::words(Family::ALL.iter().map(|family| family.word()))
 }
 
 /// Why a command failed.
@@ -35,4 +52,7 @@ pub enum Error {
 
     #[error(transparent)]
     File(#[from] ctd::io::Error),
+
+    #[error(transparent)]
+    Threads(#[from] rayon::ThreadPoolBuildError),
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ctd::io::{Average, ColumnName, Format, Neighbours, Weights};
+use ctd::io::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
 use ctd::{Duplicates, Method};
 
 use super::values::{count, one_of, size};
@@ -24,9 +24,39 @@ pub struct Common {
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadFlags,
+}
+
+#[derive(Args)]
+#[allow(missing_docs, reason = "clap would show a doc comment as the description of every command")]
+pub struct ReadFlags {
     #[command(flatten)]
-    pub geometry: Geometry,
+    reading: Reading,
+    #[command(flatten)]
+    geometry: Geometry,
+}
+
+impl From<ReadFlags> for ReadOptions {
+    fn from(ReadFlags { reading, geometry }: ReadFlags) -> Self {
+        Self {
+            format: reading.format,
+            header: (reading.header || reading.no_header).then_some(reading.header),
+            columns: reading.columns,
+            weights: reading.weights,
+            weight_column: reading.weight_column,
+            cost_column: reading.cost_column,
+            duplicates: reading.duplicates,
+            nodes: reading.nodes,
+            bipartite: reading.bipartite,
+            largest_component: reading.largest_component,
+            knn: geometry.knn,
+            sigma: geometry.sigma,
+            sites: geometry.sites,
+            neighbours: geometry.neighbours,
+            average: geometry.average,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ pub mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-pub use common::Common;
+pub use common::{Common, ReadFlags};
 use ctd::io::Matrix;
 use ctd::{GraphMeasure, NodeMeasure};
 pub use pairs::Distance;

@@ -12,6 +12,7 @@ macro_rules! one_of {
 }
 pub(crate) use one_of;
 
+/// A parser for an enum whose values are `all` these words.
 pub fn words<T>(all: impl Iterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = ctd::Error> + Clone + Send + Sync + 'static,

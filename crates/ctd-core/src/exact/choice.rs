@@ -110,14 +110,17 @@ impl Plan {
 }
 
 /// Each breadth-first level separates the network, and the factor is about dense on its widest
-/// separator. The constants are those of planar graphs, where a factor is worth having.
+/// separator.
 fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
     let mut rest = peeled.rest.as_slice();
     let width =
         |&end: &u32| rest.split_off(..rest.partition_point(|&node| node < end)).map_or(0, <[u32]>::len);
     let widest = network.level_ends.iter().map(width).max().unwrap_or(0) as f64;
     let nodes = network.len() as f64;
-    let setup = 3e-7 * nodes + 2.0 * widest.powi(3) / 28e9;
+    // A plane's levels hold about 2√n nodes. Wider ones mean more dimensions, and fill far beyond one level.
+    let core = peeled.rest.len() as f64;
+    let crowding = (widest * widest / (4.0 * core)).clamp(1.0, 16.0);
+    let setup = 3e-7 * nodes + (2.0 * crowding * widest.powi(3)).min(core.powi(3) / 12.0) / 28e9;
     let column = 1e-8 * nodes + 2e-9 * widest * widest;
     Prices {
         setup,

@@ -1,7 +1,7 @@
 //! Blocks of random potentials, from which sketches are made.
 
 use super::Exact;
-use crate::simd::Aligned;
+use crate::aligned::Aligned;
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
 use crate::{Error, Estimate, Job, Node, Pair, Result};
 

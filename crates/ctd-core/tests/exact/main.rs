@@ -6,6 +6,7 @@ mod closed_forms;
 mod graphs;
 mod properties;
 mod reference;
+mod simulation;
 
 use ctd_core::{Exact, Graph, InstructionSet, Job, Measure, Pair, Settings, SolverKind, Workload, measures};
 

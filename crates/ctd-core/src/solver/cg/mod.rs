@@ -22,8 +22,9 @@ use super::peel::Peeled;
 use super::signs::Draw;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
+use crate::aligned::Aligned;
 use crate::parallel::{cached, map_with};
-use crate::simd::{Aligned, InstructionSet, Lanes, Real};
+use crate::simd::{InstructionSet, Lanes, Real};
 use crate::{Estimate, Job, Result, Settings};
 
 /// Iterations allowed in f32, where ten to thirty are usual, and then in f64.

@@ -5,7 +5,8 @@
 use super::iteration::{Currents, Iteration};
 use super::sweeps::Vectors;
 use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
-use crate::simd::{Aligned, Lanes, Real};
+use crate::aligned::Aligned;
+use crate::simd::{Lanes, Real};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
 use crate::{Job, Result};
 

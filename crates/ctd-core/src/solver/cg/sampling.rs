@@ -14,7 +14,7 @@ use crate::simd::{Real, prefetch};
 use crate::solver::columns::Columns;
 use crate::solver::invert;
 use crate::solver::network::Edge;
-use crate::{Monitor, Result};
+use crate::{Error, Monitor, Result};
 
 /// A phase eliminates one node in this many. Smaller phases track the degrees better but take longer.
 const PHASE_DIVISOR: usize = 3;
@@ -136,6 +136,14 @@ impl Sampler {
             }
             self.eliminate_first(leaving as u32, &mut edges, &names, &mut columns);
             order.extend(names.drain(..leaving));
+            if u32::try_from(columns.parents.len()).is_err() {
+                let count = columns.parents.len() as u64;
+                return Err(Error::TooMany {
+                    what: "entries in the preconditioner",
+                    count,
+                    limit: u32::MAX.into(),
+                });
+            }
         }
         order.extend(names);
         columns.push(std::iter::empty());

@@ -5,7 +5,8 @@
 
 use super::operator::{AHEAD, CHUNK, Operator};
 use crate::Result;
-use crate::simd::{Aligned, Lanes, Real, prefetch};
+use crate::aligned::Aligned;
+use crate::simd::{Lanes, Real, prefetch};
 use crate::solver::columns::Columns;
 
 /// The operator and its approximate factor in one precision.

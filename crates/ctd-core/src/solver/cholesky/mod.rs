@@ -27,8 +27,9 @@ use symbolic::{Structure, Supernode};
 use super::signs::Draw;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
+use crate::aligned::Aligned;
 use crate::parallel::{cached, map_with};
-use crate::simd::{Aligned, InstructionSet};
+use crate::simd::InstructionSet;
 use crate::store::Sections;
 use crate::{Array, Estimate, Job, Result, Settings};
 

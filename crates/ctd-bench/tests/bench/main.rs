@@ -1,5 +1,6 @@
 //! The generators have the shapes they promise, whatever the thread count.
 
+mod compare;
 mod families;
 mod program;
 mod ratings;

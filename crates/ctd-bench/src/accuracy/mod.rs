@@ -1,0 +1,237 @@
+//! Exact against approximate: what each method costs on one graph, and how wrong it is.
+
+mod estimator;
+mod sample;
+mod statistics;
+
+use std::time::Instant;
+
+use ctd::{Error, Graph, Pair, Result};
+pub use estimator::Estimator;
+use estimator::Resistances;
+pub(crate) use sample::{CANDIDATES, Sampler};
+pub use statistics::Errors;
+
+use crate::meter::measure;
+
+/// Recall is of this many nearest nodes.
+const NEAREST: usize = 10;
+
+/// The errors for which the cheapest method is named.
+const ERROR_LEVELS: [f64; 5] = [0.5, 0.2, 0.1, 0.05, 0.01];
+
+/// An approximation is timed on this many pairs. So is the exact solver if that takes under a second.
+const TIMED_PAIRS: usize = 100_000;
+
+/// Every node is a candidate for the nearest if an exact pair with each takes under this many seconds.
+const SECONDS_FOR_ALL: f64 = 5.0;
+
+/// What to compare, and on how much.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Design {
+    /// The columns of the sketches
+    #[arg(long, value_name = "K,…", value_delimiter = ',', default_value = "16,64,256")]
+    pub dims: Vec<usize>,
+    /// The ranks of the low-rank L⁺
+    #[arg(long, value_name = "K,…", value_delimiter = ',', default_value = "4,16,32")]
+    pub ranks: Vec<usize>,
+    /// How many random pairs, and how many edges, get exact answers
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub sample: u32,
+    /// How many nodes have their ten nearest checked
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub sources: u32,
+    /// The number of pairs in the job for which the cheapest method is named
+    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
+    pub queries: u64,
+    /// Seeds the sample, the sketches and any generated graph
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    pub seed: u64,
+}
+
+/// One method at one size.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Trial {
+    /// The method.
+    pub method: Estimator,
+    /// Its columns or rank.
+    pub dim: Option<usize>,
+    /// The time to prepare it.
+    pub build_seconds: f64,
+    /// Random pairs answered a second after that.
+    pub queries_per_second: f64,
+    /// The time to prepare it and answer the job's pairs.
+    pub job_seconds: f64,
+    /// The most memory that the process held meanwhile.
+    pub peak_bytes: u64,
+    /// Its errors on random pairs.
+    pub pairs: Errors,
+    /// Its errors on edges.
+    pub edges: Errors,
+    /// The share of the ten nearest nodes that it finds.
+    pub recall: f64,
+    /// Its resistances for the sample of random pairs.
+    pub values: Vec<f64>,
+}
+
+/// The quickest way to do the job within an error, on random pairs and on edges: indices of trials.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[allow(missing_docs, reason = "the type's description names its fields")]
+pub struct Cheapest {
+    pub error: f64,
+    pub pairs: usize,
+    pub edges: usize,
+}
+
+/// The whole comparison.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Study {
+    /// The graph's name.
+    pub graph: String,
+    /// The nodes of its largest component, where all of this is measured.
+    pub nodes: usize,
+    /// That component's edges.
+    pub edges: usize,
+    /// The threads used.
+    pub threads: usize,
+    /// The number of pairs in the job.
+    pub queries: u64,
+    /// Whether recall is over all nodes, rather than each source's candidates.
+    pub recall_over_all: bool,
+    /// The exact solver first, then the approximations.
+    pub trials: Vec<Trial>,
+    /// The methods that could not be run, with the reason.
+    pub skipped: Vec<String>,
+    /// For each of a few errors, from the largest down.
+    pub cheapest: Vec<Cheapest>,
+}
+
+/// Random pairs, edges, and then each source's neighbourhood; or their resistances.
+type Groups<T> = Vec<Vec<T>>;
+
+impl Study {
+    /// Runs every method on the largest component of `graph`. `announce` hears of each before it starts.
+    pub fn new(name: &str, graph: &Graph, design: &Design, announce: impl Fn(&str)) -> Result<Self> {
+        let graph = &graph.largest_component().0;
+        if graph.node_count() < 2 {
+            return Err(Error::Invalid("the graph has no edge between two nodes".into()));
+        }
+        let mut sampler = Sampler::new(graph, design.seed);
+        let mut groups = vec![sampler.pairs(design.sample as usize), sampler.edges(design.sample as usize)];
+        let timed = sampler.pairs(TIMED_PAIRS);
+
+        announce(Estimator::Exact.name());
+        let ((cost, truth, recall_over_all), usage) = measure(|| {
+            let (exact, mut cost) = Cost::of(|| Estimator::Exact.build(graph, 0, design.seed), &groups[0])?;
+            if cost.queries_per_second > TIMED_PAIRS as f64 / 4.0 {
+                cost.queries_per_second = rate(&exact, &timed)?;
+            }
+            let all = graph.node_count() as f64 / cost.queries_per_second < SECONDS_FOR_ALL;
+            groups.extend(sampler.neighbourhoods(design.sources as usize, all));
+            Ok::<_, Error>((cost, answer(&exact, &groups)?, all))
+        })?;
+        let trial = |method, dim, cost: Cost, peak_bytes, found: Groups<f64>| Trial {
+            method,
+            dim,
+            build_seconds: cost.build_seconds,
+            queries_per_second: cost.queries_per_second,
+            job_seconds: cost.build_seconds + design.queries as f64 / cost.queries_per_second,
+            peak_bytes,
+            pairs: Errors::new(&found[0], &truth[0]),
+            edges: Errors::new(&found[1], &truth[1]),
+            recall: (2..found.len()).map(|i| statistics::recall(&found[i], &truth[i], NEAREST)).sum::<f64>()
+                / f64::from(design.sources),
+            values: found[0].clone(),
+        };
+
+        let (mut trials, mut skipped) =
+            (vec![trial(Estimator::Exact, None, cost, usage.peak_bytes, truth.clone())], Vec::new());
+        let sized = [
+            (Estimator::Sketch, &design.dims),
+            (Estimator::PlainSketch, &design.dims),
+            (Estimator::LowRank, &design.ranks),
+        ];
+        let sized =
+            sized.into_iter().flat_map(|(method, dims)| dims.iter().map(move |&dim| (method, Some(dim))));
+        for (method, dim) in sized.chain([(Estimator::Degrees, None)]) {
+            announce(&label(method, dim));
+            let outcome = measure(|| {
+                let (estimator, cost) =
+                    Cost::of(|| method.build(graph, dim.unwrap_or(0), design.seed), &timed)?;
+                Ok((cost, answer(&estimator, &groups)?))
+            });
+            match outcome {
+                Ok(((cost, found), usage)) => trials.push(trial(method, dim, cost, usage.peak_bytes, found)),
+                Err(error @ (Error::Memory { .. } | Error::Inaccurate { .. })) => {
+                    skipped.push(format!("{}: {error}", label(method, dim)))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+
+        let cheapest = |error: f64, errors: fn(&Trial) -> Errors| {
+            let fit = (0..trials.len()).filter(|&i| errors(&trials[i]).rms <= error);
+            fit.min_by(|&a, &b| trials[a].job_seconds.total_cmp(&trials[b].job_seconds)).unwrap_or(0)
+        };
+        let cheapest = ERROR_LEVELS.map(|error| Cheapest {
+            error,
+            pairs: cheapest(error, |trial| trial.pairs),
+            edges: cheapest(error, |trial| trial.edges),
+        });
+        Ok(Self {
+            graph: name.into(),
+            nodes: graph.node_count(),
+            edges: graph.edge_count(),
+            threads: rayon::current_num_threads(),
+            queries: design.queries,
+            recall_over_all,
+            trials,
+            skipped,
+            cheapest: cheapest.into(),
+        })
+    }
+}
+
+impl Trial {
+    /// The method and its size, such as "sketch 64".
+    pub fn label(&self) -> String {
+        label(self.method, self.dim)
+    }
+}
+
+fn label(method: Estimator, dim: Option<usize>) -> String {
+    dim.map_or(method.name().into(), |dim| format!("{} {dim}", method.name()))
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    build_seconds: f64,
+    queries_per_second: f64,
+}
+
+impl Cost {
+    fn of<'a>(
+        build: impl FnOnce() -> Result<Resistances<'a>>,
+        pairs: &[Pair],
+    ) -> Result<(Resistances<'a>, Self)> {
+        let started = Instant::now();
+        let estimator = build()?;
+        let cost = Self {
+            build_seconds: started.elapsed().as_secs_f64(),
+            queries_per_second: rate(&estimator, pairs)?,
+        };
+        Ok((estimator, cost))
+    }
+}
+
+fn rate(estimator: &Resistances<'_>, pairs: &[Pair]) -> Result<f64> {
+    let started = Instant::now();
+    estimator(pairs)?;
+    Ok(pairs.len() as f64 / started.elapsed().as_secs_f64())
+}
+
+/// Asks for all groups in one batch, so that they share what work they can.
+fn answer(estimator: &Resistances<'_>, groups: &Groups<Pair>) -> Result<Groups<f64>> {
+    let mut values = estimator(&groups.concat())?.into_iter();
+    Ok(groups.iter().map(|group| values.by_ref().take(group.len()).collect()).collect())
+}
