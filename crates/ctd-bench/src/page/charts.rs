@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 use super::tables::{percent, short};

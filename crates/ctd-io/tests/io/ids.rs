@@ -1,22 +1,27 @@
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use bytemuck::Pod;
 use ctd_core::Array;
-use ctd_io::{Ids, PartSource, Weights};
+use ctd_core::store::{Sections, Store, Verify};
+use ctd_io::{Ids, Weights};
 use proptest::prelude::*;
 
 use crate::{Folder, assert_refused, read_with};
 
 struct Saved(HashMap<String, Vec<u8>>);
 
-impl PartSource for Saved {
-    fn array<T: Pod + Send + Sync>(&self, name: &str) -> Option<Array<T>> {
-        Some(bytemuck::pod_collect_to_vec(self.0.get(name)?).into())
+impl Store for Saved {
+    fn section(&self, name: &str) -> Option<(Array<u8>, Arc<Verify>)> {
+        let bytes = self.0.get(name)?;
+        let aligned: Array<u64> = bytemuck::pod_collect_to_vec(bytes).into();
+        Some((aligned.cast()?.slice(0..bytes.len())?, Arc::new(|_| Ok(()))))
     }
 }
 
 fn save(ids: &Ids) -> Saved {
-    Saved(ids.parts().into_iter().map(|(name, bytes)| (name, bytes.into())).collect())
+    let mut sections = Sections::default();
+    ids.save(&mut sections);
+    Saved(sections.0.into_iter().map(|(name, bytes)| (name, bytes.into())).collect())
 }
 
 fn every_kind() -> Vec<Ids> {
@@ -42,7 +47,7 @@ fn every_kind() -> Vec<Ids> {
 #[test]
 fn saved_ids_are_the_same_ids() {
     for ids in every_kind() {
-        let again = Ids::from_parts(&save(&ids)).unwrap();
+        let again = Ids::load(&save(&ids)).unwrap();
         assert_eq!(
             (again.len(), again.grid(), again.find("well")),
             (ids.len(), ids.grid(), ids.find("well"))
@@ -59,11 +64,11 @@ fn saved_ids_are_the_same_ids() {
 fn damaged_parts_are_refused_or_harmless() {
     let mut refused = 0;
     for ids in every_kind() {
-        for (name, bytes) in ids.parts() {
+        for (name, bytes) in save(&ids).0 {
             for (at, flip) in (0..bytes.len()).flat_map(|at| [(at, 1), (at, 0xff)]) {
                 let mut saved = save(&ids);
                 saved.0.get_mut(&name).unwrap()[at] ^= flip;
-                match Ids::from_parts(&saved) {
+                match Ids::load(&saved) {
                     Err(_) => refused += 1,
                     Ok(damaged) => {
                         let names = (0..damaged.len().min(9) as u32).map(|node| damaged.name(node));
