@@ -22,7 +22,7 @@ use clap::{CommandFactory, Parser};
 use console::Console;
 use failure::{Failure, Result};
 pub use flags::ReadFlags;
-pub use flags::values::words;
+pub use flags::values::{size, words};
 use flags::{Call, Flags};
 use plan::Plan;
 

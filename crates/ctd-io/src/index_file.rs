@@ -53,7 +53,10 @@ struct Entry {
 }
 
 /// An open index file.
-pub struct IndexFile(HashMap<String, Arc<Section>>);
+pub struct IndexFile {
+    bytes: Array<u8>,
+    sections: HashMap<String, Arc<Section>>,
+}
 
 struct Section {
     name: String,
@@ -77,6 +80,15 @@ impl IndexFile {
 
     /// Writes `sections` to `path`, whole or not at all.
     pub fn write(path: &Path, sections: &Sections<'_>) -> Result<()> {
+        let mut file = BufWriter::new(AtomicFile::create(path)?);
+        in_file(path, || {
+            Self::write_to(&mut file, sections)?;
+            file.into_inner().map_err(|error| error.into_error())?.commit()
+        })
+    }
+
+    /// Writes the bytes of a file of `sections`.
+    pub fn write_to(file: &mut impl Write, sections: &Sections<'_>) -> Result<()> {
         let pieces: Vec<&[u8]> = sections.0.iter().flat_map(|(_, bytes)| bytes.chunks(PIECE)).collect();
         let checksums: Vec<u32> = pieces.into_par_iter().map(crc32fast::hash).collect();
         let mut end = size_of::<Header>() + sections.0.len() * size_of::<Entry>() + size_of_val(&*checksums);
@@ -99,19 +111,16 @@ impl IndexFile {
             |header: &Header| [bytes_of(header), cast_slice(&entries), cast_slice(&checksums)].concat();
         header.checksum = crc32fast::hash(&front(&header)[CHECKED_FROM..]);
 
-        let mut file = BufWriter::new(AtomicFile::create(path)?);
-        in_file(path, || {
-            check_byte_order()?;
-            let front = front(&header);
-            file.write_all(&front)?;
-            let mut written = front.len();
-            for (entry, (_, bytes)) in entries.iter().zip(&sections.0) {
-                file.write_all(&[0; ALIGNMENT][..entry.start as usize - written])?;
-                file.write_all(bytes)?;
-                written = entry.start as usize + bytes.len();
-            }
-            file.into_inner().map_err(|error| error.into_error())?.commit()
-        })
+        check_byte_order()?;
+        let front = front(&header);
+        file.write_all(&front)?;
+        let mut written = front.len();
+        for (entry, (_, bytes)) in entries.iter().zip(&sections.0) {
+            file.write_all(&[0; ALIGNMENT][..entry.start as usize - written])?;
+            file.write_all(bytes)?;
+            written = entry.start as usize + bytes.len();
+        }
+        Ok(())
     }
 
     /// Maps the file and checks its directory. Sections are verified as they are read.
@@ -122,6 +131,20 @@ impl IndexFile {
             let map = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
             Self::parse(&Array::holding(map))
         })
+    }
+
+    /// Opens a copy of a file's bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        check_byte_order()?;
+        // A map is aligned as the sections need.
+        let mut copy = memmap2::MmapMut::map_anon(bytes.len())?;
+        copy.copy_from_slice(bytes);
+        Self::parse(&Array::holding(copy.make_read_only()?))
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     fn parse(file: &Array<u8>) -> Result<Self> {
@@ -162,7 +185,7 @@ impl IndexFile {
             let section = section(bytemuck::pod_read_unaligned(entry)).ok_or_else(|| damaged("directory"))?;
             sections.insert(section.name.clone(), Arc::new(section));
         }
-        Ok(Self(sections))
+        Ok(Self { bytes: file.clone(), sections })
     }
 }
 
@@ -192,7 +215,7 @@ impl Section {
 
 impl Store for IndexFile {
     fn section(&self, name: &str) -> Option<(Array<u8>, Arc<Verify>)> {
-        let section = self.0.get(name)?.clone();
+        let section = self.sections.get(name)?.clone();
         Some((section.bytes.clone(), Arc::new(move |range| section.verify(range))))
     }
 }

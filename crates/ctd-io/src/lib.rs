@@ -27,7 +27,7 @@ pub use ids::{Grid, IdList, Ids, Side};
 pub use index_file::IndexFile;
 pub use lists::{Currents, NodeList, PairBatch, PairReader, Unknown, read_currents, read_nodes};
 pub use options::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
-pub use read::{Loaded, read_graph};
+pub use read::{Loaded, memory, read_graph};
 pub use write::{
     AtomicFile, Column, Kind, Matrix, OutputFormat, TableWriter, remove_unfinished_files, write_graph,
     write_matrix,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
+use ctd_core::spectrum::Embedding;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -49,6 +50,17 @@ pub fn eigenvalues(path: &Path, title: &str, values: &[f64]) -> Result<()> {
             Ok(())
         },
     )
+}
+
+/// Draws the first two coordinates, or the only one against the order of the nodes.
+pub fn embedding(path: &Path, title: &str, embedding: &Embedding, clusters: Option<&[u32]>) -> Result<()> {
+    let point = |(row, node): (&[f64], u32)| match *row {
+        [x1, x2, ..] => [x1, x2],
+        _ => [node.into(), row[0]],
+    };
+    let points: Vec<_> = embedding.coordinates.chunks(embedding.dim.max(1)).zip(0..).map(point).collect();
+    let axes = if embedding.dim > 1 { ["x1", "x2"] } else { ["node order", "x1"] };
+    scatter(path, title, axes, &points, clusters)
 }
 
 /// Draws points, coloured by their cluster if `clusters` has one for each.

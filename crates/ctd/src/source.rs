@@ -17,7 +17,13 @@ pub struct Source {
     pub ids: Ids,
     /// What was read, and how; none for a saved index.
     pub account: Option<Account>,
-    saved: Option<Arc<dyn Store>>,
+    saved: Option<Arc<IndexFile>>,
+}
+
+impl From<Loaded> for Source {
+    fn from(Loaded { graph, ids, account }: Loaded) -> Self {
+        Self { graph, ids, account: Some(account), saved: None }
+    }
 }
 
 impl Source {
@@ -25,8 +31,7 @@ impl Source {
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> io::Result<Self> {
         let path = path.as_ref();
         if !IndexFile::is_at(path) {
-            let Loaded { graph, ids, account } = io::read_graph(path, options)?;
-            return Ok(Self { graph, ids, account: Some(account), saved: None });
+            return io::read_graph(path, options).map(Self::from);
         }
         let open = || -> io::Result<Self> {
             if let Some(flag) = options.flags().first() {
@@ -35,17 +40,43 @@ impl Source {
                 ))
                 .into());
             }
-            let file: Arc<dyn Store> = Arc::new(IndexFile::open(path)?);
-            let (graph, ids) = (Graph::load(&*file)?, Ids::load(&*file)?);
-            ensure(ids.len() == graph.node_count(), "ids")?;
-            Ok(Self { graph, ids, account: None, saved: Some(file) })
+            Self::load(IndexFile::open(path)?)
         };
         open().map_err(|error| io::Error { path: Some(path.into()), ..error })
     }
 
+    fn load(file: IndexFile) -> io::Result<Self> {
+        let store: &dyn Store = &file;
+        let (graph, ids) = (Graph::load(store)?, Ids::load(store)?);
+        ensure(ids.len() == graph.node_count(), "ids")?;
+        let is_prepared = store.has("index.error");
+        Ok(Self { graph, ids, account: None, saved: is_prepared.then(|| Arc::new(file)) })
+    }
+
+    /// The graph and its ids, or the whole saved index, for [`from_bytes`](Self::from_bytes) in another process.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        if let Some(file) = &self.saved {
+            return Ok(file.bytes().to_vec());
+        }
+        let (mut sections, mut bytes) = (Sections::default(), Vec::new());
+        self.graph.save(&mut sections);
+        self.ids.save(&mut sections);
+        IndexFile::write_to(&mut bytes, &sections).map(|()| bytes)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> io::Result<Self> {
+        Self::load(IndexFile::from_bytes(bytes)?)
+    }
+
+    /// Another graph on the same nodes, such as a sparsifier.
+    pub fn with_graph(&self, graph: Graph) -> Self {
+        Self { graph, ids: self.ids.clone(), account: None, saved: None }
+    }
+
     /// Prepares an index, from what was saved as far as that serves `options`.
     pub fn index(&self, options: &Options) -> Result<Index> {
-        Index::prepare(self.graph.clone(), self.saved.clone(), options)
+        Index::prepare(self.graph.clone(), self.saved.clone().map(|file| file as _), options)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ctd::io::{self, Column, Kind};
 use ctd::{EmbeddingKind, Laplacian, Workload};
 
-use super::{Task, embed};
+use super::Task;
 use crate::Result;
 use crate::account::{self, Account};
 use crate::session::Session;
@@ -32,7 +32,7 @@ impl Task for Cluster {
         let clusters = index.cluster(self.k, self.laplacian)?;
         if let Some(path) = &self.plot {
             let eigenmap = index.embed(2, EmbeddingKind::Eigenmap, self.laplacian)?;
-            embed::draw(path, "Clusters in the eigenmap", &eigenmap, Some(&clusters.labels))?;
+            io::plot::embedding(path, "Clusters in the eigenmap", &eigenmap, Some(&clusters.labels))?;
         }
 
         if clusters.sizes.len() < self.k {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ctd::io::{Column, Kind, plot};
-use ctd::{Embedding, EmbeddingKind, Laplacian, Method, Workload};
+use ctd::{EmbeddingKind, Laplacian, Method, Workload};
 
 use super::Task;
 use crate::Result;
@@ -37,7 +37,7 @@ impl Task for Embed {
         let table = session.table(&heads)?;
         let embedding = session.index(Workload::default())?.embed(self.dim, self.kind, self.laplacian)?;
         if let Some(path) = &self.plot {
-            draw(path, &format!("The {} embedding", self.kind), &embedding, None)?;
+            plot::embedding(path, &format!("The {} embedding", self.kind), &embedding, None)?;
         }
         let graph = session.graph();
         table.write_whole(&[
@@ -46,15 +46,4 @@ impl Task for Embed {
             Column::Matrix(&embedding.coordinates, embedding.dim),
         ])
     }
-}
-
-/// Draws the first two coordinates, or the only one against the order of the nodes.
-pub fn draw(path: &Path, title: &str, embedding: &Embedding, clusters: Option<&[u32]>) -> Result<()> {
-    let point = |(row, node): (&[f64], u32)| match *row {
-        [x1, x2, ..] => [x1, x2],
-        _ => [node.into(), row[0]],
-    };
-    let points: Vec<_> = embedding.coordinates.chunks(embedding.dim).zip(0..).map(point).collect();
-    let axes = if embedding.dim > 1 { ["x1", "x2"] } else { ["node order", "x1"] };
-    Ok(plot::scatter(path, title, axes, &points, clusters)?)
 }

@@ -102,8 +102,11 @@ impl Draft {
 
     /// Makes the ids listed in `path` the nodes, in its order.
     fn fix_nodes(&mut self, path: &Path) -> Result<()> {
+        self.relist(in_file(path, || Ok(self.listed_ids(&lists::read_names(path, &self.ids)?)?))?)
+    }
+
+    pub fn relist(&mut self, listed: Ids) -> Result<()> {
         const UNLISTED: Node = Node::MAX;
-        let listed = in_file(path, || Ok(self.listed_ids(&lists::read_names(path, &self.ids)?)?))?;
         let mut moved = vec![UNLISTED; self.ids.len()];
         let mut id = Vec::new();
         for node in 0..listed.len() as Node {
@@ -123,7 +126,7 @@ impl Draft {
         Ok(())
     }
 
-    fn listed_ids(&self, listed: &Strings) -> Result<Ids, Fault> {
+    pub fn listed_ids(&self, listed: &Strings) -> Result<Ids, Fault> {
         let names = |ids: Vec<&[u8]>, floats: bool| {
             let value = |id: &&[u8]| integer(id).or_else(|| whole_float(id).filter(|_| floats));
             match ids.iter().map(value).collect() {

@@ -9,6 +9,7 @@ mod edge_list;
 mod image;
 mod market;
 mod matrix;
+pub mod memory;
 mod metis;
 mod npy;
 mod npz;

@@ -37,6 +37,20 @@ ctd_core::words! {
     }
 }
 
+impl Matrix {
+    /// This matrix of `graph`, by compressed rows.
+    pub fn of(self, graph: &Graph) -> CsMat<f64> {
+        match self {
+            Self::Adjacency => graph.adjacency_matrix(),
+            Self::Incidence => graph.incidence_matrix(),
+            Self::Transition => graph.transition_matrix(),
+            Self::Combinatorial => graph.laplacian_matrix(Laplacian::Combinatorial),
+            Self::Normalized => graph.laplacian_matrix(Laplacian::Normalized),
+            Self::RandomWalk => graph.laplacian_matrix(Laplacian::RandomWalk),
+        }
+    }
+}
+
 /// Writes a graph as an edge list in any table format, or as `.mtx`, `.npz`, `.npy`, `.graph` or `.gr`.
 ///
 /// Returns notes for the user: what the format could not keep, and where the ids went.
@@ -72,14 +86,7 @@ pub fn write_graph(path: Option<&Path>, graph: &Graph, ids: &Ids) -> Result<Vec<
 /// Returns notes for the user.
 pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix) -> Result<Vec<String>> {
     let path = file_or_stdout(path);
-    let matrix = || match which {
-        Matrix::Adjacency => graph.adjacency_matrix(),
-        Matrix::Incidence => graph.incidence_matrix(),
-        Matrix::Transition => graph.transition_matrix(),
-        Matrix::Combinatorial => graph.laplacian_matrix(Laplacian::Combinatorial),
-        Matrix::Normalized => graph.laplacian_matrix(Laplacian::Normalized),
-        Matrix::RandomWalk => graph.laplacian_matrix(Laplacian::RandomWalk),
-    };
+    let matrix = || which.of(graph);
     let symmetric = matches!(which, Matrix::Adjacency | Matrix::Combinatorial | Matrix::Normalized);
     blame(path, || match (OutputFormat::of(path)?, path) {
         (OutputFormat::MatrixMarket, Some(path)) if which == Matrix::Adjacency => {
