@@ -17,6 +17,7 @@
 //! nothing, runs in the caller's rayon pool, and gives the same bits on any number of threads. A
 //! [`Monitor`] hears of progress and can cancel.
 
+mod batch;
 mod cluster;
 mod counts;
 mod explain;
@@ -32,6 +33,7 @@ mod sketching;
 mod source;
 mod spectral;
 
+pub use batch::Batch;
 pub use cluster::Clusters;
 pub use counts::counts;
 pub use ctd_approx::Sketch;

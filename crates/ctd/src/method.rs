@@ -4,7 +4,7 @@ use ctd_approx::{Size, Sketcher};
 use ctd_core::{Exact, Prospect, SolverKind};
 
 use crate::sketching::{Sketching, pair_count};
-use crate::{Index, InstructionSet, Result, Workload};
+use crate::{Index, InstructionSet, Measure, Pair, Pairs, Result, Workload};
 
 ctd_core::words! {
     /// A way to the answers.
@@ -70,6 +70,19 @@ impl Index {
             error: approximate.map_or(self.job.error, |(.., error)| error),
             simd: self.shared.settings.simd,
         }
+    }
+
+    /// Whether a streamed sketch is the way to `measure` of `pairs`, so that machines should share its
+    /// [blocks](Self::partial_sums) rather than the pairs.
+    pub fn would_stream(&self, pairs: &[Pair], measure: Measure) -> Result<bool> {
+        let Some(sketching) = self.shared.sketching.as_ref().filter(|_| measure.is_length()) else {
+            return Ok(false);
+        };
+        let work = Pairs::List(pairs).workload(self.graph(), &[measure]);
+        let (exact, columns) = (self.exact(work)?, sketching.size.usual_columns());
+        let by_sketch = exact.seconds(Workload::projections(columns))
+            + Sketcher::seconds_to_tally(pairs.len() as f64, columns);
+        Ok(sketching.is_forced || by_sketch < exact.seconds(work))
     }
 
     /// The work to choose solvers for, when the queries amount to `work`.

@@ -13,6 +13,9 @@ const USUAL_PAIRS: usize = 1000;
 /// The work expected of an index that is kept.
 const KEPT_PAIRS: usize = 10_000;
 
+/// Bytes that any machine can spare.
+const SMALL_ANSWER: u64 = 1 << 26;
+
 /// The accuracy wanted, and hints on how to get there. The default is exact answers by the fastest way.
 ///
 /// ```
@@ -113,6 +116,19 @@ impl Options {
             Some((_, fault)) => Err(Error::Invalid(fault.into())),
             None => Ok(()),
         }
+    }
+
+    /// Fails if an answer of `numbers` numbers, held whole, would pass the memory limit.
+    pub fn check_answer(&self, numbers: u64) -> Result<()> {
+        // Asking the system what is free takes longer than a small query.
+        let needed = numbers.saturating_mul(8);
+        let allowed =
+            self.max_memory.unwrap_or_else(|| if needed < SMALL_ANSWER { needed } else { free_memory() });
+        if needed <= allowed {
+            return Ok(());
+        }
+        let remedy = "ask for less at a time, or raise --max-memory";
+        Err(Error::Memory { what: "the answer", needed, allowed, remedy })
     }
 
     pub(crate) fn expected(&self) -> Workload {

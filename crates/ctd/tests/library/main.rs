@@ -1,5 +1,6 @@
 //! The library as a program uses it.
 
+mod batches;
 mod clusters;
 mod dense;
 mod graphs;
