@@ -1,0 +1,169 @@
+//! A graph with its ids, and all that needs no solver.
+
+use std::path::PathBuf;
+
+use ctd::io::{self, Ids, Matrix, Side};
+use ctd::walk::{Walker, Walks};
+use ctd::{Monitor, Node};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::call::Call;
+use crate::copied;
+use crate::failure::{Failure, Outcome, in_python_words};
+use crate::ids::{self, Wanted};
+use crate::options::word;
+
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// Values, their columns, where each row starts, and the shape.
+type Compressed<'py> = (Array<'py, f64>, Array<'py, usize>, Array<'py, usize>, (usize, usize));
+
+/// A graph with its ids.
+#[pyclass(frozen, module = "commute_time._native")]
+pub struct Source(pub ctd::Source);
+
+impl Source {
+    /// The ids or, on side 0 or 1 of a bipartite graph, those without `L:` and `R:`.
+    fn ids(&self, side: Option<usize>) -> Ids {
+        let side = side.map(|side| if side == 0 { Side::Left } else { Side::Right });
+        side.and_then(|side| self.0.ids.bare(side)).unwrap_or_else(|| self.0.ids.clone())
+    }
+
+    fn run<T: Send + 'static>(
+        &self,
+        call: &Call<'_>,
+        work: impl FnOnce(ctd::Source, Monitor) -> Outcome<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let source = self.0.clone();
+        call.run(Some(&self.0.ids), move |monitor| work(source, monitor))
+    }
+}
+
+#[pymethods]
+impl Source {
+    fn __len__(&self) -> usize {
+        self.0.graph.node_count()
+    }
+
+    /// The number of nodes on the left, if the graph is bipartite.
+    #[getter]
+    fn left(&self) -> Option<Node> {
+        self.0.ids.side(Side::Left).map(|side| side.end)
+    }
+
+    /// What was read and how, as JSON.
+    fn account(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0.account).map_err(|cause| PyValueError::new_err(cause.to_string()))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.account.iter().flat_map(|account| &account.notes).map(|note| in_python_words(note)).collect()
+    }
+
+    fn counts(&self) -> [(&'static str, f64); 7] {
+        ctd::counts(&self.0.graph)
+    }
+
+    fn edges<'py>(&self, py: Python<'py>) -> Array<'py, Node> {
+        self.0.graph.edges().as_flattened().to_pyarray(py)
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> Array<'py, f64> {
+        self.0.graph.weights().to_pyarray(py)
+    }
+
+    fn find<'py>(
+        &self,
+        call: Call<'py>,
+        wanted: Wanted<'_>,
+        side: Option<usize>,
+    ) -> PyResult<Array<'py, Node>> {
+        Ok(ids::find(&call, self.ids(side), wanted)?.into_pyarray(call.0.py()))
+    }
+
+    /// Raises the error for an id that the graph does not have.
+    fn resolve(&self, id: &str, side: Option<usize>) -> PyResult<Node> {
+        self.ids(side).resolve(id).map_err(|error| Failure::from(error).into_exception(None))
+    }
+
+    fn names<'py>(
+        &self,
+        nodes: PyReadonlyArray1<'py, Node>,
+        side: Option<usize>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let checked = self.0.graph.check_nodes(nodes.as_slice()?);
+        checked.map_err(|error| Failure::from(error).into_exception(None))?;
+        ids::names(nodes.py(), &self.ids(side), nodes.as_slice()?)
+    }
+
+    fn to_bytes<'py>(&self, call: Call<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(call.0.py(), &self.run(&call, |source, _| Ok(source.to_bytes()?))?))
+    }
+
+    fn matrix<'py>(&self, call: Call<'py>, kind: &str) -> PyResult<Compressed<'py>> {
+        let (py, kind) = (call.0.py(), word::<Matrix>(kind)?);
+        let matrix = self.run(&call, move |source, _| Ok(kind.of(&source.graph)))?;
+        let (shape, (starts, columns, values)) = (matrix.shape(), matrix.into_raw_storage());
+        Ok((values.into_pyarray(py), columns.into_pyarray(py), starts.into_pyarray(py), shape))
+    }
+
+    /// Writes the graph or one of its matrices.
+    fn convert(&self, call: Call<'_>, path: PathBuf, matrix: Option<&str>) -> PyResult<()> {
+        let matrix = matrix.map(word).transpose()?;
+        self.run(&call, move |ctd::Source { graph, ids, .. }, monitor| {
+            let notes = match matrix {
+                Some(matrix) => io::write_matrix(Some(&path), &graph, &ids, matrix)?,
+                None => io::write_graph(Some(&path), &graph, &ids)?,
+            };
+            Ok(notes.iter().try_for_each(|note| monitor.note(note))?)
+        })
+    }
+
+    /// Each visit's walk, step and node.
+    fn walk<'py>(
+        &self,
+        call: Call<'py>,
+        ends: (Node, Option<Node>),
+        steps: Option<u64>,
+        count: u64,
+        seed: u64,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, i64>, Array<'py, Node>)> {
+        let (py, walks) = (call.0.py(), Walks { start: ends.0, until: ends.1, steps, count, seed });
+        let (numbers, steps, nodes) = self.run(&call, move |source, monitor| {
+            let mut all: (Vec<_>, Vec<_>, Vec<_>) = Default::default();
+            Walker::new(&source.graph).walk(&walks, &monitor, |visits| {
+                all.extend(visits.iter().map(|visit| (visit.walk as i64, visit.step as i64, visit.node)));
+                Outcome::Ok(())
+            })?;
+            Ok(all)
+        })?;
+        Ok((numbers.into_pyarray(py), steps.into_pyarray(py), nodes.into_pyarray(py)))
+    }
+}
+
+/// Draws eigenvalues into an SVG file.
+#[pyfunction]
+pub fn plot_eigenvalues(call: Call<'_>, path: PathBuf, title: String, values: Vec<f64>) -> PyResult<()> {
+    call.run(None, move |_| {
+        Ok(io::plot::check_path(&path).and_then(|()| io::plot::eigenvalues(&path, &title, &values))?)
+    })
+}
+
+/// Draws the first two of each point's `dim` coordinates into an SVG file.
+#[pyfunction]
+pub fn plot_points(
+    call: Call<'_>,
+    path: PathBuf,
+    title: String,
+    points: (PyReadonlyArray1<'_, f64>, usize),
+    clusters: Option<Vec<u32>>,
+) -> PyResult<()> {
+    let embedding = ctd::Embedding { dim: points.1, coordinates: copied(points.0)? };
+    call.run(None, move |_| {
+        io::plot::check_path(&path)?;
+        Ok(io::plot::embedding(&path, &title, &embedding, clusters.as_deref())?)
+    })
+}

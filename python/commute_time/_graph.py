@@ -1,0 +1,135 @@
+"""A graph with the user's names for its nodes."""
+
+from collections.abc import Hashable, Iterable, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._call import Call
+from ._types import Ids, Nodes
+
+LEFT, RIGHT = 0, 1
+
+
+def objects(items: Iterable[Any]) -> Ids:
+    """An array with an element for each item, even if the items are tuples."""
+    return np.fromiter(items, dtype=object)
+
+
+def as_array(values: Any) -> Any:
+    """NumPy's form of a Series, a tensor or the like. Anything else stays as it is."""
+    return np.asarray(values) if hasattr(values, "__array__") else values
+
+
+def _unpickle(data: bytes, keys: Ids | None, sides: tuple[type, type] | None) -> "Graph":
+    return Graph(_native.from_bytes(Call(), data), keys, sides)
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The compiled module looks up integers and text. Other keys go through a dictionary."""
+
+    source: _native.Source
+    #: Each node's key, unless all are integers or all are text.
+    keys: Ids | None = None
+    #: The type, `int` or `str`, of the ids on each side of a bipartite table.
+    sides: tuple[type, type] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.source.to_bytes(Call()), self.keys, self.sides)
+
+    @cached_property
+    def _places(self) -> dict[Hashable, int]:
+        return {} if self.keys is None else {key: node for node, key in enumerate(self.keys)}
+
+    def every(self) -> Nodes:
+        return np.arange(len(self.source), dtype=np.uint32)
+
+    def names(self, nodes: Nodes, side: int | None = None) -> Ids:
+        """The ids of `nodes`; on a `side`, without `L:` or `R:`."""
+        if self.keys is not None:
+            return self.keys[nodes]
+        found = self.source.names(nodes, side)
+        if side is not None and self.sides is not None:
+            kind = self.sides[side]
+            return np.asarray(found).astype(np.int64) if kind is int else objects(map(str, found))
+        return objects(found) if isinstance(found, list) else found
+
+    def is_one(self, ids: Any) -> bool:
+        """Whether `ids` is a single id rather than several."""
+        if isinstance(ids, (tuple, frozenset)) and self.keys is not None:
+            try:
+                return ids in self._places
+            except TypeError:
+                return False
+        return isinstance(ids, (str, bytes)) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) == 0
+
+    def find(self, call: Call, ids: Any, side: int | None = None, strict: bool = True) -> Nodes:
+        """The nodes of one id or several. An unknown id is an error if `strict`, and else `UNKNOWN`."""
+        ids = as_array(ids)
+        if self.is_one(ids):
+            ids = [ids.item() if isinstance(ids, np.ndarray) else ids]
+        elif isinstance(ids, np.ndarray) and ids.ndim != 1:
+            raise ValueError(f"a list of nodes has one dimension, not the shape {ids.shape}")
+        elif isinstance(ids, np.ndarray) and ids.dtype == bool:
+            raise TypeError("nodes are named by their ids, not by a mask; pass index.ids[mask]")
+        elif not isinstance(ids, (list, np.ndarray)):
+            ids = list(ids)
+
+        if self.keys is not None:
+            nodes = np.fromiter(map(self._places.get, ids, repeat(_native.UNKNOWN)), np.uint32, len(ids))
+        else:
+            nodes = self.source.find(call, _for_lookup(ids), side)
+        if strict and len(nodes) and nodes.max() == _native.UNKNOWN:
+            missing = ids[nodes.argmax()]
+            missing = missing.item() if isinstance(missing, np.generic) else missing
+            if self.keys is None and isinstance(missing, str):
+                # Its message says how ids are written in a raster or a bipartite graph.
+                self.source.resolve(missing, side)
+            raise KeyError(f"the graph has no node {missing!r}")
+        return nodes
+
+    def find_one(self, call: Call, id: Any) -> int:
+        return int(self.find(call, [id])[0])
+
+    def find_pairs(self, call: Call, pairs: Any, targets: Any, strict: bool) -> Nodes:
+        """A row of two nodes for each pair, or a single row without that axis for two single ids."""
+        if targets is not None:
+            ends = [self.find(call, ids, strict=strict) for ids in (pairs, targets)]
+            shaped = [n[0] if self.is_one(ids) else n for n, ids in zip(ends, (pairs, targets), strict=True)]
+            if all(np.ndim(nodes) for nodes in shaped) and len(ends[0]) != len(ends[1]):
+                raise ValueError(f"there are {len(ends[0])} sources but {len(ends[1])} targets")
+            return np.stack(np.broadcast_arrays(*shaped), axis=-1)
+        if getattr(pairs, "ndim", None) == 2 and hasattr(pairs, "columns") and pairs.shape[1] == 2:
+            # As in a file, the names tell which column has the sources.
+            first, second = _native.Columns([str(name) for name in pairs.columns], [False] * 2, {}).ids
+            return self.find_pairs(call, pairs[pairs.columns[first]], pairs[pairs.columns[second]], strict)
+        return self.find(call, _flattened(as_array(pairs)), strict=strict).reshape(-1, 2)
+
+
+def _flattened(pairs: Any) -> Any:
+    """The ids of `pairs`, sources and targets in turn."""
+    if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
+        return pairs.reshape(-1)
+    if isinstance(pairs, Iterable):
+        rows = list(pairs)
+        kinds = set(map(type, rows))
+        are_rows = all(issubclass(kind, Sized) and not issubclass(kind, (str, bytes)) for kind in kinds)
+        if are_rows and set(map(len, rows)) <= {2}:
+            return list(chain.from_iterable(rows))
+    raise ValueError("pairs have a row of two ids each; else pass the sources and the targets separately")
+
+
+def _for_lookup(ids: Any) -> Any:
+    """A list, or the array of integers or of code points that the compiled module reads quickest."""
+    if not isinstance(ids, np.ndarray):
+        return ids
+    if ids.dtype.kind in "iu" and np.can_cast(ids.dtype, np.int64):
+        return np.ascontiguousarray(ids, dtype=np.int64)
+    if ids.dtype.kind == "U" and ids.dtype.isnative and ids.size and ids.itemsize:
+        return np.require(ids, requirements="CA").view(np.uint32).reshape(len(ids), -1)
+    return ids.tolist()

@@ -1,0 +1,382 @@
+"""The front door: a graph that answers the command line's queries."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from . import _native
+from ._answers import is_strict, known, listed, of_pairs, shaped, spread
+from ._call import Call, count, note
+from ._graph import LEFT, RIGHT, Graph
+from ._reading import EdgeData, floats, read
+from ._results import Clusters, Ranking, Recommendations, Report, Walks
+from ._types import EmbeddingKind, Floats, Ids, Laplacian, Measures, Method, Nodes, Path, Progress, Unknown
+
+#: The length of a walk that is given no end.
+DEFAULT_STEPS = 100
+
+
+class Index:
+    """A graph, with a solver that is prepared when a query first needs it.
+
+    Every answer is within `error`, or is an exception. Nodes are named by the graph's own ids, and
+    answers for all nodes are in the order of `ids`. Threads may share an index.
+
+    Args:
+        graph: A path to a graph's file or a saved index; a SciPy sparse matrix or a square array; a
+            NetworkX graph; a DataFrame of edges or a dictionary of columns; a list of `(source, target)`
+            or `(source, target, weight)`; an E × 2 or 2 × E array; PyTorch Geometric's `Data`; points,
+            with `knn`; or another index, whose graph is then shared.
+        error: The relative error allowed, 1e-6 by default. From 0.005 up a sketch may serve, and it is
+            then the root mean square over the answers.
+        method: Forces the way to the answers. `"sketch"` alone means `error=0.05`.
+        dim: Columns of the sketch, or the rank for `"lowrank"`, in place of `error`.
+        epsilon: Sketch columns enough to hold all pairs within 1 ± epsilon, in place of `error`.
+        seed: Seeds every random choice.
+        threads: How many to use; by default one on each core. Answers are the same at any number.
+        max_memory: Bytes, or text such as `"8G"`. Work that needs more is refused before it starts.
+        progress: Called during long work with a task's name, its steps that are done, and all its steps.
+        num_nodes: For arrays of edges, the number of nodes, isolated ones included.
+        edge_weight: For arrays of edges, each one's weight.
+        edge_cost: For arrays of edges, what a step along each costs.
+        weights: What the weights mean: conductances, unless a column's name says otherwise.
+        duplicates: How all rows of a pair combine, in either direction.
+        **reading: The command line's other options for reading: `format`, `header`, `columns`,
+            `weight_column`, `cost_column`, `nodes`, `bipartite`, `largest_component`, `knn`, `sigma`,
+            `sites`, `neighbours` and `average`. `ratings=True` reads as `ctd recommend` does.
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        *,
+        error: float | None = None,
+        method: Method = "auto",
+        dim: int | None = None,
+        epsilon: float | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        max_memory: int | str | None = None,
+        progress: Progress | None = None,
+        num_nodes: int | None = None,
+        edge_weight: Any = None,
+        edge_cost: Any = None,
+        weights: Literal["conductance", "resistance", "none"] | None = None,
+        duplicates: Literal["sum", "max", "mean"] | None = None,
+        **reading: Any,
+    ) -> None:
+        call, data = Call.on(threads, progress), EdgeData(num_nodes, edge_weight, edge_cost)
+        reading.update(weights=weights, duplicates=duplicates)
+        if not isinstance(graph, Index):
+            found = read(call, graph, data, reading)
+        elif any(value is not None for value in (*reading.values(), *vars(data).values())):
+            raise ValueError("options on how to read a graph do not apply to an index")
+        else:
+            found = graph._graph
+        accuracy = dict(
+            error=error, method=method, dim=dim, epsilon=epsilon, seed=seed, max_memory=max_memory
+        )
+        self.__setstate__((found, accuracy, call))
+
+    def __getstate__(self) -> tuple[Graph, dict[str, Any], Call]:
+        return self._graph, self._accuracy, replace(self._call, progress=None)
+
+    def __setstate__(self, state: tuple[Graph, dict[str, Any], Call]) -> None:
+        self._graph, self._accuracy, self._call = state
+        self._index = _native.Index(self._graph.source, self._accuracy)
+
+    def __len__(self) -> int:
+        return len(self._graph.source)
+
+    def __contains__(self, id: object) -> bool:
+        return bool(self._graph.find(self._call, [id], strict=False)[0] != _native.UNKNOWN)
+
+    def __repr__(self) -> str:
+        counts = self.info()
+        return "<Index of {nodes} nodes, {edges} edges and {components} components>".format(**counts)
+
+    @cached_property
+    def ids(self) -> Ids:
+        """Each node's id."""
+        ids = self._graph.names(self._graph.every())
+        ids.flags.writeable = False
+        return ids
+
+    @property
+    def edges(self) -> Ids:
+        """The ids of each edge's two ends, in the order and direction of its first row."""
+        return self.ids[self._graph.source.edges()].reshape(-1, 2)
+
+    @property
+    def weights(self) -> Floats:
+        """The conductance of each of `edges`."""
+        return self._graph.source.weights()
+
+    def distance(
+        self,
+        pairs: Any,
+        targets: Any = None,
+        *,
+        measure: Measures = "commute",
+        with_error: bool = False,
+        unknown: Unknown = "error",
+    ) -> Floats:
+        """The measure of each pair. Pairs share work, so ask for many at once.
+
+        Args:
+            pairs: Two ids a row. With `targets`, the sources instead: one id, or one for each target.
+            targets: One id, or one for each source. Two single ids give a single number.
+            measure: `commute`, `resistance`, `euclidean`, `hitting`, `hitting_back`, `cost`,
+                `commute_cost`, `pinv`, `cosine` or `amplified`. A list of them adds a first axis.
+            with_error: Adds an axis of the values and their absolute errors, after that of the measures.
+            unknown: Whether an unknown id raises `KeyError`, gives NaN, or has its pair left out.
+        """
+
+        def answer(rows: Nodes) -> Floats:
+            numbers = self._index.distance(self._call, rows.reshape(-1), None, listed(measure), with_error)
+            return shaped(numbers, measure, with_error, len(rows))
+
+        return of_pairs(self._graph, self._call, pairs, targets, unknown, answer)
+
+    def distance_among(
+        self,
+        nodes: Any = None,
+        *,
+        measure: Measures = "commute",
+        with_error: bool = False,
+        unknown: Unknown = "error",
+    ) -> Floats:
+        """The square matrix from row to column among `nodes`, or among all. The options are `distance`'s."""
+        found, mask = self._chosen(nodes, unknown)
+        if with_error:
+            numbers = self._index.distance(self._call, found, found, listed(measure), with_error)
+        else:
+            numbers = self._index.among(self._call, found, listed(measure))
+        values = shaped(numbers, measure, with_error, len(found), len(found))
+        return spread(spread(values, mask), mask, -2) if unknown == "nan" else values
+
+    def distance_between(
+        self,
+        sources: Any,
+        targets: Any = None,
+        *,
+        measure: Measures = "commute",
+        with_error: bool = False,
+        unknown: Unknown = "error",
+    ) -> Floats:
+        """A row for each of `sources` and a column for each of `targets`, or for each node."""
+        (rows, row_mask), (columns, mask) = self._chosen(sources, unknown), self._chosen(targets, unknown)
+        numbers = self._index.distance(self._call, rows, columns, listed(measure), with_error)
+        values = shaped(numbers, measure, with_error, len(rows), len(columns))
+        return spread(spread(values, mask), row_mask, -2) if unknown == "nan" else values
+
+    def distance_edges(self, *, measure: Measures = "commute", with_error: bool = False) -> Floats:
+        """The measure of each of `edges`."""
+        numbers = self._index.distance(self._call, None, None, listed(measure), with_error)
+        return shaped(numbers, measure, with_error, -1 if numbers.size else 0)
+
+    def nodes(self, measure: Measures = "degree", *, with_error: bool = False) -> Floats:
+        """A measure of every node.
+
+        It is `degree`, `component`, `stationary`, `return_time`, `return_cost`, `pinv` or `closeness`.
+        A list of measures and `with_error` add axes, as in `distance`.
+        """
+        return shaped(
+            self._index.nodes(self._call, listed(measure), with_error), measure, with_error, len(self)
+        )
+
+    def info(self, measure: Measures = (), *, with_error: bool = False) -> dict[str, Any]:
+        """The graph's counts, and any measures of the whole graph.
+
+        Those are `kirchhoff`, `kemeny`, `connectivity`, `spectral_gap` and `mixing_rate`.
+        `with_error` makes each a pair of its value and its absolute error.
+        """
+        info: dict[str, Any] = {n: x if n == "volume" else int(x) for n, x in self._graph.source.counts()}
+        names = listed(measure)
+        for name, found in zip(names, self._index.info(self._call, names) if names else [], strict=True):
+            info[name] = found if with_error else found[0]
+        return info
+
+    def nearest(
+        self,
+        sources: Any = None,
+        k: int = 10,
+        *,
+        targets: Any = None,
+        measure: str = "commute",
+        exclude_linked: bool = False,
+        refine: bool | None = None,
+        unknown: Literal["error", "skip"] = "error",
+    ) -> Ranking:
+        """The `k` nearest to each of `sources`, or to every node, within its component.
+
+        Args:
+            targets: The only nodes to rank.
+            exclude_linked: Leaves out the nodes that share an edge with the source.
+            refine: Whether an approximate index ranks a longer list by solves; by default, if that is quick.
+        """
+        pool = None if targets is None else self._chosen(targets, unknown)[0]
+        query = count("k", k), measure, exclude_linked, refine
+        source, rank, target, value = self._index.nearest(
+            self._call, self._chosen(sources, unknown)[0], pool, query
+        )
+        return Ranking(self._graph.names(source), rank.astype(np.int64), self._graph.names(target), value)
+
+    def recommend(
+        self,
+        users: Any = None,
+        k: int = 10,
+        *,
+        items: Any = None,
+        measure: str = "cosine",
+        refine: bool | None = None,
+        unknown: Literal["error", "skip"] = "error",
+    ) -> Recommendations:
+        """The `k` best items that each of `users`, or every user, does not have yet.
+
+        On a graph read with `ratings=True` or `bipartite=True`, ids here have no `L:` or `R:`, and `items`
+        narrows the choice. On any other graph, `items` says which nodes are items.
+        """
+        every, left = self._graph.every(), self._graph.source.left
+        if left is None and items is None:
+            raise ValueError("say which nodes are the items, or read the graph with ratings=True")
+        pool = every[left:] if items is None else self._chosen(items, unknown, RIGHT)[0]
+        if users is None:
+            sources = np.setdiff1d(every, pool) if left is None else every[:left]
+        else:
+            sources = self._chosen(users, unknown, LEFT)[0]
+        user, rank, item, value = self._index.nearest(
+            self._call, sources, pool, (count("k", k), measure, True, refine)
+        )
+        sides = (None, None) if left is None else (LEFT, RIGHT)
+        return Recommendations(
+            self._graph.names(user, sides[0]), rank.astype(np.int64), self._graph.names(item, sides[1]), value
+        )
+
+    def spectrum(self, k: int, *, laplacian: Laplacian = "combinatorial", plot: Path | None = None) -> Floats:
+        """The `k` smallest eigenvalues, with a zero for each component. `plot` names an SVG file to draw."""
+        values = self._index.spectrum(self._call, count("k", k), laplacian)
+        if plot is not None:
+            _native.plot_eigenvalues(
+                self._call, plot, f"Lowest eigenvalues of the {laplacian} Laplacian", values.tolist()
+            )
+        return values
+
+    def embed(
+        self,
+        dim: int,
+        *,
+        kind: EmbeddingKind = "commute",
+        laplacian: Laplacian = "combinatorial",
+        plot: Path | None = None,
+    ) -> Floats:
+        """A row of `dim` coordinates for each node. Each component has axes of its own.
+
+        Squared distances estimate commute times: from below for the kind `"commute"`, and without bias for
+        `"sketch"`. An `"eigenmap"` holds the lowest eigenvectors of `laplacian`.
+        """
+        if laplacian != "combinatorial" and kind != "eigenmap":
+            raise ValueError("laplacian is for kind='eigenmap'")
+        coordinates = self._index.embed(self._call, count("dim", dim), kind, laplacian)
+        if plot is not None:
+            _native.plot_points(self._call, plot, f"The {kind} embedding", (coordinates, dim), None)
+        return coordinates.reshape(len(self), dim)
+
+    def cluster(self, k: int, *, laplacian: Laplacian = "random-walk", plot: Path | None = None) -> Clusters:
+        """Divides the nodes into `k` clusters, by k-means on the lowest eigenvectors."""
+        labels, sizes, conductances, strays = self._index.cluster(self._call, count("k", k), laplacian)
+        if len(sizes) < k:
+            note(f"the graph divides into only {len(sizes)} of the {k} clusters")
+        if strays:
+            note(
+                f"cluster 0 includes components that got no cluster of their own, with {strays} of its nodes"
+            )
+        if plot is not None:
+            eigenmap = self._index.embed(self._call, 2, "eigenmap", laplacian)
+            _native.plot_points(self._call, plot, "Clusters in the eigenmap", (eigenmap, 2), labels.tolist())
+        return Clusters(labels.astype(np.int64), np.array(sizes, dtype=np.int64), np.array(conductances))
+
+    def walk(
+        self,
+        start: Any,
+        *,
+        steps: int | None = None,
+        until: Any = None,
+        walks: int = 1,
+        seed: int | None = None,
+    ) -> Walks:
+        """Random walks from `start` that end after `steps` or at `until`; with neither, after 100 steps.
+
+        `seed` is the index's unless given, and the same seed gives the same walks.
+        """
+        goal = None if until is None else self._graph.find_one(self._call, until)
+        if steps is not None or until is None:
+            steps = count("steps", DEFAULT_STEPS if steps is None else steps, 2**63, least=0)
+        ends = self._graph.find_one(self._call, start), goal
+        seed = self._accuracy["seed"] if seed is None else seed
+        walk, step, node = self._graph.source.walk(self._call, ends, steps, count("walks", walks), seed)
+        return Walks(walk, step, self.ids[node] if len(node) > len(self) else self._graph.names(node))
+
+    def solve(self, currents: Any) -> Floats:
+        """The potentials L⁺b, with a row for each node. Currents must sum to zero in each component.
+
+        `currents` has a number or a row of numbers for each node, or maps ids to those and leaves out zeros.
+        """
+        if isinstance(currents, Mapping) or hasattr(currents, "iloc"):
+            ids = list(currents) if isinstance(currents, Mapping) else currents.index
+            given = floats(list(currents.values()) if isinstance(currents, Mapping) else currents, "currents")
+            currents = np.zeros((len(self), *given.shape[1:]))
+            np.add.at(currents, self._graph.find(self._call, ids), given)
+        array = floats(currents, "currents")
+        if array.ndim > 2 or len(array) != len(self):
+            raise ValueError(
+                f"currents have a row for each of {len(self)} nodes, not the shape {array.shape}"
+            )
+        return self._index.solve(self._call, array.reshape(-1), array.size // len(self)).reshape(array.shape)
+
+    def sparsify(self, epsilon: float) -> "Index":
+        """An index of a reweighted subgraph, whose resistances are within about 1 ± `epsilon` of these."""
+        graph = replace(self._graph, source=self._index.sparsify(self._call, epsilon))
+        sparse = Index.__new__(Index)
+        sparse.__setstate__((graph, self._accuracy, self._call))
+        return sparse
+
+    def matrix(self, kind: Literal["adjacency", "incidence", "transition"] | Laplacian = "adjacency") -> Any:
+        """One of the graph's matrices, as a `scipy.sparse.csr_array`. This needs SciPy."""
+        from scipy.sparse import csr_array
+
+        values, columns, starts, shape = self._graph.source.matrix(self._call, kind)
+        return csr_array((values, columns.view(np.intp), starts.view(np.intp)), shape=shape)
+
+    def convert(self, path: Path, *, matrix: str | None = None) -> None:
+        """Writes the graph, or one kind of its `matrix`, in the format that the extension names."""
+        self._graph.source.convert(self._call, path, matrix)
+
+    def prepare(self, pairs: int | None = None) -> "Index":
+        """Prepares the solver now, once and for all, and returns the index.
+
+        It is for this many `pairs` in all or, by default, for queries at length: with a factor wherever one
+        is within reach, and any sketch stored.
+        """
+        self._index.prepare(self._call, None if pairs is None else count("pairs", pairs, 2**63))
+        return self
+
+    def save(self, path: Path) -> None:
+        """Prepares for queries at length, and writes a file that stands for the graph, here and in `ctd`."""
+        self._index.save(self._call, path)
+
+    def report(self) -> Report:
+        """What was read, and how the answers so far were found."""
+        methods, dim, error = self._index.report() or ([], None, None)
+        return Report(methods, dim, error, json.loads(self._graph.source.account()))
+
+    def _chosen(self, ids: Any, unknown: Unknown, side: int | None = None) -> tuple[Nodes, Any]:
+        """The nodes of `ids`, or all, and a mask of the ids that are known."""
+        strict = is_strict(unknown)
+        nodes = self._graph.every() if ids is None else self._graph.find(self._call, ids, side, strict)
+        mask = known(nodes)
+        return nodes[mask], mask

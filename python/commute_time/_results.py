@@ -1,0 +1,52 @@
+"""Answers that have several parts. `pandas.DataFrame(rows._asdict())` makes a table of those with rows."""
+
+from typing import Any, NamedTuple
+
+from ._types import Floats, Ids, Integers
+
+
+class Ranking(NamedTuple):
+    """Rows of nearest nodes: source after source, each one's nearest first. Ranks count from 1."""
+
+    source: Ids
+    rank: Integers
+    target: Ids
+    value: Floats
+
+
+class Recommendations(NamedTuple):
+    """Rows of recommended items: user after user, each one's best first. Ranks count from 1."""
+
+    user: Ids
+    rank: Integers
+    item: Ids
+    value: Floats
+
+
+class Walks(NamedTuple):
+    """A row for each step of each walk. Both count from 0."""
+
+    walk: Integers
+    step: Integers
+    node: Ids
+
+
+class Clusters(NamedTuple):
+    """Each node's cluster, and each cluster's size and conductance. They count from 0, largest first."""
+
+    labels: Integers
+    sizes: Integers
+    conductances: Floats
+
+
+class Report(NamedTuple):
+    """How an index has come by its answers."""
+
+    #: Any approximation first, then the solvers; none before the first query that needs one.
+    methods: list[str]
+    #: The columns of the sketch, or the rank of the low-rank form.
+    dim: int | None
+    #: The relative error: a bound on exact answers, and a root mean square for approximate ones.
+    error: float | None
+    #: What was read and how, such as the column of weights and the rows that were merged.
+    input: dict[str, Any] | None

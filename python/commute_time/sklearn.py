@@ -1,0 +1,154 @@
+"""scikit-learn estimators for the embedding and the clustering."""
+
+import os
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_non_negative, validate_data
+
+from ._index import Index
+from ._types import EmbeddingKind, Floats, Laplacian
+
+__all__ = ["CommuteEmbedding", "SpectralClustering"]
+
+Affinity = Literal["nearest_neighbors", "precomputed"]
+
+
+class _OnGraph(BaseEstimator):
+    """An estimator that begins by making a graph of the samples."""
+
+    affinity: Affinity
+    n_neighbors: int
+    sigma: float | None
+    random_state: Any
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inputs, is_matrix = tags.input_tags, self.affinity == "precomputed"
+        inputs.pairwise = inputs.sparse = inputs.positive_only = is_matrix
+        return tags
+
+    def _index(self, X: Any) -> Index:
+        if self.affinity not in ("nearest_neighbors", "precomputed"):
+            raise ValueError(f"affinity is 'nearest_neighbors' or 'precomputed', not {self.affinity!r}")
+        is_matrix = self.affinity == "precomputed"
+        X = validate_data(self, X, accept_sparse=is_matrix and "csr", dtype=np.float64, ensure_min_samples=2)
+        options: dict[str, Any] = {"knn": self.n_neighbors, "sigma": self.sigma}
+        if is_matrix:
+            check_non_negative(X, type(self).__name__)
+            # As in scikit-learn, a matrix stands for the mean of itself and its transpose.
+            X = (X + X.T) / 2 if X.shape[0] == X.shape[1] else X
+            options = {} if hasattr(X, "tocoo") else {"format": "matrix"}
+
+        seed = self.random_state or 0
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        threads = self.n_jobs
+        if threads is not None and threads < 0:
+            threads = max((os.cpu_count() or 1) + 1 + threads, 1)
+        index = Index(X, seed=int(seed), threads=threads, **options)
+        self.affinity_matrix_ = index.matrix()
+        return index
+
+
+class CommuteEmbedding(_OnGraph):
+    """Coordinates whose squared distances estimate commute times, or a Laplacian eigenmap.
+
+    Parameters
+    ----------
+    n_components : int
+        How many coordinates.
+    kind, laplacian : str
+        As for `Index.embed`.
+    affinity : {"nearest_neighbors", "precomputed"}
+        Whether `X` has a point in each row, or is the graph's matrix of weights.
+    n_neighbors : int
+        Each point is joined to this many nearest others, with the weight exp(−distance²/sigma²).
+    sigma : float or None
+        By default it comes from the data.
+    random_state : int, RandomState or None
+        `None` is a fixed seed.
+    n_jobs : int or None
+        Threads; `None` is one on each core.
+
+    Attributes
+    ----------
+    embedding_ : array of shape (n_samples, n_components)
+        Each connected component has axes of its own.
+    affinity_matrix_ : sparse array of shape (n_samples, n_samples)
+        The graph.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        kind: EmbeddingKind = "commute",
+        laplacian: Laplacian = "combinatorial",
+        affinity: Affinity = "nearest_neighbors",
+        n_neighbors: int = 10,
+        sigma: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_components, self.kind, self.laplacian = n_components, kind, laplacian
+        self.affinity, self.n_neighbors, self.sigma = affinity, n_neighbors, sigma
+        self.random_state, self.n_jobs = random_state, n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> "CommuteEmbedding":
+        """Embeds the samples. `y` is ignored."""
+        self.embedding_ = self._index(X).embed(self.n_components, kind=self.kind, laplacian=self.laplacian)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """Embeds the samples, and returns their coordinates."""
+        return self.fit(X).embedding_
+
+
+class SpectralClustering(ClusterMixin, _OnGraph):
+    """k-means on the lowest eigenvectors of the samples' graph.
+
+    Parameters
+    ----------
+    n_clusters : int
+        How many clusters.
+    laplacian : str
+        As for `Index.cluster`.
+    affinity, n_neighbors, sigma, random_state, n_jobs
+        As for `CommuteEmbedding`.
+
+    Attributes
+    ----------
+    labels_ : array of shape (n_samples,)
+        Each sample's cluster, numbered from 0, largest first.
+    conductances_ : array of shape (n_clusters,)
+        The weight that leaves each cluster, over the smaller of its volume and the rest's.
+    affinity_matrix_ : sparse array of shape (n_samples, n_samples)
+        The graph.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        laplacian: Laplacian = "random-walk",
+        affinity: Affinity = "nearest_neighbors",
+        n_neighbors: int = 10,
+        sigma: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters, self.laplacian = n_clusters, laplacian
+        self.affinity, self.n_neighbors, self.sigma = affinity, n_neighbors, sigma
+        self.random_state, self.n_jobs = random_state, n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> "SpectralClustering":
+        """Clusters the samples. `y` is ignored."""
+        self.labels_, _, self.conductances_ = self._index(X).cluster(
+            self.n_clusters, laplacian=self.laplacian
+        )
+        return self

@@ -1,0 +1,39 @@
+"""The estimators, by scikit-learn's own checks and beside its own estimators."""
+
+import networkx as nx
+import pytest
+from commute_time.sklearn import CommuteEmbedding, SpectralClustering
+from numpy.testing import assert_allclose
+from sklearn import cluster, datasets, manifold, metrics
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+pytestmark = pytest.mark.filterwarnings("ignore::commute_time.Note")
+
+
+@parametrize_with_checks([CommuteEmbedding(), CommuteEmbedding(affinity="precomputed"), SpectralClustering()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_an_eigenmap_is_scikit_learns(graph):
+    weights = nx.to_numpy_array(graph)
+    ours = CommuteEmbedding(3, kind="eigenmap", laplacian="random-walk", affinity="precomputed")
+    theirs = manifold.SpectralEmbedding(3, affinity="precomputed", random_state=0)
+    assert_allclose(ours.fit_transform(weights), theirs.fit_transform(weights), atol=1e-6)
+
+
+def test_clusters_are_scikit_learns():
+    weights = nx.to_numpy_array(nx.planted_partition_graph(3, 50, 0.4, 0.02, seed=0))
+    ours, theirs = (
+        kind(3, affinity="precomputed", random_state=0)
+        for kind in (SpectralClustering, cluster.SpectralClustering)
+    )
+    assert metrics.adjusted_rand_score(ours.fit_predict(weights), theirs.fit_predict(weights)) == 1
+
+
+def test_a_pipeline_parts_two_moons():
+    points, moons = datasets.make_moons(400, noise=0.05, random_state=0)
+    labels = make_pipeline(StandardScaler(), SpectralClustering(2, n_jobs=-1)).fit_predict(points)
+    assert metrics.adjusted_rand_score(labels, moons) == 1
