@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-/// It reuses freed memory and asks for huge pages, where fresh small pages would cost a fifth of the set-up.
+/// It reuses freed memory and asks for huge pages, where fresh small pages would cost up to a tenth of a run.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

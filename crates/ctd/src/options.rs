@@ -10,8 +10,8 @@ pub(crate) const LEAST_ERROR: f64 = 1e-12;
 /// The work expected where the caller gives no hint: enough that a cheap factor pays.
 const USUAL_PAIRS: usize = 1000;
 
-/// The work expected of an index that is kept.
-const KEPT_PAIRS: usize = 10_000;
+/// The work expected of an index that is kept. Much more would stake minutes on ordering hopeless graphs.
+const KEPT_PAIRS: usize = 3000;
 
 /// Bytes that any machine can spare.
 const SMALL_ANSWER: u64 = 1 << 26;

@@ -13,6 +13,9 @@ const SIZE: (u32, u32) = (520, 400);
 /// Errors under this are drawn at it, since a logarithmic axis has no zero.
 const LEAST_ERROR: f64 = 1e-4;
 
+/// Estimates under this share of the least exact value are drawn at it, or they would flatten the rest.
+const LEAST_SHARE: f64 = 0.1;
+
 /// The most dots of one method in a scatter.
 const MOST_DOTS: usize = 400;
 
@@ -93,6 +96,7 @@ impl Chart {
     /// Each method at its largest size.
     pub fn approximate_against_exact(study: &Study) -> Self {
         let truth = &study.trials[0].values;
+        let floor = truth.iter().copied().fold(f64::MAX, f64::min) * LEAST_SHARE;
         let largest = |&method: &Estimator| {
             study.trials.iter().filter(|trial| trial.method == method).max_by_key(|trial| trial.dim)
         };
@@ -103,8 +107,7 @@ impl Chart {
             points: truth
                 .iter()
                 .copied()
-                .zip(trial.values.iter().copied())
-                .filter(|point| point.1 > 0.0)
+                .zip(trial.values.iter().map(|value| value.max(floor)))
                 .take(MOST_DOTS)
                 .collect(),
         };
@@ -114,7 +117,10 @@ impl Chart {
         series.push(guide("exact", vec![(exact.start, exact.start), (exact.end, exact.end)]));
         let number =
             |value: f64| if (0.01..1e12).contains(&value) { short(value) } else { format!("{value:.0e}") };
-        Self { axes: [axis("exact resistance", number), axis("approximate resistance", number)], series }
+        Self {
+            axes: [axis("exact resistance", number), axis("approximate resistance, clipped below", number)],
+            series,
+        }
     }
 
     /// The plot and, under it, its legend.

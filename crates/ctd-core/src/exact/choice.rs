@@ -9,7 +9,8 @@ use crate::solver::peel::{Peeled, peel};
 use crate::solver::{Network, Prices, Solver};
 use crate::{Error, Job, Result, Settings, SolverKind, Workload};
 
-/// Seconds that ordering and analysis take for each edge: usually, and at worst on a large expander.
+/// Seconds that ordering and analysis take for each edge: usually, and at worst, on an expander
+/// of five million edges; that grows faster than the edges do.
 const ORDERING: f64 = 2.5e-7;
 const WORST_ORDERING: f64 = 1.2e-5;
 
@@ -41,7 +42,7 @@ impl Plan {
         let edges = peeled.edges.len() as f64;
         let worth_ordering = || {
             let usual = ORDERING * edges;
-            let worst = usual.max(WORST_ORDERING * edges * (edges / 5e6).sqrt());
+            let worst = usual.max(WORST_ORDERING * edges * (edges / 5e6).powf(0.7));
             usual + total(guess_factor(&network, &peeled)) < total(iterative)
                 || worst < STAKE * total(iterative)
         };
@@ -120,7 +121,9 @@ fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
     // A plane's levels hold about 2√n nodes. Wider ones mean more dimensions, and fill far beyond one level.
     let core = peeled.rest.len() as f64;
     let crowding = (widest * widest / (4.0 * core)).clamp(1.0, 16.0);
-    let setup = 3e-7 * nodes + (2.0 * crowding * widest.powi(3)).min(core.powi(3) / 12.0) / 28e9;
+    let setup = 1e-7 * nodes
+        + 5e-7 * peeled.edges.len() as f64
+        + (2.0 * crowding * widest.powi(3)).min(core.powi(3) / 12.0) / 28e9;
     let column = 1e-8 * nodes + 2e-9 * widest * widest;
     Prices {
         setup,

@@ -146,6 +146,6 @@ impl Pseudoinverse for Exact {
     }
 
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        certify("a hitting time or cost", self.first_passages(pairs, mass, job)?, job)
+        self.first_passages(pairs, mass, job)
     }
 }

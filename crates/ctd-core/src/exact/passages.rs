@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{Exact, Part};
+use super::{Exact, Part, certify};
 use crate::batch::{distinct, gather, scatter};
 use crate::solver::Ends;
 use crate::{Estimate, Job, Mass, Node, Pair, Result, SolverKind};
@@ -45,7 +45,7 @@ impl Exact {
         }
         let redo = |group: &&[usize]| {
             let sources: Vec<Node> = group.iter().map(|&i| pairs[i][0]).collect();
-            self.grounded_at(&sources, pairs[group[0]][1], mass, job)
+            certify("a hitting time or cost", self.grounded_at(&sources, pairs[group[0]][1], mass, job)?, job)
         };
         let found: Vec<Vec<Estimate>> = groups.par_iter().map(redo).collect::<Result<_>>()?;
         groups.iter().zip(found).for_each(|(group, found)| scatter(&mut values, group, found));

@@ -79,7 +79,7 @@ impl Eigensolver<'_> {
             let rate = Estimate { value: (1.0 - gap.value).max(0.0), error: gap.error };
             // A small rate cancels, and one of zero has no relative error at all.
             if rate.relative_error() <= self.job.error || job.error <= LEAST_GAP_ERROR {
-                let value = if rate.value <= rate.error { 0.0 } else { rate.value };
+                let value = if rate.value <= rate.error.max(LEAST_GAP_ERROR) { 0.0 } else { rate.value };
                 return Ok(Estimate { value, ..rate });
             }
             job.error = (0.5 * job.error.min(self.job.error * rate.value)).max(LEAST_GAP_ERROR);

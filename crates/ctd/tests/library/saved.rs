@@ -114,3 +114,23 @@ fn a_tighter_error_than_the_saved_one_solves_afresh() {
         &exact.distances(&PAIRS, Measure::Commute).unwrap(),
     );
 }
+
+/// The samples are `datasets/roads.csv` with its tolls as costs, as format version 1 saved it.
+#[test]
+fn files_of_version_1_open_whole() {
+    let open = |name: &str| {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1").join(name);
+        Index::open(path, &Options::default()).unwrap()
+    };
+    for (name, method, commute) in [
+        ("factor.ctd", Method::Cholesky, 33.919670781893),
+        ("sketch.ctd", Method::Sketch, 36.303265052372),
+        ("lowrank.ctd", Method::LowRank, 30.014442960381),
+    ] {
+        let (index, ids) = open(name);
+        let pair = [["harbour", "farm"].map(|id| ids.find(id).unwrap())];
+        crate::assert_close(&index.distances(&pair, Measure::Commute).unwrap(), &[commute]);
+        assert_eq!(index.report().methods[0], method);
+        crate::assert_close(&index.distances(&pair, Measure::Cost).unwrap(), &[19.861728395062]);
+    }
+}

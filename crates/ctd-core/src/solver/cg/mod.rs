@@ -76,7 +76,8 @@ impl ConjugateGradients {
         let pair = 1e-6 + each * core_edges * iterations;
         let dense = 1e-8 * nodes as f64;
         Prices {
-            setup: 3e-7 * core_edges,
+            // The first block takes the time of several pairs, however few it holds.
+            setup: 3e-7 * core_edges + 5.0 * pair,
             pair,
             column: 3.5 * pair + dense,
             projection: pair + dense,
