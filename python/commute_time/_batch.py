@@ -44,7 +44,8 @@ def encodings(
     if labels.ndim != 1:
         raise ValueError(f"batch has a number for each node, not the shape {labels.shape}")
     is_matrix = hasattr(graph, "tocoo") or options.get("format") == "matrix"
-    if 2 in getattr(graph, "shape", ()) and not is_matrix and not hasattr(graph, "columns"):
+    are_edges = isinstance(graph, (list, tuple)) or 2 in getattr(graph, "shape", ())
+    if are_edges and not is_matrix and not hasattr(graph, "columns"):
         options.setdefault("num_nodes", len(labels))
     index = Index(graph, **options)
     sizes, numbers = index._index.batch(index._call, labels, measure)

@@ -131,5 +131,5 @@ def _for_lookup(ids: Any) -> Any:
     if ids.dtype.kind in "iu" and np.can_cast(ids.dtype, np.int64):
         return np.ascontiguousarray(ids, dtype=np.int64)
     if ids.dtype.kind == "U" and ids.dtype.isnative and ids.size and ids.itemsize:
-        return np.require(ids, requirements="CA").view(np.uint32).reshape(len(ids), -1)
+        return np.require(ids, requirements=["C", "A"]).view(np.uint32).reshape(len(ids), -1)
     return ids.tolist()

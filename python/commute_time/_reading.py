@@ -1,9 +1,9 @@
 """From whatever holds a graph to a `Graph`. The rules for weights and repeats are the compiled module's."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from itertools import chain
+from itertools import chain, islice
 from numbers import Real
 from typing import Any
 
@@ -47,9 +47,9 @@ def read(call: Call, graph: Any, data: EdgeData, options: dict[str, Any]) -> Gra
     elif hasattr(graph, "is_multigraph"):
         data.refuse("a NetworkX graph")
         found = _from_networkx(call, graph, options)
-    elif hasattr(graph, "columns") or isinstance(graph, Mapping):
+    elif hasattr(graph, "columns") or isinstance(graph, dict):
         data.refuse("a table")
-        names = list(getattr(graph, "column_names", getattr(graph, "columns", graph)))
+        names = _column_names(graph, "columns" in options)
         found = _from_table(call, names, [graph[name] for name in names], options)
     elif hasattr(graph, "edge_index"):
         weights = getattr(graph, "edge_weight", None) if data.edge_weight is None else data.edge_weight
@@ -66,7 +66,10 @@ def floats(values: Any, what: str) -> Floats:
     """`values` as a contiguous array."""
     if np.iscomplexobj(values):
         raise TypeError(f"{what} must be real numbers")
-    return np.ascontiguousarray(values, dtype=np.float64)
+    try:
+        return np.ascontiguousarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{what} must be numbers: {error}") from None
 
 
 def indices(values: Any, what: str) -> Nodes:
@@ -227,6 +230,25 @@ def _is_missing(key: Any) -> bool:
     """Whether it is None, or unequal to itself as NaN and its like are."""
     same = key == key
     return key is None or not (isinstance(same, (bool, np.bool_)) and same)
+
+
+def _column_names(table: Any, are_picked: bool) -> list[Any]:
+    """Refuses a matrix or lists of neighbours, whose first two columns would pass for edges."""
+    names = list(getattr(table, "column_names", getattr(table, "columns", table)))
+    if len(set(names)) < len(names):
+        raise ValueError("two columns have the same name; rename one")
+    if isinstance(table, dict):
+        is_doubtful = not all(isinstance(name, str) for name in names) or any(
+            isinstance(id, str) and id in table for column in table.values() for id in islice(column, 1)
+        )
+    else:
+        is_doubtful = len(getattr(table, "index", ())) == len(names) and list(table.index) == names
+    if is_doubtful and not are_picked:
+        raise ValueError(
+            "these columns seem to be named after nodes; pass an adjacency matrix as an array, lists of "
+            "neighbours as a NetworkX graph, or a table of edges with columns=(source, target)"
+        )
+    return names
 
 
 def _is_number(value: Any) -> bool:

@@ -29,7 +29,7 @@ def test_each_graph_gets_its_own_resistances_and_eigenvectors():
 
 
 def test_components_other_measures_and_wide_weights():
-    [hitting] = ct.encodings([(0, 1), (1, 2)], [0] * 4, num_nodes=4, measure="hitting", dim=0).distances
+    [hitting] = ct.encodings([(0, 1), (1, 2)], [0] * 4, measure="hitting", dim=0).distances
     assert_allclose(hitting[:3], [[0, 1, 4, np.inf], [3, 0, 3, np.inf], [4, 1, 0, np.inf]])
     lengths = np.array([1e-12, 1e9, 1e-12, 1.0, 1e9, 1e-9])
     [found] = ct.encodings([(u, u + 1, 1 / length) for u, length in enumerate(lengths)], [0] * 7).distances
@@ -40,7 +40,11 @@ def test_components_other_measures_and_wide_weights():
 
 @pytest.mark.parametrize(
     ("batch", "message"),
-    [([0, 0, 1], "joins node 1 of graph 0 to node 2"), ([0, 0], "2 nodes of 3"), ([10**9] * 3, "3 nodes")],
+    [
+        ([0, 0, 1], "joins node 1 of graph 0 to node 2"),
+        ([0, 0], "num_nodes must be from 3"),
+        ([10**9] * 3, "3 nodes"),
+    ],
 )
 def test_a_wrong_batch_is_explained(batch, message):
     with pytest.raises(ValueError, match=message):

@@ -104,7 +104,7 @@ def test_repeated_edges_combine_as_in_files():
     def weight(graph, **options):
         return ct.Index(graph, **options).weights.tolist()
 
-    assert weight(nx.MultiGraph([(0, 1), (0, 1)])) == [1]
+    assert weight(nx.MultiGraph([(0, 1), (0, 1)])) == weight(nx.DiGraph([(0, 1), (1, 0)]).edges) == [1]
     assert weight(nx.MultiGraph([(0, 1), (0, 1)]), duplicates="sum") == [2]
     assert weight(nx.MultiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 3}), (0, 1, {})])) == [6]
     assert weight(nx.Graph([(0, 1, {"length": 4, "name": "High Street"})])) == [0.25]
@@ -165,6 +165,11 @@ PATH = [(0, 1), (1, 2), (2, 3)]
         (np.eye(3), {"num_nodes": 3}, ValueError, "num_nodes is for arrays of edges"),
         (np.eye(3), {"sigma": 3}, ValueError, "sigma does not apply"),
         (pd.DataFrame({"a": [1]}), {}, ValueError, "two columns"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, ValueError, "same name"),
+        (nx.to_pandas_adjacency(nx.path_graph(4)), {}, ValueError, "named after nodes"),
+        (nx.to_dict_of_lists(nx.complete_graph(3)), {}, ValueError, "named after nodes"),
+        (nx.to_dict_of_lists(nx.complete_graph("abc")), {}, ValueError, "named after nodes"),
+        (nx.path_graph(3).edges(data=True), {}, TypeError, "weights and costs must be numbers"),
         (PATH, {"num_nodes": 2}, ValueError, "num_nodes must be from 4"),
         (PATH, {"edge_weight": [1]}, ValueError, "3 edges but 1 weights"),
         (PATH, {"weight": "w"}, TypeError, "weight: there is no such option"),
