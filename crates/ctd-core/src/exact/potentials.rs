@@ -124,7 +124,7 @@ impl Exact {
             .map(|&column| components.sums(currents.iter().skip(column).step_by(width).copied()))
             .collect();
         for (number, part) in parts.iter().enumerate().filter(|_| !columns.is_empty()) {
-            // A factor's rounding errors go with the potentials of the absolute currents, so it solves those too.
+            // Rounding errors go with the potentials of the absolute currents, so those are solved for too.
             let mut block = Vec::with_capacity(part.nodes().len() * 2 * columns.len());
             for &node in part.nodes() {
                 let component = components.of(node);
@@ -133,24 +133,17 @@ impl Exact {
                     .iter()
                     .zip(&sums)
                     .map(|(column, sums)| currents[node as usize * width + column] - sums[component] / size);
-                block.extend(
-                    balanced
-                        .clone()
-                        .chain(balanced.map(f64::abs).filter(|_| part.kind() == crate::SolverKind::Cholesky)),
-                );
+                block.extend(balanced.clone().chain(balanced.map(f64::abs)));
             }
-            let lanes = block.len() / part.nodes().len();
+            let lanes = 2 * columns.len();
             let mut solved = vec![0.0; block.len()];
             let errors = part.solver.solve(&block, &mut solved, lanes, &job_for_part(job, number))?;
             for ((&node, row), position) in
                 part.nodes().iter().zip(solved.chunks_exact(lanes)).zip((0..).map(Position))
             {
                 for (lane, found) in found.iter_mut().enumerate() {
-                    let error = part.solver.potential_error(
-                        position,
-                        row[lanes - columns.len() + lane],
-                        errors[lane],
-                    );
+                    let error =
+                        part.solver.potential_error(position, row[columns.len() + lane], errors[lane]);
                     found[node as usize] = Estimate { value: row[lane], error } * part.scale;
                 }
             }

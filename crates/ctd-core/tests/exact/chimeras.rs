@@ -1,12 +1,12 @@
 //! Random glued-together graphs, through every solver and instruction set.
 
-use ctd_core::{Graph, Job, Measure, Pair};
+use ctd_core::{Graph, Job, Measure, Pair, Settings, SolverKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::graphs::{all_pairs, chimera, random_pairs};
 use crate::reference::{Fractions, by_star_mesh};
-use crate::{assert_near, every_way, prepare_with, values};
+use crate::{assert_near, every_way, prepare, prepare_with, values};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     // `PROPTEST_CASES` raises the count for a longer search.
@@ -49,20 +49,7 @@ proptest! {
 
     #[test]
     fn potentials_match_exact_fractions(seed: u64, decades in decades()) {
-        let graph = chimera(seed, 3, 5, decades);
-        let mut currents = vec![0.0; graph.node_count()];
-        for ([u, v], amount) in distinct_and_connected(&graph, random_pairs(&graph, 3, seed)).into_iter().zip([1.0, 2.5, 0.25]) {
-            currents[u as usize] += amount;
-            currents[v as usize] -= amount;
-        }
-        let right = Fractions::new(&graph).potentials(&currents);
-        let largest = right.iter().fold(0.0, |largest, x| x.abs().max(largest));
-        for settings in every_way(seed) {
-            match prepare_with(&graph, settings).solve(&currents, 1, &Job::default()) {
-                Ok(found) => found.iter().zip(&right).for_each(|(&found, &right)| assert_near(found, right, largest, settings)),
-                Err(error) => assert!(decades > 8.0, "{error}"),
-            }
-        }
+        check_potentials(seed, decades);
     }
 
     #[test]
@@ -82,6 +69,50 @@ proptest! {
                 assert_near(shared[i], resistance, resistance, ("shared", pairs[i], settings));
                 assert_near(times[i], time, time, ("hitting", pairs[i], settings));
             }
+        }
+    }
+}
+
+fn check_potentials(seed: u64, decades: f64) {
+    let graph = chimera(seed, 3, 5, decades);
+    let mut currents = vec![0.0; graph.node_count()];
+    for ([u, v], amount) in
+        distinct_and_connected(&graph, random_pairs(&graph, 3, seed)).into_iter().zip([1.0, 2.5, 0.25])
+    {
+        currents[u as usize] += amount;
+        currents[v as usize] -= amount;
+    }
+    let right = Fractions::new(&graph).potentials(&currents);
+    let largest = right.iter().fold(0.0, |largest, x| x.abs().max(largest));
+    for settings in every_way(seed) {
+        match prepare_with(&graph, settings).solve(&currents, 1, &Job::default()) {
+            Ok(found) => found
+                .iter()
+                .zip(&right)
+                .for_each(|(&found, &right)| assert_near(found, right, largest, settings)),
+            Err(error) => assert!(decades > 8.0, "{error}"),
+        }
+    }
+}
+
+/// Currents that cancel within a strong cluster leave rounding errors, which a weak edge magnifies.
+#[test]
+fn potentials_beyond_a_very_weak_edge() {
+    check_potentials(16280862403024181878, 30.0);
+}
+
+/// The same errors lift a whole cluster, and no residual in single precision shows it.
+#[test]
+fn resistances_within_strong_clusters_far_from_the_ground() {
+    let known = [(3178, 30.0, [172, 12]), (3137, 60.0, [84, 76]), (1245, 16.0, [69, 70])];
+    for (seed, decades, pair) in known.into_iter().chain((0..300).map(|seed| (seed, 30.0, [0, 1]))) {
+        let graph = chimera(seed, 7, 70, decades);
+        let pairs = [vec![pair], random_pairs(&graph, 60, seed)].concat();
+        let iterative =
+            prepare_with(&graph, Settings { solver: Some(SolverKind::Cg), seed, ..Settings::default() });
+        let right = values(&prepare(&graph, SolverKind::Cholesky), &pairs, Measure::Resistance);
+        for (found, right) in values(&iterative, &pairs, Measure::Resistance).into_iter().zip(right) {
+            assert_near(found, right, right, seed);
         }
     }
 }

@@ -14,9 +14,10 @@ use crate::{Monitor, Result};
 /// ratio from below, and this is the margin on top.
 const MARGIN: f64 = 4.0;
 
-/// Pivots this much weaker than a pair's conductance are treated as no weaker. By the maximum
-/// principle they carry nothing that matters, but they would blow rounding errors up.
-const PIVOT_RANGE: f64 = 1e12;
+/// Pivots this much weaker than a pair's conductance are left out, so that their nodes just follow
+/// their parents. By the maximum principle they carry nothing that matters. Merely weakening their pull
+/// would not do: the iteration would still chase rounding errors there, to potentials that cancel.
+pub(super) const PIVOT_RANGE: f64 = 1e12;
 
 /// A round that does not cut the residual's energy by this much has met the limit of its precision.
 const LEAST_PROGRESS: f64 = 0.25;

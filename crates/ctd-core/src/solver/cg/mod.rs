@@ -14,7 +14,7 @@ mod sweeps;
 
 use std::sync::OnceLock;
 
-use iteration::{Currents, Iteration, Outcome};
+use iteration::{Currents, Iteration, Outcome, PIVOT_RANGE};
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
 
@@ -39,6 +39,11 @@ const FLOOR: f64 = 1e-11;
 
 /// The relative rounding error of sums in f64 and of the exact eliminations.
 const ROUNDING: f64 = 4.0 * CURRENT_NOISE;
+
+/// A stray current is at most this many roundings of the true one, and passes at most this many of the
+/// weakest pivots that count.
+const STRAY_ROUNDINGS: f64 = 2.0;
+const WEAK_PIVOTS: f64 = 100.0;
 
 /// Calls a method with the widest block that `count` systems fill on every worker.
 macro_rules! with_lanes {
@@ -159,21 +164,29 @@ impl ConjugateGradients {
         pairs: &[Ends],
     ) -> Result<Vec<Outcome>> {
         let blocks: Vec<_> = pairs.chunks(N).collect();
+        let sensitivity = &self.sensitivity()[self.reduction.core_start..];
         let vectors = || Vectors::<T, T, N>::new(self.reduction.core_size);
         let outcomes = map_with(blocks.len(), self.workers(1), vectors, |vectors, block| {
             let (mut at, mut amounts, mut known) = (Vec::new(), Vec::new(), Lanes::zero());
+            // Rounding makes stray currents, which no residual in the same precision can show. Their
+            // energy goes with the resistance to the ground, which may be far above the pair's own.
+            let mut exposures = [0.0; N];
             for (lane, &pair) in blocks[block].iter().enumerate() {
                 let injection = self.reduction.inject(pair);
                 known.0[lane] = injection.known;
                 for (node, amount) in injection.currents {
+                    exposures[lane] += amount.abs() * sensitivity[node as usize];
                     at.push(node);
                     amounts.push(Lanes::<f64, N>::from_fn(|other| if other == lane { amount } else { 0.0 }));
                 }
             }
-            let outcomes = iteration.run(
-                vectors,
-                &Currents { at: &at, amounts: &amounts, known, are_pairs: true, watched: &[] },
-            )?;
+            let currents = Currents { at: &at, amounts: &amounts, known, are_pairs: true, watched: &[] };
+            let mut outcomes = iteration.run(vectors, &currents)?;
+            for (outcome, exposure) in outcomes.iter_mut().zip(exposures) {
+                let magnified =
+                    f64::min(exposure * exposure, WEAK_PIVOTS * PIVOT_RANGE * outcome.energy.abs());
+                outcome.remainder += (STRAY_ROUNDINGS * T::EPSILON).powi(2) * magnified;
+            }
             iteration.monitor.advance(blocks[block].len())?;
             Ok(outcomes)
         })?;

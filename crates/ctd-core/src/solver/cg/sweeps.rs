@@ -20,6 +20,13 @@ pub(super) struct System<T> {
 }
 
 impl<T: Real> System<T> {
+    /// 1/D_k, or zero in the lanes where that is beyond `cap`.
+    #[inline(always)]
+    fn inverse_pivot<const N: usize>(&self, k: usize, cap: Lanes<T, N>) -> Lanes<T, N> {
+        Lanes::splat(self.inverse_pivots[k])
+            .zip(cap, |inverse, cap| if inverse <= cap { inverse } else { T::of(0.0) })
+    }
+
     pub fn new(operator: &Operator<f64>, factor: Columns<T>) -> Self {
         let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
         let inverse_range = inverses().fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)));
@@ -77,7 +84,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         for (chunk, range) in chunks(nodes).rev() {
             for k in range.rev() {
                 x[k] += t[k].cast() * step;
-                p[k] = r[k] * cap.min(Lanes::splat(system.inverse_pivots[k])) + p[k] * beta;
+                p[k] = r[k] * system.inverse_pivot(k, cap) + p[k] * beta;
                 q[k] = Lanes::zero();
                 // `Columns::mean`, fetching ahead as it goes.
                 let entries = factor.range(k);
@@ -119,7 +126,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                     q[parent] += current * share;
                 }
                 r[k] = r[k] * keep - current * alpha;
-                partial += r[k] * (r[k] * cap.min(Lanes::splat(system.inverse_pivots[k])));
+                partial += r[k] * (r[k] * system.inverse_pivot(k, cap));
             }
             rho += partial.widen();
         }
