@@ -107,11 +107,15 @@ impl<'a> Tally<'a> {
         let moments: &[Moments] = bytemuck::cast_slice(&self.sums[1..][..MOMENTS * self.queries.len()]);
         let (Scale { size, unit, bias }, columns) = (self.scale, self.sums[0]);
         let is_amplified = matches!(self.queries.kind, Kind::Amplified(_));
+        let is_sum = matches!(self.queries.kind, Kind::MeanDiagonal(_)) && columns >= BLOCK as f64;
         let most_blur = BLUR_SHARE * size.tolerance();
         let estimate = |(moments, &local): (&Moments, &f64)| {
             let mean = moments.first / columns;
+            let scatter = (moments.second - mean * moments.first).max(0.0);
             // One more degree of freedom at the Gaussian's 2·mean² steadies the spread of few columns.
-            let spread = ((moments.second - mean * moments.first).max(0.0) + 2.0 * mean * mean) / columns;
+            // A sum over all nodes spreads far less than that, and would be swamped by it.
+            let spread =
+                if is_sum { scatter / (columns - 1.0) } else { (scatter + 2.0 * mean * mean) / columns };
             let error = unit * (spread / columns + (bias * mean).powi(2)).sqrt();
             let (remainder, blur) = (unit * mean, unit * (ROUNDING * ROUNDING * moments.magnitude / columns));
             let value = if is_amplified { remainder } else { local + remainder };
