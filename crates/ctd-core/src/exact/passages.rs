@@ -77,6 +77,10 @@ impl Exact {
         let passages =
             part.loaded(0, |node| if node == target { 0.0 } else { weight(node) * part.scale }, job)?;
         let by_node: HashMap<&Node, &Estimate> = part.nodes().iter().zip(passages).collect();
-        Ok(sources.iter().map(|source| *by_node[source]).collect())
+        // Only an index file with false components can leave a source out.
+        Ok(sources
+            .iter()
+            .map(|source| by_node.get(source).map_or(Estimate::UNKNOWN, |&&found| found))
+            .collect())
     }
 }

@@ -8,6 +8,8 @@ use crate::{Fault, Result};
 
 /// NumPy's own reader refuses longer headers too.
 const MAX_HEADER_BYTES: u32 = 10_000;
+/// A plain array's header opens two. The parser's time is exponential in their depth.
+const MAX_BRACKETS: usize = 6;
 /// The most values in an array: 32 GB of them.
 const MAX_VALUES: usize = 4_000_000_000;
 /// Bytes converted at a time, so that a claimed size costs nothing until the data is there.
@@ -30,14 +32,18 @@ impl<R: Read> Array<R> {
     pub fn open(mut reader: R) -> Result<Self, Fault> {
         let mut start = [0; 12];
         reader.read_exact(&mut start).map_err(malformed)?;
-        if let [0x93, .., 2 | 3, _, a, b, c, d] = start {
-            Fault::limit(
-                "bytes of header",
-                u32::from_le_bytes([a, b, c, d]).into(),
-                MAX_HEADER_BYTES as usize,
-            )?;
+        let length = match start {
+            [0x93, .., 1, _, a, b, _, _] => u64::from(u16::from_le_bytes([a, b])).saturating_sub(2),
+            [0x93, .., 2 | 3, _, a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => 0,
+        };
+        Fault::limit("bytes of header", length, MAX_HEADER_BYTES as usize)?;
+        let mut text = start.to_vec();
+        reader.by_ref().take(length).read_to_end(&mut text).map_err(malformed)?;
+        if text.iter().filter(|byte| b"{[(".contains(byte)).count() > MAX_BRACKETS {
+            return Err(malformed("it must hold plain numbers, not records"));
         }
-        let header = NpyHeader::from_reader(start.chain(&mut reader)).map_err(malformed)?;
+        let header = NpyHeader::from_reader(text.as_slice()).map_err(malformed)?;
         let DType::Plain(dtype) = header.dtype() else {
             return Err(malformed("it must hold plain numbers, not records"));
         };

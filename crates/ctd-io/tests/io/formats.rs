@@ -119,4 +119,5 @@ fn points() {
         knn("p", &npy("{'descr': '>f4', 'fortran_order': False, 'shape': (900000000, 2)}", [0.0; 6])),
         "cannot all be read",
     );
+    assert_refused(knn("p", &npy(&"{".repeat(40), [0.0; 6])), "plain numbers");
 }
