@@ -4,12 +4,14 @@ mod compare;
 mod generate;
 mod recommend;
 mod scale;
+mod time;
 
 use clap::builder::TypedValueParser;
 pub use compare::Compare;
 pub use generate::Generate;
 pub use recommend::Recommend;
 pub use scale::Scale;
+pub use time::Time;
 
 use crate::Family;
 
@@ -21,6 +23,8 @@ pub enum Command {
     Compare(Box<Compare>),
     /// Measure time and memory against nodes and threads
     Scale(Scale),
+    /// Time the jobs of the command line, done through the Rust library
+    Time(Time),
     /// Write a seeded, connected graph
     Generate(Generate),
     /// Compare the measures as recommenders: how well each predicts held-out ratings, in percent
@@ -33,6 +37,7 @@ impl Command {
         match self {
             Self::Compare(command) => command.run(),
             Self::Scale(command) => command.run(),
+            Self::Time(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Recommend(command) => command.run(),
         }

@@ -19,3 +19,21 @@ fn generate_writes_the_graph_exactly_or_says_why_not() {
     assert_eq!(run("road", "missing/road.txt").status.code(), Some(1));
     assert_eq!(run("maze", "maze.txt").status.code(), Some(2));
 }
+
+#[test]
+fn time_gives_seconds_for_each_job() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |call: &str| {
+        let mut program = Command::new(env!("CARGO_BIN_EXE_ctd-bench"));
+        String::from_utf8(program.args(call.split(' ')).current_dir(&folder).output().unwrap().stdout)
+            .unwrap()
+    };
+    run("generate mesh --nodes 200 -o mesh.tsv");
+    let jobs = "info kirchhoff pair pairs hitting row edges closeness nearest recommend spectrum embed sketch \
+                cluster walk solve sparsify convert index";
+    let printed = run(&format!("time mesh.tsv {jobs}"));
+    let (names, seconds): (Vec<_>, Vec<_>) = printed.lines().filter_map(|line| line.split_once('\t')).unzip();
+    assert_eq!(names.join(" "), jobs);
+    assert!(seconds.iter().all(|seconds| seconds.parse::<f64>().is_ok()), "{printed}");
+    assert!(folder.path().join("graph.ctd").is_file());
+}
