@@ -89,7 +89,10 @@ impl Exact {
         job: &Job,
     ) -> Result<(Vec<Estimate>, Vec<f64>)> {
         let component = |node| self.graph.components().of(node);
-        let (share, loaded) = (self.shares(mass, totals)?, self.loaded(part, mass, totals, job)?);
+        let apart: Vec<Ends> = pairs.iter().copied().filter(|[u, v]| u != v).collect();
+        let (loaded, entries) =
+            rayon::join(|| self.loaded(part, mass, totals, job), || part.entries(&apart, job));
+        let (share, loaded, mut entries) = (self.shares(mass, totals)?, loaded?, entries?.into_iter());
         let first = part.nodes().iter().map(|&node| component(node)).min().unwrap_or(0);
         let mut centres: Vec<Estimate> = Vec::new();
         for (&node, &potential) in part.nodes().iter().zip(loaded) {
@@ -102,8 +105,6 @@ impl Exact {
             (entry - loaded[u.index()] - loaded[v.index()] + constant) * part.scale
         };
 
-        let apart: Vec<Ends> = pairs.iter().copied().filter(|[u, v]| u != v).collect();
-        let mut entries = part.entries(&apart, job)?.into_iter();
         // The energy of e_u − μ is at least (1 − μ_u)²/d_u, which often spares solving for it.
         let floor = |end: Position| {
             let node = part.nodes()[end.index()];

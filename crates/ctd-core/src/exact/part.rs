@@ -273,7 +273,9 @@ fn group_by_hub(pairs: &[Ends], chosen: &[usize], nodes: usize) -> Vec<(Ends, u3
     chosen.iter().flat_map(|&i| pairs[i]).for_each(|end| counts[end.index()] += 1);
     let turn = |&i: &usize| {
         let [u, v] = pairs[i];
-        (if (counts[u.index()], u) >= (counts[v.index()], v) { [u, v] } else { [v, u] }, i as u32)
+        // A lone pair takes its target's column, which has the diagonal entry that a hitting time needs.
+        let leads = counts[u.index()] > 1 && (counts[u.index()], u) >= (counts[v.index()], v);
+        (if leads { [u, v] } else { [v, u] }, i as u32)
     };
     let mut turned: Vec<(Ends, u32)> = chosen.iter().map(turn).collect();
     turned.par_sort_unstable_by_key(|&([hub, other], _)| u64::from(hub.0) << 32 | u64::from(other.0));

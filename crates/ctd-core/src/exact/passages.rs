@@ -60,8 +60,9 @@ impl Exact {
         totals: &[f64],
         job: &Job,
     ) -> Result<Vec<Estimate>> {
-        let loaded = self.loaded(part, mass, totals, job)?;
-        let entries = part.entries(pairs, job)?;
+        let (loaded, entries) =
+            rayon::join(|| self.loaded(part, mass, totals, job), || part.entries(pairs, job));
+        let (loaded, entries) = (loaded?, entries?);
         let (targets, slots) = distinct(pairs.iter().map(|pair| pair[1]), part.nodes().len());
         let diagonal = part.diagonal(&targets, job)?;
         let passage = |(&[u, v], entry): (&Ends, Estimate)| {

@@ -10,7 +10,7 @@ use crate::graph::Buckets;
 use crate::simd::{InstructionSet, Lanes, prefetch};
 
 /// How many entries ahead to prefetch: about a trip to memory.
-const AHEAD: usize = 24;
+const AHEAD: usize = 64;
 
 /// Rows that are summed in a strip's own precision.
 const RUN: usize = 64;

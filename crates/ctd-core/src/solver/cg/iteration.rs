@@ -2,9 +2,11 @@
 //!
 //! For any x, with r = b − Lx:  bᵀGb = (2bᵀx − xᵀLx) + rᵀGr.  The first term is evaluated in f64, and
 //! the second, which is also x's squared error in the energy norm, is gauged by rᵀM⁻¹r. No answer
-//! rests on the recurrence: each round ends with a true residual, and another round starts from it
-//! if need be. With x in f64 that is iterative refinement.
+//! rests on the recurrence alone. A residual that has drifted from it shows in the first term, so that
+//! must agree with the recurrence's own. If it does not, a true residual is taken, and another round
+//! starts from that if need be. With x in f64 that is iterative refinement.
 
+use super::currents::Currents;
 use super::operator::Operator;
 use super::sweeps::{System, Vectors};
 use crate::simd::{InstructionSet, Lanes, Real};
@@ -26,18 +28,10 @@ const LEAST_PROGRESS: f64 = 0.25;
 /// come are overestimated, so they end about as accurate as near pairs do.
 const SETTLED: f64 = 0.4;
 
-/// The right-hand sides: `amounts` at the nodes `at`.
-pub(super) struct Currents<'a, B, const N: usize> {
-    pub at: &'a [u32],
-    pub amounts: &'a [Lanes<B, N>],
-    /// Energy already accounted for by exact elimination.
-    pub known: Lanes<f64, N>,
-    /// Whether each system is (what is left of) a unit current between two nodes.
-    pub are_pairs: bool,
-    /// Pairs of nodes whose differences of potential must settle too. With currents at every node, far
-    /// pairs hang on a few smooth modes, which the energy barely notices.
-    pub watched: &'a [[u32; 2]],
-}
+/// The true energy vouches for the recurrence if the two differ by under this share of the tolerance,
+/// and the tolerance is far enough above rounding for that to be seen.
+const AGREEMENT: f64 = 0.25;
+const LEAST_VOUCHED: f64 = 1e-11;
 
 /// How one system ended.
 #[derive(Clone, Copy, Debug)]
@@ -102,32 +96,39 @@ pub(super) struct Iteration<'a, T> {
 }
 
 impl<T: Real> Iteration<'_, T> {
+    /// The recurrence drifts from the true residual by about this share of its starting energy.
+    const DRIFT: f64 = 1e4 * T::EPSILON * T::EPSILON;
+
     /// Solves into `vectors.x`. A lane's result does not depend on the other lanes.
     pub fn run<X: Real, const N: usize>(
         &self,
         vectors: &mut Vectors<T, X, N>,
         b: &Currents<'_, impl Real, N>,
     ) -> Result<[Outcome; N]> {
-        vectors.x.fill(Lanes::zero());
-        vectors.excess.fill(Lanes::zero());
-        subtract_currents(vectors, b);
         let mut lanes = self.begin(b);
         let cap = self.cap(vectors, b, &mut lanes);
-        loop {
-            self.judge(vectors, &mut lanes, cap);
-            if lanes.iter().all(|lane| lane.outcome.is_some()) {
-                break;
+        self.judge(self.start(vectors, b, &lanes, cap), &mut lanes);
+        let is_done = |lanes: &[Lane; N]| lanes.iter().all(|lane| lane.outcome.is_some());
+        let mut may_vouch = self.tolerance >= LEAST_VOUCHED;
+        while !is_done(&lanes) {
+            let mut step = self.descend(vectors, &mut lanes, cap, b.watched())?;
+            if std::mem::take(&mut may_vouch) {
+                let step = std::mem::replace(&mut step, Lanes::zero());
+                self.vouch(self.lower_bounds::<X, N, false>(vectors, b, step), &mut lanes);
+                if is_done(&lanes) {
+                    break;
+                }
             }
-            let step = self.descend(vectors, &mut lanes, cap, b.watched)?;
-            let quadratic = self.simd.run(
-                #[inline(always)]
-                || vectors.verify(self.true_operator, step),
-            );
-            let linear = subtract_currents(vectors, b);
-            for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.outcome.is_none()) {
-                lane.lower = b.known.0[i] + (2.0 * linear.0[i] - quadratic.0[i]);
+            let bounds = self.lower_bounds::<X, N, true>(vectors, b, step);
+            for (lane, lower) in lanes.iter_mut().zip(bounds.0).filter(|(lane, _)| lane.outcome.is_none()) {
+                lane.lower = lower;
                 lane.scale = lane.rho.max(lane.round_rho * T::EPSILON.powi(2)).sqrt().recip();
             }
+            let rhos = self.simd.run(
+                #[inline(always)]
+                || vectors.restart(self.system, Lanes::from_fn(|i| lanes[i].scale), cap),
+            );
+            self.judge(rhos, &mut lanes);
         }
         let outcomes = lanes.map(|lane| lane.outcome.unwrap_or(Outcome::FAILED));
         if outcomes.iter().any(|outcome| !outcome.meets(self.tolerance)) {
@@ -138,15 +139,19 @@ impl<T: Real> Iteration<'_, T> {
 
     fn begin<const N: usize>(&self, b: &Currents<'_, impl Real, N>) -> [Lane; N] {
         let mut size = Lanes::<f64, N>::zero();
-        if !b.are_pairs {
-            for (&node, &amount) in b.at.iter().zip(b.amounts) {
-                let amount = amount.cast::<f64>();
-                size += amount * (amount * self.system.inverse_pivots[node as usize].get());
-            }
+        if let Currents::Everywhere { amounts, .. } = *b {
+            self.simd.run(
+                #[inline(always)]
+                || {
+                    for (amount, inverse) in amounts.iter().zip(&self.system.inverse_pivots) {
+                        size += amount.cast::<f64>() * (amount.cast::<f64>() * inverse.get());
+                    }
+                },
+            );
         }
         std::array::from_fn(|i| Lane {
             scale: if size.0[i] > 0.0 { size.0[i].sqrt().recip() } else { 1.0 },
-            lower: b.known.0[i],
+            lower: b.known().0[i],
             rho: 0.0,
             round_rho: f64::INFINITY,
             first_rho: 0.0,
@@ -168,7 +173,7 @@ impl<T: Real> Iteration<'_, T> {
         let (least, most) = self.system.inverse_range;
         let holds =
             |resistance: f64| (PIVOT_RANGE / T::LARGEST..=T::LARGEST / PIVOT_RANGE).contains(&resistance);
-        if !b.are_pairs {
+        if let Currents::Everywhere { .. } = b {
             if least < T::LARGEST.recip() || most > T::LARGEST {
                 lanes.iter_mut().for_each(|lane| lane.outcome = Some(Outcome::FAILED));
             }
@@ -177,35 +182,60 @@ impl<T: Real> Iteration<'_, T> {
         if most <= least * PIVOT_RANGE && holds(least) && holds(most) {
             return none;
         }
-        self.restart(vectors, lanes, none);
-        let rough = b.known + vectors.energy_above(self.system, Lanes::splat(1e3 * T::EPSILON));
+        self.start(vectors, b, lanes, none);
+        let rough = b.known() + vectors.energy_above(self.system, Lanes::splat(1e3 * T::EPSILON));
         for (lane, resistance) in lanes.iter_mut().zip(rough.0) {
             lane.outcome = (!holds(resistance)).then_some(Outcome::FAILED);
         }
         (rough * PIVOT_RANGE).min(none.cast()).cast()
     }
 
-    fn restart<X: Real, const N: usize>(
+    fn start<X: Real, const N: usize>(
         &self,
         vectors: &mut Vectors<T, X, N>,
+        b: &Currents<'_, impl Real, N>,
         lanes: &[Lane; N],
         cap: Lanes<T, N>,
     ) -> Lanes<f64, N> {
-        let scale = Lanes::from_fn(|i| lanes[i].scale);
         self.simd.run(
             #[inline(always)]
-            || vectors.restart(self.system, scale, cap),
+            || vectors.start(self.system, b, Lanes::from_fn(|i| lanes[i].scale), cap),
         )
     }
 
-    /// Takes the true residual, and ends the lanes that are done or can do no better.
-    fn judge<X: Real, const N: usize>(
+    /// Takes the last `step`, and returns 2bᵀx − xᵀLx with the known part. `EXCESS` also leaves Lx − b.
+    fn lower_bounds<X: Real, const N: usize, const EXCESS: bool>(
         &self,
         vectors: &mut Vectors<T, X, N>,
-        lanes: &mut [Lane; N],
-        cap: Lanes<T, N>,
-    ) {
-        let rhos = self.restart(vectors, lanes, cap);
+        b: &Currents<'_, impl Real, N>,
+        step: Lanes<X, N>,
+    ) -> Lanes<f64, N> {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                let quadratic = vectors.evaluate(self.true_operator, step, EXCESS);
+                if EXCESS {
+                    b.subtract_from(&mut vectors.excess, Lanes::splat(1.0));
+                }
+                b.known() + (b.product(&vectors.x) * 2.0 - quadratic)
+            },
+        )
+    }
+
+    /// Ends the lanes that are done by the recurrence, if their true lower `bounds` agree with it.
+    fn vouch<const N: usize>(&self, bounds: Lanes<f64, N>, lanes: &mut [Lane; N]) {
+        for (lane, lower) in lanes.iter_mut().zip(bounds.0).filter(|(lane, _)| lane.outcome.is_none()) {
+            let (estimate, doubt) =
+                (Lane { lower, ..*lane }.estimate(), (lower - lane.lower).abs() / AGREEMENT);
+            let has_drifted = lane.rho < Self::DRIFT * lane.round_rho;
+            if estimate.meets(self.tolerance) && doubt <= self.tolerance * lower && !has_drifted {
+                lane.outcome = Some(Outcome { remainder: estimate.remainder.max(doubt), ..estimate });
+            }
+        }
+    }
+
+    /// Takes the energies `rhos` of true residuals, and ends the lanes that are done or can do no better.
+    fn judge<const N: usize>(&self, rhos: Lanes<f64, N>, lanes: &mut [Lane; N]) {
         for (lane, rho) in lanes.iter_mut().zip(rhos.0).filter(|(lane, _)| lane.outcome.is_none()) {
             lane.rho = rho / lane.scale / lane.scale;
             if lane.iterations == 0 {
@@ -233,8 +263,6 @@ impl<T: Real> Iteration<'_, T> {
         cap: Lanes<T, N>,
         watched: &[[u32; 2]],
     ) -> Result<Lanes<X, N>> {
-        // The recurrence drifts from the true residual by about this share of its starting energy.
-        let drift = (100.0 * T::EPSILON).powi(2);
         let (mut step, mut beta) = (Lanes::<f64, N>::zero(), Lanes::<f64, N>::zero());
         while lanes.iter().any(|lane| lane.moving) {
             self.monitor.check()?;
@@ -262,24 +290,10 @@ impl<T: Real> Iteration<'_, T> {
                 // A little beyond the aim, so that the true residual meets it too.
                 lane.moving = !(lane.estimate().meets(0.95 * self.tolerance)
                     && lane.has_settled(shift, self.tolerance))
-                    && (drift * lane.round_rho..f64::MAX).contains(&rho)
+                    && (Self::DRIFT * lane.round_rho..f64::MAX).contains(&rho)
                     && lane.iterations < self.most_iterations;
             }
         }
         Ok(step.cast())
     }
-}
-
-/// `excess` −= b.  Returns bᵀx.
-fn subtract_currents<T, X: Real, const N: usize>(
-    vectors: &mut Vectors<T, X, N>,
-    b: &Currents<'_, impl Real, N>,
-) -> Lanes<f64, N> {
-    let (x, excess) = (&*vectors.x, &mut *vectors.excess);
-    let mut product = Lanes::zero();
-    for (&node, &amount) in b.at.iter().zip(b.amounts) {
-        excess[node as usize] -= amount.cast();
-        product += amount.cast::<f64>() * x[node as usize].cast();
-    }
-    product
 }

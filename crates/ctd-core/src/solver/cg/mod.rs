@@ -3,6 +3,7 @@
 //! Sixteen f32 systems fill a cache line at each node, so a fetched line is all used. A system that
 //! f32 or the one-sample preconditioner cannot finish is solved again in f64, with a two-sample one.
 
+mod currents;
 mod iteration;
 mod locality;
 mod operator;
@@ -11,12 +12,15 @@ mod projection;
 mod reduction;
 mod sampling;
 mod sweeps;
+mod vicinity;
 
 use std::sync::OnceLock;
 
-use iteration::{Currents, Iteration, Outcome, PIVOT_RANGE};
+use currents::Currents;
+use iteration::{Iteration, Outcome, PIVOT_RANGE};
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
+use vicinity::{Rows, Vicinity};
 
 use super::peel::Peeled;
 use super::signs::Draw;
@@ -33,6 +37,9 @@ const CAREFUL_ITERATIONS: u32 = 2000;
 
 /// Systems in a block of the f64 solver.
 const CAREFUL_LANES: usize = 4;
+
+/// From this many pairs, their head starts repay listing the operator by rows.
+const HEAD_START_PAIRS: usize = 64;
 
 /// A solve that stalls under this relative error has met the limit of f64, and is not tried again.
 const FLOOR: f64 = 1e-11;
@@ -94,7 +101,7 @@ impl ConjugateGradients {
     pub fn memory(peeled: &Peeled) -> (u64, u64) {
         let nodes = peeled.order.len() + peeled.rest.len();
         let block = peeled.rest.len() * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
-        (48 * nodes as u64 + 80 * peeled.edges.len() as u64, block as u64)
+        ((48 * nodes + (56 + Rows::BYTES_PER_EDGE) * peeled.edges.len()) as u64, block as u64)
     }
 
     /// Returns the solver and the network's node at each of its positions.
@@ -157,31 +164,28 @@ impl ConjugateGradients {
         Ok(self.iteration(system, CAREFUL_ITERATIONS, tolerance, job))
     }
 
-    /// The energy of each pair's current, `N` at a time.
+    /// The energy of each pair's current, `N` at a time, with a head start if there are `rows`.
     fn energies<T: Real, const N: usize>(
         &self,
         iteration: &Iteration<'_, T>,
-        pairs: &[Ends],
+        pairs: &[&Injection],
+        rows: Option<&Rows<'_>>,
     ) -> Result<Vec<Outcome>> {
         let blocks: Vec<_> = pairs.chunks(N).collect();
         let sensitivity = &self.sensitivity()[self.reduction.core_start..];
-        let vectors = || Vectors::<T, T, N>::new(self.reduction.core_size);
-        let outcomes = map_with(blocks.len(), self.workers(1), vectors, |vectors, block| {
-            let (mut at, mut amounts, mut known) = (Vec::new(), Vec::new(), Lanes::zero());
-            // Rounding makes stray currents, which no residual in the same precision can show. Their
-            // energy goes with the resistance to the ground, which may be far above the pair's own.
-            let mut exposures = [0.0; N];
-            for (lane, &pair) in blocks[block].iter().enumerate() {
-                let injection = self.reduction.inject(pair);
-                known.0[lane] = injection.known;
-                for (node, amount) in injection.currents {
-                    exposures[lane] += amount.abs() * sensitivity[node as usize];
-                    at.push(node);
-                    amounts.push(Lanes::<f64, N>::from_fn(|other| if other == lane { amount } else { 0.0 }));
-                }
-            }
-            let currents = Currents { at: &at, amounts: &amounts, known, are_pairs: true, watched: &[] };
-            let mut outcomes = iteration.run(vectors, &currents)?;
+        // Rounding makes stray currents, which no residual in the same precision can show. Their
+        // energy goes with the resistance to the ground, which may be far above the pair's own.
+        let exposure = |pair: &Injection| -> f64 {
+            pair.currents.iter().map(|&(node, amount)| amount.abs() * sensitivity[node as usize]).sum()
+        };
+        let workspace = || Ok((Vectors::<T, T, N>::new(self.reduction.core_size)?, rows.map(Vicinity::new)));
+        let outcomes = map_with(blocks.len(), self.workers(1), workspace, |(vectors, vicinity), block| {
+            let advance = |&pair: &&Injection| {
+                vicinity.as_mut().map_or_else(|| pair.clone(), |near| near.advance(pair))
+            };
+            let advanced: Vec<Injection> = blocks[block].iter().map(advance).collect();
+            let exposures = blocks[block].iter().zip(&advanced).map(|(&a, b)| exposure(a).max(exposure(b)));
+            let mut outcomes = iteration.run(vectors, &Currents::<T, N>::Pairs(&advanced))?;
             for (outcome, exposure) in outcomes.iter_mut().zip(exposures) {
                 let magnified =
                     f64::min(exposure * exposure, WEAK_PIVOTS * PIVOT_RANGE * outcome.energy.abs());
@@ -202,7 +206,6 @@ impl ConjugateGradients {
     ) -> Result<Vec<Outcome>> {
         let Reduction { core_start, core_size, .. } = self.reduction;
         let blocks: Vec<_> = columns.chunks(N).collect();
-        let everywhere: Vec<u32> = (0..core_size as u32).collect();
         let workspace =
             || Ok((Vectors::<T, f64, N>::new(core_size)?, Aligned::<Lanes<f64, N>>::zeroed(self.len())?));
         let outcomes = map_with(blocks.len(), self.workers(2), workspace, |(vectors, tile), block| {
@@ -211,13 +214,7 @@ impl ConjugateGradients {
                 #[inline(always)]
                 || self.reduction.restrict(tile),
             );
-            let currents = Currents {
-                at: &everywhere,
-                amounts: &tile[core_start..],
-                known,
-                are_pairs: false,
-                watched: &[],
-            };
+            let currents = Currents::Everywhere { amounts: &tile[core_start..], known, watched: &[] };
             let outcomes = iteration.run(vectors, &currents)?;
             tile[core_start..].copy_from_slice(&vectors.x);
             self.simd.run(
@@ -287,26 +284,28 @@ impl Solver for ConjugateGradients {
     fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         let tolerance = (job.error - 2.0 * ROUNDING).max(ROUNDING);
         // A current that never reaches the core needs no iteration.
-        let settle = |Injection { currents, known }| match currents.is_empty() {
-            true => Outcome { energy: known, remainder: 0.0 },
+        let settle = |injection: &Injection| match injection.currents.is_empty() {
+            true => Outcome { energy: injection.known, remainder: 0.0 },
             false => Outcome::FAILED,
         };
-        let mut outcomes: Vec<Outcome> =
-            pairs.iter().map(|&pair| settle(self.reduction.inject(pair))).collect();
+        let injections: Vec<Injection> = pairs.iter().map(|&pair| self.reduction.inject(pair)).collect();
+        let mut outcomes: Vec<Outcome> = injections.iter().map(settle).collect();
         for careful in [false, true] {
-            let (open, ends): (Vec<usize>, Vec<Ends>) =
-                (0..).zip(pairs).filter(|&(i, _)| !outcomes[i].meets(tolerance)).unzip();
+            let (open, ends): (Vec<usize>, Vec<&Injection>) =
+                (0..).zip(&injections).filter(|&(i, _)| !outcomes[i].meets(tolerance)).unzip();
             if open.is_empty() {
                 break;
             }
             let seconds = open.len() as f64 * self.prices.pair;
             let found = if careful {
                 job.monitor.start("solving in double precision", open.len(), 4.0 * seconds)?;
-                self.energies::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &ends)?
+                self.energies::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &ends, None)?
             } else {
                 job.monitor.start("solving", open.len(), seconds)?;
                 let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
-                with_lanes!(open.len(), self.workers(1), self.energies::<f32>(&quick, &ends))?
+                let Reduction { operator, core_size, .. } = &self.reduction;
+                let rows = (open.len() >= HEAD_START_PAIRS).then(|| Rows::new(operator, *core_size));
+                with_lanes!(open.len(), self.workers(1), self.energies::<f32>(&quick, &ends, rows.as_ref()))?
             };
             open.iter().zip(found).for_each(|(&i, outcome)| outcomes[i] = outcome);
         }

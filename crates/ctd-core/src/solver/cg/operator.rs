@@ -13,7 +13,7 @@ use crate::solver::network::Edge;
 pub(super) const CHUNK: usize = 256;
 
 /// How many entries ahead to prefetch: about a trip to memory.
-pub(super) const AHEAD: usize = 24;
+pub(super) const AHEAD: usize = 48;
 
 /// Edges and stars, grouped by the chunk of their earliest node.
 pub(super) struct Operator<T> {
@@ -67,7 +67,7 @@ impl Operator<f64> {
 }
 
 impl<T: Real> Operator<T> {
-    /// Adds one chunk's part of Lx to `out`, and returns its part of xᵀLx.
+    /// Adds one chunk's part of Lx to `out`, if there is one, and returns its part of xᵀLx.
     ///
     /// It touches no node before the chunk. The arithmetic is in `T`, on differences of potentials.
     #[inline(always)]
@@ -75,9 +75,9 @@ impl<T: Real> Operator<T> {
         &self,
         chunk: usize,
         x: &[Lanes<X, N>],
-        out: &mut [Lanes<X, N>],
+        out: Option<&mut [Lanes<X, N>]>,
     ) -> Lanes<T, N> {
-        let out = &mut out[..x.len()];
+        let mut out = out.map(|out| &mut out[..x.len()]);
         let mut energy = Lanes::zero();
         let all_ends = &*self.ends;
         let edges = self.edge_chunks[chunk] as usize..self.edge_chunks[chunk + 1] as usize;
@@ -85,13 +85,15 @@ impl<T: Real> Operator<T> {
             edges.clone().zip(&all_ends[edges.clone()]).zip(&self.weights[edges]).rev()
         {
             let [_, coming] = all_ends[edge.saturating_sub(AHEAD)];
-            prefetch(out, coming as usize);
             prefetch(x, coming as usize);
             let drop = x[a as usize].cast::<T>() - x[b as usize].cast();
             let flow = drop * weight;
             energy += flow * drop;
-            out[a as usize] += flow.cast();
-            out[b as usize] -= flow.cast();
+            if let Some(out) = &mut out {
+                prefetch(out, coming as usize);
+                out[a as usize] += flow.cast();
+                out[b as usize] -= flow.cast();
+            }
         }
 
         let stars = &self.stars;
@@ -100,7 +102,7 @@ impl<T: Real> Operator<T> {
             let mut centre = Lanes::zero();
             for ((leaf, share), coming) in stars.column_and_coming(star, -(AHEAD as isize)) {
                 prefetch(x, coming);
-                prefetch(out, coming);
+                out.iter().for_each(|out| prefetch(out, coming));
                 centre += (x[leaf].cast() - base) * share;
             }
             let total = T::of(stars.pivots[star]);
@@ -108,7 +110,9 @@ impl<T: Real> Operator<T> {
                 let drop = x[leaf].cast() - base - centre;
                 let flow = drop * (share * total);
                 energy += flow * drop;
-                out[leaf] += flow.cast();
+                if let Some(out) = &mut out {
+                    out[leaf] += flow.cast();
+                }
             }
         }
         energy

@@ -48,7 +48,7 @@ impl ConjugateGradients {
                     columns.pivots[column].recip()
                 } else {
                     for ((parent, share), coming) in
-                        self.quick.factor.column_and_coming(position - start, AHEAD as isize)
+                        self.quick.factor.column_and_coming(position - start, 2 * AHEAD as isize)
                     {
                         prefetch(r, start + coming);
                         r[start + parent] += current * T::of(share.get());

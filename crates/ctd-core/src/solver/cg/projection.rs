@@ -2,7 +2,8 @@
 //!
 //! Only the core is solved for. An exactly eliminated node takes its parents' mean plus ±1/√D.
 
-use super::iteration::{Currents, Iteration};
+use super::currents::Currents;
+use super::iteration::Iteration;
 use super::sweeps::Vectors;
 use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
 use crate::aligned::Aligned;
@@ -17,7 +18,6 @@ impl ConjugateGradients {
     /// Potentials that even double precision cannot give are NaN.
     pub(super) fn random_potentials(&self, job: Job) -> Draw<'_> {
         let (tolerance, core_size) = (job.error.powi(2), self.reduction.core_size);
-        let everywhere: Vec<u32> = (0..core_size as u32).collect();
         let condition = self.condition();
         let holds = move |epsilon: f64| epsilon * epsilon * condition <= tolerance;
         let mut kept = None;
@@ -30,12 +30,12 @@ impl ConjugateGradients {
                     None => kept.insert(Vectors::<f32, f32, BLOCK>::new(core_size)?),
                 };
                 let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, &job);
-                solved = self.solve_signs(&quick, signs, 0, &everywhere, core, vectors)?;
+                solved = self.solve_signs(&quick, signs, 0, core, vectors)?;
                 core.copy_from_slice(&vectors.x);
             }
             if !solved && holds(f64::EPSILON) {
                 kept = None;
-                solved = self.solve_carefully(&self.careful(tolerance, &job)?, signs, &everywhere, core)?;
+                solved = self.solve_carefully(&self.careful(tolerance, &job)?, signs, core)?;
             }
             if !solved {
                 core.fill(Lanes::splat(f32::NAN));
@@ -59,13 +59,12 @@ impl ConjugateGradients {
         &self,
         iteration: &Iteration<'_, f64>,
         signs: Signs,
-        everywhere: &[u32],
         core: &mut [Draws],
     ) -> Result<bool> {
         let mut vectors = Vectors::<f64, f64, CAREFUL_LANES>::new(core.len())?;
         let mut currents = Aligned::zeroed(core.len())?;
         for first in (0..BLOCK).step_by(CAREFUL_LANES) {
-            if !self.solve_signs(iteration, signs, first, everywhere, &mut currents, &mut vectors)? {
+            if !self.solve_signs(iteration, signs, first, &mut currents, &mut vectors)? {
                 return Ok(false);
             }
             for (row, x) in core.iter_mut().zip(vectors.x.iter()) {
@@ -81,7 +80,6 @@ impl ConjugateGradients {
         iteration: &Iteration<'_, T>,
         signs: Signs,
         first: usize,
-        everywhere: &[u32],
         currents: &mut [Lanes<T, N>],
         vectors: &mut Vectors<T, T, N>,
     ) -> Result<bool> {
@@ -91,8 +89,7 @@ impl ConjugateGradients {
         );
         let node = |index: u64| (signs.branch(3).bits(index) % currents.len() as u64) as u32;
         let watched = &Vec::from_iter((0..WATCHED).map(|pair| [node(2 * pair), node(2 * pair + 1)]));
-        let currents =
-            Currents { at: everywhere, amounts: currents, known: Lanes::zero(), are_pairs: false, watched };
+        let currents = Currents::Everywhere { amounts: currents, known: Lanes::zero(), watched };
         Ok(iteration.run(vectors, &currents)?.iter().all(|outcome| outcome.meets(iteration.tolerance)))
     }
 

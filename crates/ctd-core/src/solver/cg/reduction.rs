@@ -34,6 +34,7 @@ pub(super) struct Reduction {
 }
 
 /// A pair's current where it enters the core, and the energy that it spent before.
+#[derive(Clone)]
 pub(super) struct Injection {
     pub currents: Vec<(u32, f64)>,
     pub known: f64,

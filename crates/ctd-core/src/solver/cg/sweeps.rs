@@ -3,11 +3,15 @@
 //! With the preconditioner M = F D Fᵀ, the residual r and the direction p are kept multiplied by F⁻¹
 //! and Fᵀ. Then everything in an iteration fuses into two sweeps: one backward, one forward.
 
+use super::currents::Currents;
 use super::operator::{AHEAD, CHUNK, Operator};
 use crate::Result;
 use crate::aligned::Aligned;
 use crate::simd::{Lanes, Real, prefetch};
 use crate::solver::columns::Columns;
+
+/// The scattered reads crowd out the processor's own prefetching, so rows are fetched this far ahead too.
+const ROWS_AHEAD: usize = 16;
 
 /// The operator and its approximate factor in one precision.
 pub(super) struct System<T> {
@@ -38,7 +42,7 @@ impl<T: Real> System<T> {
 /// The vectors of `N` systems that iterate in precision `T` and keep their solutions in `X`.
 pub(super) struct Vectors<T, X, const N: usize> {
     pub x: Aligned<Lanes<X, N>>,
-    /// Lx − b, when it has just been computed.
+    /// Lx − b, when it has just been computed. Most solves never touch its pages.
     pub excess: Aligned<Lanes<X, N>>,
     /// F⁻¹ times the residual.
     r: Aligned<Lanes<T, N>>,
@@ -83,6 +87,11 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         let mut energy = Lanes::zero();
         for (chunk, range) in chunks(nodes).rev() {
             for k in range.rev() {
+                let coming = k.wrapping_sub(ROWS_AHEAD);
+                prefetch(x, coming);
+                for vector in [&*t, r, &*p, &*q] {
+                    prefetch(vector, coming);
+                }
                 x[k] += t[k].cast() * step;
                 p[k] = r[k] * system.inverse_pivot(k, cap) + p[k] * beta;
                 q[k] = Lanes::zero();
@@ -100,7 +109,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                 }
                 t[k] = base + offset;
             }
-            energy += system.operator.apply(chunk, t, q).widen();
+            energy += system.operator.apply(chunk, t, Some(q)).widen();
         }
         energy
     }
@@ -121,7 +130,9 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
             let mut partial = Lanes::zero();
             for k in range {
                 let current = q[k];
-                for ((parent, share), coming) in factor.column_and_coming(k, AHEAD as isize) {
+                prefetch(q, k + 4 * ROWS_AHEAD);
+                prefetch(r, k + ROWS_AHEAD);
+                for ((parent, share), coming) in factor.column_and_coming(k, 2 * AHEAD as isize) {
                     prefetch(q, coming);
                     q[parent] += current * share;
                 }
@@ -131,6 +142,21 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
             rho += partial.widen();
         }
         rho
+    }
+
+    /// Starts from x = 0 and the residual b · `scale`, and returns its energy under M.
+    #[inline(always)]
+    pub fn start(
+        &mut self,
+        system: &System<T>,
+        b: &Currents<'_, impl Real, N>,
+        scale: Lanes<f64, N>,
+        cap: Lanes<T, N>,
+    ) -> Lanes<f64, N> {
+        self.x.fill(Lanes::zero());
+        self.q.fill(Lanes::zero());
+        b.subtract_from(&mut self.q, scale);
+        self.forward(system, T::of(0.0), Lanes::splat(T::of(1.0)), cap)
     }
 
     /// Starts afresh from the residual −`excess` · `scale`, and returns its energy under M.
@@ -143,18 +169,25 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         self.forward(system, T::of(0.0), Lanes::splat(T::of(1.0)), cap)
     }
 
-    /// x += step · t;  `excess` ← Lx.  Returns xᵀLx, summed in f64 on the true weights.
+    /// x += step · t, and `excess` ← Lx `with_excess`.  Returns xᵀLx, summed in f64 on the true weights.
     #[inline(always)]
-    pub fn verify(&mut self, operator: &Operator<f64>, step: Lanes<X, N>) -> Lanes<f64, N> {
+    pub fn evaluate(
+        &mut self,
+        operator: &Operator<f64>,
+        step: Lanes<X, N>,
+        with_excess: bool,
+    ) -> Lanes<f64, N> {
         let nodes = self.x.len();
         let (x, excess, t) = (&mut self.x[..nodes], &mut self.excess[..nodes], &self.t[..nodes]);
         let mut energy = Lanes::zero();
         for (chunk, range) in chunks(nodes).rev() {
             for k in range.rev() {
                 x[k] += t[k].cast() * step;
-                excess[k] = Lanes::zero();
+                if with_excess {
+                    excess[k] = Lanes::zero();
+                }
             }
-            energy += operator.apply(chunk, x, excess);
+            energy += operator.apply(chunk, x, with_excess.then_some(excess));
         }
         energy
     }
