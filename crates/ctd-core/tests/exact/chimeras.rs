@@ -4,7 +4,7 @@ use ctd_core::{Graph, Job, Measure, Pair, Settings, SolverKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::graphs::{all_pairs, chimera, random_pairs};
+use crate::graphs::{all_pairs, chimera, lattice, random_pairs};
 use crate::reference::{Fractions, by_star_mesh};
 use crate::{assert_near, every_way, prepare, prepare_with, values};
 
@@ -73,6 +73,30 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    /// So many pairs get a head start from their vicinities, and lattices are ordered by dissection.
+    #[test]
+    fn the_solvers_agree_on_many_pairs_of_large_graphs(seed: u64, decades in decades()) {
+        let (cube, plane) = (lattice(seed, [20, 20], 200, decades / 4.0), lattice(seed, [110, 1], 60, decades / 4.0));
+        for graph in [chimera(seed, 14, 260, decades), cube, plane] {
+            let some_edges = graph.edges().iter().copied().step_by(graph.edge_count() / 40);
+            let pairs: Vec<Pair> = random_pairs(&graph, 120, seed).into_iter().chain(some_edges).collect();
+            check_against_factor(&graph, &pairs, seed);
+        }
+    }
+}
+
+fn check_against_factor(graph: &Graph, pairs: &[Pair], seed: u64) {
+    let iterative =
+        prepare_with(graph, Settings { solver: Some(SolverKind::Cg), seed, ..Settings::default() });
+    let right = values(&prepare(graph, SolverKind::Cholesky), pairs, Measure::Resistance);
+    for (found, right) in values(&iterative, pairs, Measure::Resistance).into_iter().zip(right) {
+        assert_near(found, right, right, seed);
+    }
+}
+
 fn check_potentials(seed: u64, decades: f64) {
     let graph = chimera(seed, 3, 5, decades);
     let mut currents = vec![0.0; graph.node_count()];
@@ -108,11 +132,6 @@ fn resistances_within_strong_clusters_far_from_the_ground() {
     for (seed, decades, pair) in known.into_iter().chain((0..300).map(|seed| (seed, 30.0, [0, 1]))) {
         let graph = chimera(seed, 7, 70, decades);
         let pairs = [vec![pair], random_pairs(&graph, 60, seed)].concat();
-        let iterative =
-            prepare_with(&graph, Settings { solver: Some(SolverKind::Cg), seed, ..Settings::default() });
-        let right = values(&prepare(&graph, SolverKind::Cholesky), &pairs, Measure::Resistance);
-        for (found, right) in values(&iterative, &pairs, Measure::Resistance).into_iter().zip(right) {
-            assert_near(found, right, right, seed);
-        }
+        check_against_factor(&graph, &pairs, seed);
     }
 }

@@ -21,6 +21,17 @@ pub fn torus(side: Node) -> impl Iterator<Item = Pair> {
         .flat_map(move |u| [[u, u / side * side + (u + 1) % side], [u, (u + side) % (side * side)]])
 }
 
+/// A lattice of three dimensions, one deep if need be, in which one node in `holes` has no edges.
+pub fn lattice(seed: u64, [side, depth]: [Node; 2], holes: u32, decades: f64) -> Graph {
+    let (random, nodes) = (&mut random(seed), side * side * depth);
+    let is_open: Vec<bool> = (0..nodes).map(|_| !random.random_ratio(1, holes)).collect();
+    let steps = [(1, side), (side, side * side), (side * side, nodes)];
+    let ends = (0..nodes)
+        .flat_map(|u| steps.map(|(step, period)| (u % period + step < period).then_some([u, u + step])));
+    let open = ends.flatten().filter(|ends| ends.iter().all(|&end| is_open[end as usize]));
+    Graph::from_edges(open.map(|[u, v]| (u, v, 10f64.powf(decades * random.random::<f64>())))).unwrap()
+}
+
 pub fn random_pairs(graph: &Graph, count: usize, seed: u64) -> Vec<Pair> {
     let mut random = random(seed);
     (0..count).map(|_| [0; 2].map(|_| random.random_range(graph.nodes()))).collect()

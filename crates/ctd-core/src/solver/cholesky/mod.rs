@@ -3,6 +3,7 @@
 //! Factoring never subtracts, so accuracy does not depend on the range of the weights.
 
 mod cut;
+mod dissection;
 mod elimination_tree;
 mod numeric;
 mod ordering;
@@ -169,16 +170,15 @@ impl Cholesky {
         down: impl DoubleEndedIterator<Item = &'a Supernode>,
         tile: &mut [Row],
     ) {
-        let mut substitution =
-            Substitution { structure: &self.structure, panels: &self.panels, front: Vec::new() };
+        let (structure, panels) = (&self.structure, &*self.panels);
         self.simd.run(
             #[inline(always)]
             || {
                 for supernode in up {
-                    substitution.forward(supernode, tile);
+                    Substitution::new(structure, panels, supernode).forward(tile);
                 }
                 for supernode in down.rev() {
-                    substitution.backward(supernode, tile);
+                    Substitution::new(structure, panels, supernode).backward(tile);
                 }
             },
         );

@@ -1,0 +1,103 @@
+//! Nested dissection by breadth-first levels (George and Liu), for lattices.
+//!
+//! A level of a lattice is as short a cut as there is. Dissection then halves the work of factoring
+//! beside minimum degree, and runs in parallel. The ragged levels of other graphs make it the worse order.
+
+use super::ordering::minimum_degree;
+use crate::Result;
+use crate::graph::Buckets;
+use crate::solver::network::Edge;
+
+/// Pieces of up to this many nodes are left to minimum degree.
+const LEAF: usize = 2048;
+
+/// In a lattice, this share of the nodes has the greatest degree. The rest lie on borders and around holes.
+const INNER_SHARE: f64 = 0.85;
+
+/// A cut must leave this share of the nodes on its smaller side, and may take at most this share itself.
+const LEAST_SIDE: f64 = 0.1;
+const WIDEST_CUT: f64 = 0.1;
+
+const OUTSIDE: u32 = u32::MAX;
+
+/// Some of a graph's nodes, numbered from 0, and the edges among them.
+struct Piece {
+    names: Vec<u32>,
+    rows: Buckets<u32>,
+}
+
+/// An order of the nodes, or `None` unless they form a large lattice.
+pub(super) fn of_lattice(nodes: usize, edges: &[Edge]) -> Option<Result<Vec<u32>>> {
+    let mut degrees = vec![0u32; nodes];
+    edges.iter().flat_map(|edge| edge.ends).for_each(|end| degrees[end as usize] += 1);
+    let greatest = degrees.iter().max()?;
+    let inner = degrees.iter().filter(|&degree| degree == greatest).count();
+    (nodes > LEAF && inner as f64 >= INNER_SHARE * nodes as f64).then(|| {
+        let rows =
+            Buckets::new(nodes, || edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]));
+        Piece { names: (0..nodes as u32).collect(), rows }.order()
+    })
+}
+
+impl Piece {
+    fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Both sides of a cut, each in its own order, and then the cut.
+    fn order(self) -> Result<Vec<u32>> {
+        let Some([near, cut, far]) = (self.len() > LEAF).then(|| self.split()).flatten() else {
+            let earlier = |node| self.rows.get(node as usize).iter().filter(move |&&other| other < node);
+            let upper = Buckets::new(self.len(), || {
+                (0..self.len() as u32).flat_map(|node| earlier(node).map(move |&other| (node, other)))
+            });
+            return Ok(minimum_degree(&upper)?.iter().map(|&node| self.names[node as usize]).collect());
+        };
+        let (near, far) = rayon::join(|| self.select(&near), || self.select(&far));
+        let cut = cut.iter().map(|&node| self.names[node as usize]).collect();
+        drop(self);
+        let (near, far) = rayon::join(|| near.order(), || far.order());
+        Ok([near?, far?, cut].concat())
+    }
+
+    /// The nodes before, in and after the narrowest level near the middle, if that is a useful cut.
+    fn split(&self) -> Option<[Vec<u32>; 3]> {
+        // Pieces are numbered breadth-first, so the last node lies at a far end.
+        let (mut queue, mut levels) = (Vec::with_capacity(self.len()), Vec::new());
+        let (mut is_seen, mut seeds) = (vec![false; self.len()], (0..self.len() as u32).rev());
+        let mut head = 0;
+        while head < self.len() {
+            levels.push(head..queue.len());
+            // An empty level stands between two components.
+            let seed = if head == queue.len() { seeds.find(|&seed| !is_seen[seed as usize]) } else { None };
+            seed.iter().for_each(|&seed| is_seen[seed as usize] = true);
+            for place in std::mem::replace(&mut head, queue.len())..queue.len() {
+                let row = self.rows.get(queue[place] as usize).iter();
+                queue.extend(row.filter(|&&other| !std::mem::replace(&mut is_seen[other as usize], true)));
+            }
+            queue.extend(seed);
+        }
+        let share = |count: usize| count as f64 / self.len() as f64;
+        let cost = |level: &std::ops::Range<usize>| {
+            let balance = share(level.start) * share(self.len() - level.end);
+            (1 + level.len()) as f64 / (balance * balance)
+        };
+        let is_useful = |level: &std::ops::Range<usize>| {
+            share(level.start.min(self.len() - level.end)) >= LEAST_SIDE && share(level.len()) <= WIDEST_CUT
+        };
+        let cut = levels.into_iter().filter(is_useful).min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+        Some([0..cut.start, cut.clone(), cut.end..self.len()].map(|places| queue[places].to_vec()))
+    }
+
+    fn select(&self, nodes: &[u32]) -> Self {
+        let mut numbers = vec![OUTSIDE; self.len()];
+        nodes.iter().zip(0..).for_each(|(&node, number)| numbers[node as usize] = number);
+        let mut rows = Buckets { starts: vec![0], items: Vec::with_capacity(self.rows.items.len() / 2) };
+        for &node in nodes {
+            let row = self.rows.get(node as usize).iter().map(|&other| numbers[other as usize]);
+            rows.items.extend(row.filter(|&number| number != OUTSIDE));
+            rows.starts.push(rows.items.len() as u32);
+        }
+        Self { names: nodes.iter().map(|&node| self.names[node as usize]).collect(), rows }
+    }
+}
