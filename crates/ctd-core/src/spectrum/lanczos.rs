@@ -28,6 +28,10 @@ const LEAST_GAIN: f64 = 4.0;
 /// The usual number of steps, for predictions.
 pub(super) const USUAL_STEPS: usize = 8;
 
+/// A random block is nearly all small θ, and each of the first steps only cuts the number that matter by
+/// about this factor. Plain products do that as well, and leave nothing to keep in the basis.
+const BULK_PER_STEP: usize = 15;
+
 /// The aim of an iterative solve, near the best that it can do.
 const SOLVE_ERROR: f64 = 1e-12;
 
@@ -132,6 +136,11 @@ impl Lanczos<'_> {
         let mut tiles = tiles.collect::<Result<Vec<_>>>()?;
         self.scramble(&mut next, 0);
         self.orthonormalise(&mut next, &[], 0, 0.0).ok_or_else(overflow)?;
+        for _ in 0..(nodes / width).ilog(BULK_PER_STEP) {
+            self.multiply(&next, &mut tiles)?;
+            next.join(&tiles);
+            self.orthonormalise(&mut next, &[], 0, 0.0).ok_or_else(overflow)?;
+        }
         let (mut basis, mut spare) = (Vec::new(), Vec::new());
         // VᵀMAV for the basis V; the first block that the next product is not orthogonal to; and A's errors.
         let (mut projected, mut coupled, mut noise) = (Mat::zeros(0, 0), 0, 0.0f64);
@@ -141,7 +150,8 @@ impl Lanczos<'_> {
             let room = spare.pop().map_or_else(|| Block::zeroed(nodes, width), Ok)?;
             basis.push(std::mem::replace(&mut next, room));
             let (last, size) = (basis.len() - 1, basis.len() * width);
-            solve_error = solve_error.max(self.multiply(&basis[last], &mut tiles, &mut next)?);
+            solve_error = solve_error.max(self.multiply(&basis[last], &mut tiles)?);
+            next.join(&tiles);
             let weights = self.orthonormalise(&mut next, &basis, coupled, slack).ok_or_else(overflow)?;
             let (above, onto_next) = weights.split_at_row(weights.nrows() - width);
             projected.resize_with(size, size, |_, _| 0.0);
@@ -204,15 +214,14 @@ impl Lanczos<'_> {
         }
     }
 
-    /// `out` ← A · `block`, up to a constant. Returns the largest error of a column in the energy norm.
-    fn multiply(&self, block: &Block<f64>, tiles: &mut [Block<f64>], out: &mut Block<f64>) -> Result<f64> {
+    /// `tiles` ← A · `block`, up to a constant. Returns the largest error of a column in the energy norm.
+    fn multiply(&self, block: &Block<f64>, tiles: &mut [Block<f64>]) -> Result<f64> {
         let job = &Job { error: SOLVE_ERROR, monitor: self.pencil.monitor.muted() };
         let solve = |(number, tile): (usize, &mut Block<f64>)| {
             tile.weigh(block, number * WIDTH_STEP, &self.pencil.masses);
             self.solver.solve_tile(bytemuck::cast_slice_mut(&mut tile.values), job)
         };
         let errors: Vec<f64> = tiles.par_iter_mut().enumerate().map(solve).collect::<Result<_>>()?;
-        out.join(tiles);
         Ok(errors.into_iter().fold(0.0, f64::max))
     }
 
