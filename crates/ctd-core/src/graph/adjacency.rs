@@ -6,6 +6,10 @@ use rayon::prelude::*;
 
 use super::{Node, Pair};
 use crate::Array;
+use crate::simd::prefetch;
+
+/// Items that a counting sort places together.
+const BATCH: usize = 128;
 
 /// Items grouped by a small whole key, each group in the order of arrival.
 #[derive(Clone, Debug, Default)]
@@ -23,11 +27,24 @@ impl<T: Copy + Default> Buckets<T> {
             starts[key] += starts[key - 1];
         }
         let mut items = vec![T::default(); starts[keys + 1] as usize];
-        keyed().for_each(|(key, item)| {
-            let next = &mut starts[key as usize + 1];
-            items[*next as usize] = item;
-            *next += 1;
+        // All the places of a batch are fetched before any is written, so that the cache misses overlap.
+        let mut place = |batch: &mut [(u32, T)]| {
+            for (key, _) in batch.iter_mut() {
+                let next = &mut starts[*key as usize + 1];
+                *key = std::mem::replace(next, *next + 1);
+                prefetch(&items, *key as usize);
+            }
+            batch.iter().for_each(|&(place, item)| items[place as usize] = item);
+        };
+        let mut batch = [(0, T::default()); BATCH];
+        let left = keyed().fold(0, |count, entry| {
+            batch[count % BATCH] = entry;
+            if count + 1 == BATCH {
+                place(&mut batch);
+            }
+            (count + 1) % BATCH
         });
+        place(&mut batch[..left]);
         starts.pop();
         Self { starts, items }
     }
@@ -37,7 +54,7 @@ impl Buckets<(Node, u32)> {
     /// Each node's neighbours, with the number of the edge to each.
     pub fn both_ways(nodes: usize, ends: &[Pair]) -> Self {
         let halves = |(&[u, v], edge): (&Pair, u32)| {
-            std::iter::once((u, (v, edge))).chain((u != v).then_some((v, (u, edge))))
+            [(u, (v, edge)), (v, (u, edge))].into_iter().take(1 + usize::from(u != v))
         };
         Self::new(nodes, || ends.iter().zip(0..).flat_map(halves))
     }

@@ -4,6 +4,7 @@ mod adjacency;
 mod components;
 mod matrices;
 mod rows;
+mod sorted;
 mod stored;
 
 use std::sync::{Arc, OnceLock};

@@ -1,8 +1,6 @@
 //! From rows of edges to a graph: the one place that knows the rules for weights, costs and repeats.
 
-use rayon::prelude::*;
-
-use super::{Buckets, Graph, MAX_EDGES, MAX_NODES, Pair, check_range};
+use super::{Buckets, Graph, MAX_EDGES, MAX_NODES, Pair, check_range, sorted};
 use crate::{Error, Result};
 
 /// Two directions this close are equal: a matrix that is symmetric up to rounding is symmetric.
@@ -82,15 +80,32 @@ impl EdgeRows {
         let mut weights = self.weights.take().unwrap_or_else(|| vec![1.0; self.ends.len()]);
         let mut costs = self.costs.as_ref().map(|_| vec![0.0; nodes]);
 
-        let merged = if costs.is_none() && !weights.contains(&0.0) && are_sorted_and_distinct(&self.ends) {
+        let is_plain = costs.is_none() && !weights.contains(&0.0);
+        let are_alike = |row: usize, image: usize| are_equal(weights[row], weights[image]);
+        let merged = if is_plain && sorted::are_triangle(&self.ends) {
             Merged::default()
+        } else if is_plain
+            && self.duplicates.is_none()
+            && let Some(key) = sorted::symmetric_key(nodes, &self.ends, are_alike)
+        {
+            let mut repeats = 0;
+            for (weight, pair) in weights.iter_mut().zip(&self.ends) {
+                let is_image = pair[key] > pair[1 - key];
+                (*weight, repeats) = (*weight * f64::from(!is_image), repeats + usize::from(is_image));
+            }
+            Merged { repeats, zeros: 0 }
         } else {
             self.merge(nodes, weighted, &mut weights, &mut costs)?
         };
         if merged != Merged::default() {
-            let mut kept = weights.iter().map(|&weight| weight > 0.0);
-            self.ends.retain(|_| kept.next() == Some(true));
-            weights.retain(|&weight| weight > 0.0);
+            // Without a branch, since half of the rows may go, at random.
+            let mut kept = 0;
+            for row in 0..weights.len() {
+                (self.ends[kept], weights[kept]) = (self.ends[row], weights[row]);
+                kept += usize::from(weights[row] > 0.0);
+            }
+            self.ends.truncate(kept);
+            weights.truncate(kept);
         }
         self.ends.shrink_to_fit();
         weights.shrink_to_fit();
@@ -198,9 +213,7 @@ impl EdgeRows {
             Some(Duplicates::Max) => forward.max.max(backward.max),
             Some(Duplicates::Mean) => (forward.sum + backward.sum) / rows.len() as f64,
             None if !weighted => 1.0,
-            None if backward.rows == 0 || (forward.sum - backward.sum).abs() <= SAME_WEIGHT * forward.sum => {
-                forward.sum
-            }
+            None if backward.rows == 0 || are_equal(forward.sum, backward.sum) => forward.sum,
             None => {
                 return Err(Error::UnequalDirections {
                     from,
@@ -222,21 +235,6 @@ impl EdgeRows {
     }
 }
 
-/// Whether the rows are one triangle of a matrix, by rows or by columns, with no pair twice.
-///
-/// Most programs write edges so, and then repeats can be ruled out with no copy of them.
-fn are_sorted_and_distinct(ends: &[Pair]) -> bool {
-    /// Up to here, comparing every two neighbours is quicker than sorting them.
-    const FEW: usize = 16;
-    let Some(key) = (0..2).find(|&key| ends.is_sorted_by_key(|pair| pair[key])) else { return false };
-    let triangular = ends.iter().all(|[u, v]| u <= v) || ends.iter().all(|[u, v]| u >= v);
-    let distinct = |group: &[Pair]| {
-        if group.len() <= FEW {
-            return (1..group.len()).all(|row| !group[..row].contains(&group[row]));
-        }
-        let mut others: Vec<_> = group.iter().map(|pair| pair[1 - key]).collect();
-        others.sort_unstable();
-        others.is_sorted_by(|a, b| a < b)
-    };
-    triangular && ends.par_chunk_by(|a, b| a[key] == b[key]).all(distinct)
+fn are_equal(forward: f64, backward: f64) -> bool {
+    (forward - backward).abs() <= SAME_WEIGHT * forward
 }

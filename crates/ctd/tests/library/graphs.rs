@@ -79,3 +79,27 @@ fn matrices_and_operators_agree() {
     }
     assert!(Graph::try_from(&sprs::CsMat::<f64>::zero((2, 3))).is_err());
 }
+
+#[test]
+fn a_whole_matrix_in_order_reads_as_it_does_in_any_other() {
+    let entry = |u: u32, v: u32| (u * v % 7 < 3).then_some((u, v, f64::from(1 + u + v)));
+    let by_rows: Vec<_> = (0..40).flat_map(|u| (0..40).filter_map(move |v| entry(u, v))).collect();
+    let by_columns: Vec<_> = by_rows.iter().map(|&(u, v, weight)| (v, u, weight)).collect();
+    let read = |edges: &[_]| {
+        let (graph, merged) = rows(edges).build()?;
+        Ok((graph.edges().to_vec(), graph.weights().to_vec(), merged.repeats))
+    };
+    for whole in [by_rows, by_columns] {
+        let changes = (0..whole.len()).step_by(17).flat_map(|row| {
+            let (mut lacking, mut unequal) = (whole.clone(), whole.clone());
+            lacking.remove(row);
+            unequal[row].2 += 1.0;
+            [lacking, unequal]
+        });
+        for edges in changes.chain([whole.clone()]) {
+            // A row of weight zero is no edge, but breaks the order.
+            let unsorted: ctd::Result<_> = read(&[&edges[..], &[(0, 0, 0.0)]].concat());
+            assert_eq!(read(&edges), unsorted);
+        }
+    }
+}
