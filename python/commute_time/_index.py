@@ -72,7 +72,8 @@ class Index:
         call, data = Call.on(threads, progress), EdgeData(num_nodes, edge_weight, edge_cost)
         reading.update(weights=weights, duplicates=duplicates)
         if not isinstance(graph, Index):
-            found = read(call, graph, data, reading)
+            limit = {} if reading.get("knn") is None else {"max_memory": max_memory}
+            found = read(call, graph, data, reading | limit)
         elif any(value is not None for value in (*reading.values(), *vars(data).values())):
             raise ValueError("options on how to read a graph do not apply to an index")
         else:

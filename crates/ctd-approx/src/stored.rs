@@ -157,15 +157,7 @@ impl Sketch {
 /// Random pairs within components, random edges, and a random few of `typical`.
 fn probes(graph: &Graph, typical: &[Pair]) -> [Vec<Pair>; 3] {
     let (components, random) = (graph.components(), &mut Xoshiro256PlusPlus::seed_from_u64(0));
-    let members = components.members();
-    let mut starts = vec![0];
-    components.sizes().iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as usize));
-    let joined = &members[..starts[components.sizes().partition_point(|&size| size > 1)]];
-    let random_pair = |_| {
-        let u = joined[random.random_range(0..joined.len())];
-        [u, members[random.random_range(starts[components.of(u)]..starts[components.of(u) + 1])]]
-    };
-    let pairs: Vec<Pair> = (0..if joined.is_empty() { 0 } else { PROBES }).map(random_pair).collect();
+    let pairs = components.random_pairs(PROBES, 1, random.random());
     [pairs.as_slice(), graph.edges(), typical].map(|pairs| {
         let mut few: Vec<Pair> = match pairs.len() {
             ..=PROBES => pairs.to_vec(),

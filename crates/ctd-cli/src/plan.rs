@@ -102,7 +102,7 @@ impl Plan {
             name,
             task: Box::new(task),
             graph,
-            reading: reading.into(),
+            reading: ReadOptions { max_memory: options.max_memory, ..reading.into() },
             options,
             threads: resources.threads,
             output: output.output.filter(|path| !is_dash(path)),

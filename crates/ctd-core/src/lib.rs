@@ -13,6 +13,7 @@ mod exact;
 pub mod graph;
 pub mod kmeans;
 pub mod measures;
+pub mod memory;
 mod monitor;
 mod parallel;
 pub mod points;

@@ -165,6 +165,7 @@ impl Mul<f64> for Workload {
             diagonal: self.diagonal * times,
             edges: self.edges * times,
             columns: self.columns * times,
+            rankings: self.rankings * times,
             projections: self.projections * times,
             ..self
         }

@@ -47,6 +47,19 @@ impl InstructionSet {
         // NEON is part of every 64-bit Arm target, so there the plain build already uses it.
         kernel()
     }
+
+    /// The same for a kernel that names its vectors.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn dispatch<K: pulp::WithSimd>(self, kernel: K) -> K::Output {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => pulp::x86::V3::try_new().map_or(pulp::Arch::Scalar, pulp::Arch::V3),
+            Self::Portable => pulp::Arch::Scalar,
+            _ => pulp::Arch::new(),
+        }
+        .dispatch(kernel)
+    }
 }
 
 /// The fastest available, unless the environment variable `CTD_SIMD` names another available one.

@@ -121,12 +121,14 @@ pub struct ReadOptions {
     pub average: Option<Average>,
     /// Reads users on the left and items on the right, and ignores ratings unless weights are asked for.
     pub ratings: bool,
+    /// The bytes that the search for nearest points may use; by default, what the machine has free.
+    pub max_memory: Option<u64>,
     /// Can cancel the reading.
     pub monitor: Monitor,
 }
 
 impl ReadOptions {
-    /// The flags, such as `--weights`, of the options that are set. `ratings` and `monitor` have none.
+    /// The flags, such as `--weights`, of the options that are set. Those from `ratings` on are not listed.
     pub fn flags(&self) -> Vec<&'static str> {
         [
             ("--format", self.format.is_some()),

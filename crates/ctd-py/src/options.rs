@@ -39,6 +39,12 @@ fn column(value: &Bound<'_, PyAny>) -> ColumnName {
     value.to_string().as_str().into()
 }
 
+/// A number, or text such as `8G`.
+fn bytes(value: &Bound<'_, PyAny>) -> PyResult<u64> {
+    let text = value.extract::<f64>().map_or_else(|_| value.to_string(), |bytes| bytes.to_string());
+    ctd_cli::size(&text).map_err(PyValueError::new_err)
+}
+
 pub fn reading(keywords: &Bound<'_, PyDict>) -> PyResult<ReadOptions> {
     let mut options = ReadOptions::default();
     each(keywords, |name, value| {
@@ -61,6 +67,7 @@ pub fn reading(keywords: &Bound<'_, PyDict>) -> PyResult<ReadOptions> {
             "sigma" => options.sigma = Some(value.extract()?),
             "sites" => options.sites = Some(value.extract()?),
             "neighbours" => options.neighbours = Some(word(&value.to_string())?),
+            "max_memory" => options.max_memory = Some(bytes(value)?),
             "average" => options.average = Some(word(&value.to_string())?),
             _ => return Err(unexpected()),
         }
@@ -78,13 +85,7 @@ pub fn accuracy(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "dim" => options.dim = Some(value.extract()?),
             "epsilon" => options.epsilon = Some(value.extract()?),
             "seed" => options.seed = value.extract()?,
-            "max_memory" => {
-                let bytes = match value.extract::<f64>() {
-                    Ok(bytes) => ctd_cli::size(&bytes.to_string()),
-                    Err(_) => ctd_cli::size(&value.to_string()),
-                };
-                options.max_memory = Some(bytes.map_err(PyValueError::new_err)?);
-            }
+            "max_memory" => options.max_memory = Some(bytes(value)?),
             _ => return Err(unexpected()),
         }
         Ok(())

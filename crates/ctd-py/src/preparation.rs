@@ -88,8 +88,7 @@ impl Preparation {
             Some(index) if state.is_settled || !is_unfit => return Ok(index.with_monitor(monitor)),
             _ => {}
         }
-        let ahead = || std::iter::repeat_n(state.asked, GROWTH as usize).sum();
-        state.planned = if methods.is_empty() { work } else { ahead() };
+        state.planned = if methods.is_empty() { work } else { state.asked * GROWTH };
         state.keeps |= should_keep;
         // A spectral query prepares a solver itself, and only if it needs one.
         let hint = Workload { projections: 0.0, ..state.planned };

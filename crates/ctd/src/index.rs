@@ -1,7 +1,8 @@
 //! The prepared graph that answers queries.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use ctd_approx::Reached;
 use ctd_core::spectrum::LowRank;
 use ctd_core::store::Store;
 use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
@@ -28,6 +29,8 @@ pub(crate) struct Shared {
     pub exact: OnceLock<Exact>,
     pub low_rank: OnceLock<LowRank>,
     pub sketching: Option<Sketching>,
+    /// The most columns and the largest error of anything sketched so far.
+    pub reached: Mutex<Option<Reached>>,
 }
 
 impl Index {
@@ -50,6 +53,7 @@ impl Index {
             settings: options.settings(),
             expected: options.expected(),
             exact: OnceLock::new(),
+            reached: Mutex::default(),
             low_rank: found.low_rank.map(OnceLock::from).unwrap_or_default(),
         };
         let index = Self { shared: Arc::new(shared), job: options.job() };

@@ -54,3 +54,7 @@ pub use options::Options;
 pub use pairs::Pairs;
 pub use source::Source;
 pub use spectral::EmbeddingKind;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -1,6 +1,8 @@
 //! A measure between every two of some nodes, as one dense matrix.
 
-use crate::{Error, Index, Measure, Node, Pairs, Result};
+use ctd_core::memory;
+
+use crate::{Index, Measure, Node, Pairs, Result};
 
 /// The side of the squares in which a triangle is mirrored; two of them fit the first-level cache.
 const TILE: usize = 32;
@@ -14,9 +16,7 @@ impl Index {
         self.graph().check_nodes(nodes)?;
         let (side, allowed) = (nodes.len(), self.shared.settings.memory);
         let needed = (side as u64).saturating_pow(2).saturating_mul(size_of::<f64>() as u64);
-        if needed > allowed {
-            return Err(Error::Memory { what: "the matrix", needed, allowed, remedy: "list fewer nodes" });
-        }
+        memory::check("the matrix", needed, Some(allowed), "list fewer nodes")?;
         let is_directed = matches!(measure, Measure::Hitting | Measure::HittingBack | Measure::Cost);
         let pairs = if is_directed { Pairs::Between(nodes, nodes) } else { Pairs::Among(nodes) };
         let mut matrix = vec![0.0; side * side];

@@ -56,7 +56,6 @@ impl Index {
             // The diagonal of L⁺ depends on every row of a saved sketch, so all must be verified.
             self.sketch()?;
         }
-        self.graph().check_nodes(pairs.as_flattened())?;
         measures::of_pairs(&*self.inverse(Workload::pairs(pairs.len()), pairs)?, pairs, measures, &self.job)
     }
 

@@ -54,10 +54,9 @@ pub(crate) fn sketch_workload(work: Workload, size: Size) -> Workload {
 impl Index {
     /// How it has come by its answers so far.
     pub fn report(&self) -> Report {
-        let sketched = self.shared.sketching.as_ref().and_then(Sketching::reached);
         let approximate = match self.shared.low_rank.get() {
             Some(low_rank) => Some((Method::LowRank, low_rank.rank(), low_rank.shortfall())),
-            None => sketched.map(|reached| (Method::Sketch, reached.dim, reached.error)),
+            None => self.reached().map(|reached| (Method::Sketch, reached.dim, reached.error)),
         };
         let mut methods = Vec::from_iter(approximate.map(|(method, ..)| method));
         for part in self.shared.exact.get().map_or(&[][..], Exact::parts) {

@@ -1,6 +1,6 @@
 //! What the user asks of an [`Index`](crate::Index), in the command line's words.
 
-use ctd_core::{Job, Settings, SolverKind};
+use ctd_core::{Job, Settings, SolverKind, memory};
 
 use crate::{Error, Method, Monitor, Result, Workload};
 
@@ -12,9 +12,6 @@ const USUAL_PAIRS: usize = 1000;
 
 /// The work expected of an index that is kept. Much more would stake minutes on ordering hopeless graphs.
 const KEPT_PAIRS: usize = 3000;
-
-/// Bytes that any machine can spare.
-const SMALL_ANSWER: u64 = 1 << 26;
 
 /// The accuracy wanted, and hints on how to get there. The default is exact answers by the fastest way.
 ///
@@ -120,15 +117,8 @@ impl Options {
 
     /// Fails if an answer of `numbers` numbers, held whole, would pass the memory limit.
     pub fn check_answer(&self, numbers: u64) -> Result<()> {
-        // Asking the system what is free takes longer than a small query.
-        let needed = numbers.saturating_mul(8);
-        let allowed =
-            self.max_memory.unwrap_or_else(|| if needed < SMALL_ANSWER { needed } else { free_memory() });
-        if needed <= allowed {
-            return Ok(());
-        }
         let remedy = "ask for less at a time, or raise --max-memory";
-        Err(Error::Memory { what: "the answer", needed, allowed, remedy })
+        memory::check("the answer", numbers.saturating_mul(8), self.max_memory, remedy)
     }
 
     pub(crate) fn expected(&self) -> Workload {
@@ -147,7 +137,7 @@ impl Options {
         Settings {
             solver: self.solver(),
             seed: self.seed,
-            memory: self.max_memory.unwrap_or_else(free_memory),
+            memory: self.max_memory.unwrap_or_else(memory::free),
             ..Settings::default()
         }
     }
@@ -155,17 +145,4 @@ impl Options {
     pub(crate) fn job(&self) -> Job {
         Job { error: self.error.unwrap_or(Job::DEFAULT_ERROR), monitor: self.monitor.clone() }
     }
-}
-
-/// What the machine has available, or the container if that is less.
-fn free_memory() -> u64 {
-    if !sysinfo::IS_SUPPORTED_SYSTEM {
-        return u64::MAX;
-    }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    // A container's own "free" counts its page cache as taken, though that would be given up.
-    let container =
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    system.available_memory().min(container)
 }

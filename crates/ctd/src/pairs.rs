@@ -80,8 +80,9 @@ fn listed_workload(pairs: &[Pair], graph: &Graph, measures: &[Measure]) -> Workl
             .count()
     });
     let entries = Workload::columns(sources.min(targets));
-    // Sharing pays once there are several pairs for each node.
-    let shares = pairs.len() > 4 * (sources + targets);
+    // Sharing pays once there are several pairs for each node, or enough for each column to outweigh it.
+    let shares = pairs.len() > 4 * (sources + targets)
+        || pairs.len() / sources.min(targets).max(1) > 64.max(graph.node_count() / 1000);
     let resistances = if shares { Workload::between(sources, targets) } else { Workload::pairs(pairs.len()) };
     combine(measures, pairs.len() as u64, resistances, entries, [sources, targets])
 }

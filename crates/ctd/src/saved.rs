@@ -58,7 +58,11 @@ impl Index {
         if let Some(sketch) = self.sketch()? {
             sketch.save(sections);
         }
-        self.exact(Workload::default())?.save(sections);
+        // An index that was saved without a factor would prepare an iterative solver, which is not saved.
+        let is_iterative = self.shared.saved.as_ref().is_some_and(|saved| !saved.has("factor.0.nodes"));
+        if !is_iterative || self.shared.exact.get().is_some() {
+            self.exact(Workload::default())?.save(sections);
+        }
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! An index's sketch: whether it is stored or streamed, and what else is made from it.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{OnceLock, PoisonError};
 
 use ctd_approx::{Host, Reached, Size, Sketch, SketchGuard, Sketcher};
 use ctd_core::{Exact, measures};
@@ -23,8 +23,6 @@ pub(crate) struct Sketching {
     stored: OnceLock<Result<Option<Sketch>>>,
     /// Stands before a sketch that is mapped from a file.
     guard: Option<SketchGuard>,
-    /// The most columns and the largest error of any batch so far.
-    reached: Mutex<Option<Reached>>,
 }
 
 impl Sketching {
@@ -42,31 +40,18 @@ impl Sketching {
         let is_forced = options.method == Method::Sketch || matches!(size, Size::Columns(_));
         let keeps =
             options.keep || options.workload.is_none_or(|work| pair_count(work) > Pairs::BATCH as f64);
-        Ok(Some(Self {
-            size,
-            is_forced,
-            keeps,
-            stored: OnceLock::new(),
-            guard: None,
-            reached: Mutex::default(),
-        }))
+        Ok(Some(Self { size, is_forced, keeps, stored: OnceLock::new(), guard: None }))
     }
 
     /// For a sketch from an index file.
     pub fn saved(sketch: Sketch, guard: SketchGuard) -> Self {
         let (size, stored) = (sketch.size(), OnceLock::from(Ok(Some(sketch))));
-        Self { size, is_forced: true, keeps: true, stored, guard: Some(guard), reached: Mutex::default() }
+        Self { size, is_forced: true, keeps: true, stored, guard: Some(guard) }
     }
 
     /// The stored sketch, if there is one already.
     pub fn kept(&self) -> Option<&Sketch> {
         self.stored.get()?.as_ref().ok()?.as_ref()
-    }
-
-    /// The columns and the error to report, if anything has been sketched.
-    pub fn reached(&self) -> Option<Reached> {
-        let stored = self.kept().map(|sketch| Reached { dim: sketch.dim(), error: sketch.error() });
-        self.reached.lock().unwrap_or_else(PoisonError::into_inner).or(stored)
     }
 }
 
@@ -85,15 +70,20 @@ impl Host for Index {
     }
 
     fn record(&self, Reached { dim, error }: Reached) {
-        if let Some(sketching) = &self.shared.sketching {
-            let mut worst = sketching.reached.lock().unwrap_or_else(PoisonError::into_inner);
-            let before = worst.unwrap_or(Reached { dim, error });
-            *worst = Some(Reached { dim: dim.max(before.dim), error: error.max(before.error) });
-        }
+        let mut worst = self.shared.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = worst.unwrap_or(Reached { dim, error });
+        *worst = Some(Reached { dim: dim.max(before.dim), error: error.max(before.error) });
     }
 }
 
 impl Index {
+    /// The columns and the error to report, if anything has been sketched.
+    pub(crate) fn reached(&self) -> Option<Reached> {
+        let kept = self.shared.sketching.as_ref().and_then(Sketching::kept);
+        let stored = kept.map(|sketch| Reached { dim: sketch.dim(), error: sketch.error() });
+        self.shared.reached.lock().unwrap_or_else(PoisonError::into_inner).or(stored)
+    }
+
     /// The stored sketch, made now if need be; `None` if solves serve this index, and an error if
     /// memory does not hold it.
     ///
@@ -196,6 +186,8 @@ impl Index {
     /// A row of `dim` coordinates for each node, whose squared distances estimate commute times without bias.
     pub(crate) fn sketch_coordinates(&self, dim: usize) -> Result<Vec<f64>> {
         Size::Columns(dim).validate()?;
+        // The bound on a squared distance's relative standard deviation.
+        self.record(Reached { dim, error: (2.0 / dim as f64).sqrt() });
         ctd_approx::commute_coordinates(self.exact(Workload::projections(dim))?, dim, &self.job)
     }
 

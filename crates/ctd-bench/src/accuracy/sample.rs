@@ -24,12 +24,7 @@ impl<'a> Sampler<'a> {
 
     /// Pairs of different nodes.
     pub fn pairs(&mut self, count: usize) -> Vec<Pair> {
-        let nodes = self.graph.node_count() as Node;
-        let draw = |_| {
-            let u = self.random.random_range(0..nodes);
-            [u, (u + self.random.random_range(1..nodes)) % nodes]
-        };
-        (0..count).map(draw).collect()
+        self.graph.components().random_pairs(count, 1, self.random.random())
     }
 
     /// Edges other than loops.

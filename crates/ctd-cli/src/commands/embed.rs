@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use ctd::io::{Column, Kind, plot};
-use ctd::{EmbeddingKind, Laplacian, Method, Workload};
+use ctd::{EmbeddingKind, Laplacian, Workload};
 
 use super::Task;
 use crate::Result;
-use crate::account::Account;
 use crate::session::Session;
 
 pub struct Embed {
@@ -20,15 +19,6 @@ pub struct Embed {
 impl Task for Embed {
     fn plot(&self) -> Option<&Path> {
         self.plot.as_deref()
-    }
-
-    fn qualify(&self, account: &mut Account) {
-        if self.kind == EmbeddingKind::Sketch {
-            account.methods.retain(|&method| method != Method::Sketch.word());
-            account.methods.insert(0, Method::Sketch.word());
-            // The bound on a squared distance's relative standard deviation.
-            (account.dim, account.error) = (Some(self.dim), Some((2.0 / self.dim as f64).sqrt()));
-        }
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {

@@ -57,6 +57,11 @@ fn failures_name_ids_and_remedies() {
     let folder = Folder::new().with("currents.txt", "a 1\nd -1\ny 2\n").with("bad.txt", "a b 1\nb c -1\n");
     folder.refuses("info bad.txt", 1, &["bad.txt, line 2"]);
     folder.refuses(
+        "info datasets/rings.csv --knn 50 --max-memory 10K",
+        1,
+        &["nearest points", "smaller --knn"],
+    );
+    folder.refuses(
         "solve path.txt --currents currents.txt -o out.csv",
         1,
         &["currents.txt", "column 1", "\"x\""],

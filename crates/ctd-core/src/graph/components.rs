@@ -2,6 +2,9 @@
 
 use std::cmp::Reverse;
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
 use super::{Buckets, Node, Pair};
 use crate::store::ensure;
 use crate::{Array, Result};
@@ -88,7 +91,25 @@ impl Components {
 
     /// All nodes, component after component, ascending within each.
     pub fn members(&self) -> Vec<Node> {
-        Buckets::new(self.count(), || self.labels.iter().copied().zip(0..)).items
+        self.rosters().items
+    }
+
+    /// Each component's nodes, ascending.
+    pub(crate) fn rosters(&self) -> Buckets<Node> {
+        Buckets::new(self.count(), || self.labels.iter().copied().zip(0..))
+    }
+
+    /// Random pairs of different nodes, each within one component of over `size` nodes; none if there is no such.
+    pub fn random_pairs(&self, count: usize, size: usize, seed: u64) -> Vec<Pair> {
+        let (rosters, mut random) = (self.rosters(), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let eligible = rosters.starts[self.sizes.partition_point(|&own| own as usize > size.max(1))] as usize;
+        let draw = |_| {
+            let place = random.random_range(0..eligible);
+            let own = rosters.range(self.of(rosters.items[place]));
+            let other = random.random_range(own.start..own.end - 1);
+            [place, other + usize::from(other >= place)].map(|place| rosters.items[place])
+        };
+        (0..if eligible == 0 { 0 } else { count }).map(draw).collect()
     }
 }
 

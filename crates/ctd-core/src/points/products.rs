@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::cloud::{Cloud, Part, squared_distance};
 use super::nearest::{Nearest, Neighbour};
 use super::tree::set_bits;
-use crate::{Monitor, Node, Result};
+use crate::{InstructionSet, Monitor, Node, Result};
 
 /// The most points in a block. Rounding a block to f32 should cost little beside a product.
 const BLOCK: usize = 1024;
@@ -43,7 +43,7 @@ pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Moni
             let (mut near_a, mut near_b) = (lock(a), (a != b).then(|| lock(b)));
             let (a, b) = (&blocks[a], &blocks[b]);
             let (near_a, near_b) = (&mut *near_a, near_b.as_deref_mut());
-            pulp::Arch::new().dispatch(Meeting { a, b, near_a, near_b, workspace });
+            InstructionSet::default().dispatch(Meeting { a, b, near_a, near_b, workspace });
             monitor.advance(1)
         })?;
     }

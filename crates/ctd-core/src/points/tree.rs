@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::cloud::{Cloud, Part};
 use super::nearest::{Nearest, Neighbour};
-use crate::{Monitor, Node, Result};
+use crate::{InstructionSet, Monitor, Node, Result};
 
 /// Points in a leaf: four AVX-512 vectors, and one bit each of a mask.
 const LEAF: usize = 32;
@@ -36,7 +36,7 @@ pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Moni
     leaves.into_par_iter().chunks(LEAVES_PER_TASK).try_for_each(|task| {
         let points = task.iter().map(|(leaf, _)| tree.leaf_ids(*leaf).len()).sum();
         for (leaf, nearest) in task {
-            pulp::Arch::new().dispatch(Descent { tree: &tree, leaf, nearest });
+            InstructionSet::default().dispatch(Descent { tree: &tree, leaf, nearest });
         }
         monitor.advance(points)
     })

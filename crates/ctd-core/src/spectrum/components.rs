@@ -93,7 +93,7 @@ impl Eigensolver<'_> {
             by_degree: laplacian != Laplacian::Combinatorial,
             exact,
             iterated,
-            members: Buckets::new(all.count(), || all.labels().iter().copied().zip(0..)),
+            members: all.rosters(),
             layout: OnceLock::new(),
         };
         if iterated < sizes.len() {

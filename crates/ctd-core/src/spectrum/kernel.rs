@@ -1,12 +1,12 @@
 //! The product of small matrices that every pass over tall blocks comes down to.
 //!
-//! The factors are a few vectors wide and already in the cache. faer's general product, which packs
+//! The factors are a few vectors wide. faer's general product, which packs
 //! and dispatches on each call, is several times slower there.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
-use crate::simd::Real;
+use crate::simd::{InstructionSet, Real, prefetch};
 
 /// `f32` or `f64`, with its vectors on each instruction set.
 pub(super) trait Scalar: Real + Default {
@@ -47,17 +47,17 @@ pub(super) struct Strided<'a, T> {
 }
 
 /// `out` += `left` · `right`. Both `out` and `right` have rows of `width`, a multiple of 32 bytes.
+///
+/// Meanwhile it fetches what follows `left` in memory, which is the next piece of a tall block.
 #[inline(never)]
 pub(super) fn add_product<T: Scalar>(out: &mut [T], left: Strided<'_, T>, right: &[T], width: usize) {
-    let product = Product { out, left, right, width };
-    // Such rows are no whole number of 512-bit vectors.
-    #[cfg(target_arch = "x86_64")]
-    if !(width * size_of::<T>()).is_multiple_of(64)
-        && let Some(simd) = pulp::x86::V3::try_new()
-    {
-        return Simd::vectorize(simd, product);
+    let product = Product { out, left, right, width, coming: left.values.len() };
+    match InstructionSet::default() {
+        // Such rows are no whole number of 512-bit vectors.
+        InstructionSet::Avx512 if !(width * size_of::<T>()).is_multiple_of(64) => InstructionSet::Avx2,
+        set => set,
     }
-    Arch::new().dispatch(product);
+    .dispatch(product);
 }
 
 struct Product<'a, T> {
@@ -65,6 +65,8 @@ struct Product<'a, T> {
     left: Strided<'a, T>,
     right: &'a [T],
     width: usize,
+    /// The next value to fetch, counted from the start of `left`.
+    coming: usize,
 }
 
 impl<T: Scalar> WithSimd for Product<'_, T> {
@@ -99,6 +101,7 @@ impl<T: Scalar> Product<'_, T> {
         let right: &[T::Vector<S>] = cast_slice(self.right);
         let ([down, along], depth) = (self.left.steps, right.len() / vectors);
         let left = &self.left.values[first * down..][..=(ROWS - 1) * down + (depth - 1) * along];
+        let pace = (ROWS * ACROSS).div_ceil(vectors);
         for column in (0..vectors).step_by(ACROSS) {
             let mut sums = [[T::Vector::<S>::zeroed(); ACROSS]; ROWS];
             for (i, sums) in sums.iter_mut().enumerate() {
@@ -106,6 +109,7 @@ impl<T: Scalar> Product<'_, T> {
             }
             for (k, right) in right.chunks_exact(vectors).enumerate() {
                 let right = &right[column..][..ACROSS];
+                prefetch(self.left.values, self.coming + k * pace);
                 for (i, sums) in sums.iter_mut().enumerate() {
                     // SAFETY: i < ROWS and k < depth, and `left` was cut to end at the last such entry.
                     let factor = unsafe { *left.get_unchecked(i * down + k * along) };
@@ -114,6 +118,7 @@ impl<T: Scalar> Product<'_, T> {
                     }
                 }
             }
+            self.coming += depth * pace;
             for (i, sums) in sums.iter().enumerate() {
                 out[(first + i) * vectors + column..][..ACROSS].copy_from_slice(sums);
             }

@@ -3,12 +3,9 @@
 //! What is left out is positive semidefinite, so every distance is underestimated, and on
 //! well-connected graphs grossly. A sample of exact resistances shows by how much.
 
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::Eigensolver;
-use crate::graph::Buckets;
 use crate::{
     Array, Error, Estimate, Graph, Job, Laplacian, Mass, Node, Pair, Pseudoinverse, Result, Workload,
 };
@@ -73,20 +70,7 @@ impl LowRank {
 
     /// Random pairs from the components that have more eigenvectors than were kept.
     fn sample(&self, seed: u64) -> Vec<Pair> {
-        let components = self.graph.components();
-        let truncated = components.sizes().iter().take_while(|&&size| size as usize - 1 > self.rank).count();
-        if truncated == 0 {
-            return Vec::new();
-        }
-        let members = Buckets::new(components.count(), || components.labels().iter().copied().zip(0..));
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let draw = |_| {
-            let place = random.random_range(0..members.starts[truncated] as usize);
-            let own = members.range(components.of(members.items[place]));
-            let other = random.random_range(own.start..own.end - 1);
-            [place, other + usize::from(other >= place)].map(|place| members.items[place])
-        };
-        (0..SAMPLE).map(draw).collect()
+        self.graph.components().random_pairs(SAMPLE, self.rank + 1, seed)
     }
 
     fn row(&self, node: Node) -> &[f64] {

@@ -20,7 +20,7 @@ pub use embedding::{Embedding, Spectra};
 pub use low_rank::LowRank;
 use pencil::Goal;
 
-use crate::{Duplicates, EdgeRows, Error, Estimate, Exact, Graph, Job, Laplacian, Node, Result};
+use crate::{Duplicates, EdgeRows, Estimate, Exact, Graph, Job, Laplacian, Node, Result};
 use crate::{Settings, Workload};
 
 /// The relative error of eigenvalues whose vectors need only be rough.
@@ -131,9 +131,6 @@ fn double_cover(graph: &Graph, settings: &Settings) -> Result<Graph> {
 }
 
 fn check_memory(needed: u64, allowed: u64) -> Result<()> {
-    if needed <= allowed {
-        return Ok(());
-    }
     let remedy = "a smaller -k or --dim needs less, or raise --max-memory";
-    Err(Error::Memory { what: "the search for eigenvalues", needed, allowed, remedy })
+    crate::memory::check("the search for eigenvalues", needed, Some(allowed), remedy)
 }

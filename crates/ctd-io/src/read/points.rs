@@ -1,5 +1,6 @@
 //! Points, a row each, as the graph of their nearest neighbours.
 
+use ctd_core::memory;
 use ctd_core::points::{Points, Weighting};
 
 use super::draft::Draft;
@@ -110,6 +111,8 @@ impl Cloud {
             return Err(Fault::Empty { what: "points" }.into());
         }
         let points = Points::new(&coordinates, dimensions)?;
+        let remedy = "a smaller --knn needs less, or raise --max-memory";
+        memory::check("the search for nearest points", points.knn_memory(k), options.max_memory, remedy)?;
         let weighting = if options.ignores_weights() {
             Weighting::None
         } else {

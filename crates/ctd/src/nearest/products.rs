@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::order::Smallest;
 use super::points::{Points, squared_distance};
 use super::pools::Pools;
-use crate::{Monitor, Node, Result};
+use crate::{InstructionSet, Monitor, Node, Result};
 
 /// The sources and the targets of a tile, whose products then stay in the cache.
 const SOURCES: usize = 256;
@@ -81,8 +81,9 @@ pub(super) fn shortlists(
     let search_group = |sources: &[Node]| {
         let start = |&source: &Node| Search::new(points, pools, source, length);
         let mut searches: Vec<Search> = sources.par_iter().map(start).collect();
-        let scan =
-            |targets| pulp::Arch::new().dispatch(Scan { points, searches: &searches, targets, monitor });
+        let scan = |targets| {
+            InstructionSet::default().dispatch(Scan { points, searches: &searches, targets, monitor })
+        };
         let found: Vec<Vec<Smallest>> = targets.par_chunks(stretch).map(scan).collect::<Result<_>>()?;
         for (search, more) in found.iter().flat_map(|found| found.iter().enumerate()) {
             more.items().for_each(|(key, node)| searches[search].best.offer(key, node));

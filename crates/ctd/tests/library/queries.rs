@@ -68,3 +68,19 @@ fn an_index_serves_many_threads() {
         }
     });
 }
+
+#[test]
+fn one_node_against_all_is_the_same_work_as_a_list_or_a_row() {
+    let graph = Graph::from_edges((0..500).map(|u| (u, u + 1, 1.0))).unwrap();
+    let (nodes, list): (Vec<_>, Vec<_>) = graph.nodes().map(|v| (v, [7, v])).unzip();
+    let work = |pairs: Pairs<'_>| pairs.workload(&graph, &[Measure::Commute]);
+    assert_eq!(work(Pairs::List(&list)), work(Pairs::Between(&[7], &nodes)));
+}
+
+#[test]
+fn a_sketched_embedding_reports_its_own_error() {
+    let index = kite(&Options::default());
+    index.embed(50, ctd::EmbeddingKind::Sketch, ctd::Laplacian::Combinatorial).unwrap();
+    let report = index.report();
+    assert_eq!((report.methods[0], report.dim, report.error), (Method::Sketch, Some(50), 0.2));
+}
