@@ -79,12 +79,39 @@ proptest! {
     /// So many pairs get a head start from their vicinities, and lattices are ordered by dissection.
     #[test]
     fn the_solvers_agree_on_many_pairs_of_large_graphs(seed: u64, decades in decades()) {
-        let (cube, plane) = (lattice(seed, [20, 20], 200, decades / 4.0), lattice(seed, [110, 1], 60, decades / 4.0));
-        for graph in [chimera(seed, 14, 260, decades), cube, plane] {
-            let some_edges = graph.edges().iter().copied().step_by(graph.edge_count() / 40);
-            let pairs: Vec<Pair> = random_pairs(&graph, 120, seed).into_iter().chain(some_edges).collect();
-            check_against_factor(&graph, &pairs, seed);
+        for graph in large_graphs(seed, decades) {
+            check_many_pairs(&graph, &[], seed);
         }
+    }
+}
+
+/// A glued graph, a cube and a plane.
+fn large_graphs(seed: u64, decades: f64) -> [Graph; 3] {
+    let lattices = [([20, 20], 200), ([110, 1], 60)];
+    let [cube, plane] = lattices.map(|(shape, holes)| lattice(seed, shape, holes, decades / 4.0));
+    [chimera(seed, 14, 260, decades), cube, plane]
+}
+
+fn check_many_pairs(graph: &Graph, chosen: &[Pair], seed: u64) {
+    let some_edges = graph.edges().iter().copied().step_by(graph.edge_count() / 40).collect();
+    check_against_factor(
+        graph,
+        &[chosen.to_vec(), random_pairs(graph, 120, seed), some_edges].concat(),
+        seed,
+    );
+}
+
+/// Here rounding costs about the error allowed, or a head start would spend energy on very weak edges.
+#[test]
+fn resistances_at_the_limit_of_single_precision() {
+    let known = [
+        (177, 8.0, 0, [1080, 516]),
+        (47, 60.0, 0, [1419, 1314]),
+        (384, 120.0, 1, [3174, 7807]),
+        (279, 120.0, 2, [7719, 10274]),
+    ];
+    for (seed, decades, kind, pair) in known {
+        check_many_pairs(&large_graphs(seed, decades)[kind], &[pair], seed);
     }
 }
 

@@ -7,9 +7,9 @@ use faer::{Mat, Side};
 use crate::graphs::{chimera, random_pairs};
 use crate::{assert_spectrum, with};
 
-/// `CTD_SEEDS` asks for a longer run.
+/// `PROPTEST_CASES` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("CTD_SEEDS").map_or(4, |count| count.parse().unwrap())
+    0..std::env::var("PROPTEST_CASES").map_or(4, |count| count.parse().unwrap())
 }
 
 fn dense_values(graph: &Graph, laplacian: Laplacian) -> Vec<f64> {

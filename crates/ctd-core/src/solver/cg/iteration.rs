@@ -2,9 +2,9 @@
 //!
 //! For any x, with r = b − Lx:  bᵀGb = (2bᵀx − xᵀLx) + rᵀGr.  The first term is evaluated in f64, and
 //! the second, which is also x's squared error in the energy norm, is gauged by rᵀM⁻¹r. No answer
-//! rests on the recurrence alone. A residual that has drifted from it shows in the first term, so that
-//! must agree with the recurrence's own. If it does not, a true residual is taken, and another round
-//! starts from that if need be. With x in f64 that is iterative refinement.
+//! rests on the recurrence alone. Its residual stands only if rounding is far too small to matter, and
+//! the first term bears that out. Otherwise a true residual is taken, and another round starts from
+//! that if need be. With x in f64 that is iterative refinement.
 
 use super::currents::Currents;
 use super::operator::Operator;
@@ -28,10 +28,10 @@ const LEAST_PROGRESS: f64 = 0.25;
 /// come are overestimated, so they end about as accurate as near pairs do.
 const SETTLED: f64 = 0.4;
 
-/// The true energy vouches for the recurrence if the two differ by under this share of the tolerance,
-/// and the tolerance is far enough above rounding for that to be seen.
+/// The recurrence stands if its energy and the true one differ by under the first share of the tolerance,
+/// and the rounding of x is under the second. Agreement alone could be luck.
 const AGREEMENT: f64 = 0.25;
-const LEAST_VOUCHED: f64 = 1e-11;
+const ROUGHNESS: f64 = 1e-3;
 
 /// How one system ended.
 #[derive(Clone, Copy, Debug)]
@@ -109,12 +109,12 @@ impl<T: Real> Iteration<'_, T> {
         let cap = self.cap(vectors, b, &mut lanes);
         self.judge(self.start(vectors, b, &lanes, cap), &mut lanes);
         let is_done = |lanes: &[Lane; N]| lanes.iter().all(|lane| lane.outcome.is_some());
-        let mut may_vouch = self.tolerance >= LEAST_VOUCHED;
+        // Where x is finer than the recurrence, a true residual shows more than x itself can.
+        let mut may_vouch = X::EPSILON == T::EPSILON;
         while !is_done(&lanes) {
             let mut step = self.descend(vectors, &mut lanes, cap, b.watched())?;
             if std::mem::take(&mut may_vouch) {
-                let step = std::mem::replace(&mut step, Lanes::zero());
-                self.vouch(self.lower_bounds::<X, N, false>(vectors, b, step), &mut lanes);
+                self.vouch(vectors, b, std::mem::replace(&mut step, Lanes::zero()), &mut lanes);
                 if is_done(&lanes) {
                     break;
                 }
@@ -222,14 +222,25 @@ impl<T: Real> Iteration<'_, T> {
         )
     }
 
-    /// Ends the lanes that are done by the recurrence, if their true lower `bounds` agree with it.
-    fn vouch<const N: usize>(&self, bounds: Lanes<f64, N>, lanes: &mut [Lane; N]) {
-        for (lane, lower) in lanes.iter_mut().zip(bounds.0).filter(|(lane, _)| lane.outcome.is_none()) {
-            let (estimate, doubt) =
-                (Lane { lower, ..*lane }.estimate(), (lower - lane.lower).abs() / AGREEMENT);
-            let has_drifted = lane.rho < Self::DRIFT * lane.round_rho;
-            if estimate.meets(self.tolerance) && doubt <= self.tolerance * lower && !has_drifted {
-                lane.outcome = Some(Outcome { remainder: estimate.remainder.max(doubt), ..estimate });
+    /// Takes the last `step`, and ends the lanes that are done by a recurrence that can be trusted.
+    fn vouch<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        b: &Currents<'_, impl Real, N>,
+        step: Lanes<X, N>,
+        lanes: &mut [Lane; N],
+    ) {
+        let bounds = self.lower_bounds::<X, N, false>(vectors, b, step);
+        let roughness = self.simd.run(
+            #[inline(always)]
+            || vectors.roughness(self.system),
+        );
+        for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.outcome.is_none()) {
+            let estimate = Lane { lower: bounds.0[i], ..*lane }.estimate();
+            let doubt = f64::max((bounds.0[i] - lane.lower).abs() / AGREEMENT, roughness.0[i] / ROUGHNESS);
+            let outcome = Outcome { remainder: estimate.remainder.max(doubt), ..estimate };
+            if outcome.meets(self.tolerance) && lane.rho >= Self::DRIFT * lane.round_rho {
+                lane.outcome = Some(outcome);
             }
         }
     }

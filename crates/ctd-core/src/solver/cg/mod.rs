@@ -49,7 +49,7 @@ const ROUNDING: f64 = 4.0 * CURRENT_NOISE;
 
 /// A stray current is at most this many roundings of the true one, and passes at most this many of the
 /// weakest pivots that count.
-const STRAY_ROUNDINGS: f64 = 2.0;
+const STRAY_ROUNDINGS: f64 = 8.0;
 const WEAK_PIVOTS: f64 = 100.0;
 
 /// Calls a method with the widest block that `count` systems fill on every worker.

@@ -49,6 +49,18 @@ impl Operator<f64> {
         (operator, order.items)
     }
 
+    /// Each node's conductance to its neighbours, the stars among them.
+    pub fn degrees(&self, nodes: usize) -> Vec<f64> {
+        let mut degrees = vec![0.0; nodes];
+        for (ends, weight) in self.ends.iter().zip(&self.weights) {
+            ends.iter().for_each(|&end| degrees[end as usize] += weight);
+        }
+        for (star, pivot) in self.stars.pivots.iter().enumerate() {
+            self.stars.column(star).for_each(|(leaf, share)| degrees[leaf] += share * pivot);
+        }
+        degrees
+    }
+
     pub fn rounded<T: Real>(&self) -> Operator<T> {
         let round = |values: &[f64]| values.iter().map(|value| T::of(value.min(T::LARGEST))).collect();
         Operator {

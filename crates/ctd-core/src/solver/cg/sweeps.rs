@@ -21,6 +21,7 @@ pub(super) struct System<T> {
     pub inverse_pivots: Vec<T>,
     /// The least and the greatest of them, before any clamping.
     pub inverse_range: (f64, f64),
+    degrees: Vec<f64>,
 }
 
 impl<T: Real> System<T> {
@@ -35,7 +36,8 @@ impl<T: Real> System<T> {
         let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
         let inverse_range = inverses().fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)));
         let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
-        Self { operator: operator.rounded(), factor, inverse_pivots, inverse_range }
+        let (degrees, operator) = rayon::join(|| operator.degrees(factor.len()), || operator.rounded());
+        Self { operator, factor, inverse_pivots, inverse_range, degrees }
     }
 }
 
@@ -190,6 +192,16 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
             energy += operator.apply(chunk, x, with_excess.then_some(excess));
         }
         energy
+    }
+
+    /// ε² Σ d_k x_k²: about the most energy that rounding has added to x, unknown to the recurrence.
+    #[inline(always)]
+    pub fn roughness(&self, system: &System<T>) -> Lanes<f64, N> {
+        let mut sum = Lanes::zero();
+        for (x, &degree) in self.x.iter().zip(&system.degrees) {
+            sum += x.cast::<f64>() * x.cast() * degree;
+        }
+        sum * X::EPSILON.powi(2)
     }
 
     /// The mean over `pairs` of the squared share by which `step` · t changes their differences in x.

@@ -21,6 +21,10 @@ const HUB_SHARE: usize = 16;
 const MOST_LEVELS: usize = 24;
 const EXTRA_STEPS: usize = 6;
 
+/// The widest ratio of weights in a vicinity. Beyond it y may spend energy on edges so weak that the
+/// solver leaves them out, and so never wins it back.
+const WEIGHT_RANGE: f64 = 1e8;
+
 /// How far down its queue the search fetches rows ahead.
 const LOOKAHEAD: usize = 8;
 
@@ -80,14 +84,24 @@ impl<'a> Vicinity<'a> {
     /// Currents of the same energy in all, more of which is known.
     pub fn advance(&mut self, injection: &Injection) -> Injection {
         self.search(injection);
+        let advanced = self.solve(injection);
+        self.nodes.iter().for_each(|&node| self.numbers[node as usize] = UNSEEN);
+        advanced.unwrap_or_else(|| injection.clone())
+    }
+
+    fn solve(&mut self, injection: &Injection) -> Option<Injection> {
+        let weights = self.links.items.iter().map(|link| link.weight);
+        let (least, most) = weights.fold((f64::MAX, 0.0), |(least, most), w| (w.min(least), w.max(most)));
+        if most > least * WEIGHT_RANGE {
+            return None;
+        }
         let mut currents = vec![0.0; self.nodes.len()];
         injection.currents.iter().zip(&mut currents).for_each(|(&(_, amount), own)| *own = amount);
         let potentials = self.relax(&currents);
         let gain = self.subtract_flows(&potentials, &mut currents);
         let mut advanced = self.restrict(currents);
-        self.nodes.iter().for_each(|&node| self.numbers[node as usize] = UNSEEN);
         advanced.known += injection.known + gain;
-        if gain > 0.0 && advanced.known.is_finite() { advanced } else { injection.clone() }
+        (gain > 0.0 && advanced.known.is_finite()).then_some(advanced)
     }
 
     fn number(&mut self, node: u32) -> u32 {
