@@ -128,8 +128,9 @@ impl Workload {
         // Past a column for each node, every further pair is free.
         let everything = nodes as f64 * prices.column;
         let tabulated = ((self.diagonal + self.edges) * prices.pair).min(prices.table);
-        (self.pairs * prices.pair + tabulated + (self.columns + self.rankings) * prices.column)
-            .min(everything)
+        let columns = self.columns + self.rankings;
+        let by_columns = columns * prices.column + columns.min(1.0) * prices.first_column;
+        (self.pairs * prices.pair + tabulated + by_columns).min(everything)
             + self.projections * prices.projection
     }
 }

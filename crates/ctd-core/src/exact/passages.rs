@@ -2,6 +2,7 @@
 //!
 //! A short passage is a small difference of large terms. It is then found again with the ground at v,
 //! where h = Gm and nothing cancels, on just the nodes that a walk can visit before it reaches v.
+//! Iteration says little of nodes that barely hang on, so those are solved for last, from their neighbours.
 
 use std::collections::HashMap;
 
@@ -77,11 +78,27 @@ impl Exact {
         let (part, weight) = (self.regrounded(sources, target, job)?, mass.of(&self.graph)?);
         let passages =
             part.loaded(0, |node| if node == target { 0.0 } else { weight(node) * part.scale }, job)?;
-        let by_node: HashMap<&Node, &Estimate> = part.nodes().iter().zip(passages).collect();
-        // Only an index file with false components can leave a source out.
-        Ok(sources
-            .iter()
-            .map(|source| by_node.get(source).map_or(Estimate::UNKNOWN, |&&found| found))
-            .collect())
+        let mut by_node: HashMap<Node, Estimate> =
+            part.nodes().iter().copied().zip(passages.to_vec()).collect();
+        by_node.insert(target, Estimate::exact(0.0));
+        // Only an index file with false components can leave a node out.
+        let passage = |node: Node| by_node.get(&node).copied().unwrap_or(Estimate::UNKNOWN);
+        let is_known = |node: Node| passage(node).relative_error() <= job.error / 2.0;
+        let loose: Vec<Node> = sources.iter().copied().filter(|&source| !is_known(source)).collect();
+        if part.kind() == SolverKind::Cg && !loose.is_empty() {
+            let fringe = self.enclosed(&loose, target, is_known, job)?;
+            // Σ w (h_u − h_k) = m_u, with the known neighbours moved to the right. All terms are positive.
+            let load = |node: Node| {
+                let known = self.graph.adjacency().row(node).filter(|&(other, _)| is_known(other));
+                let pull: f64 = known.map(|(other, w)| passage(other).value * (w * fringe.scale)).sum();
+                if node == target { 0.0 } else { pull + weight(node) * fringe.scale }
+            };
+            let values = fringe.loaded(0, load, job)?;
+            // The error of a mean of known passages is at most the share allowed to each of those.
+            let widened =
+                values.iter().map(|&own| own + Estimate { value: 0.0, error: own.value * job.error / 2.0 });
+            by_node.extend(fringe.nodes().iter().copied().zip(widened));
+        }
+        Ok(sources.iter().map(|source| by_node.get(source).copied().unwrap_or(Estimate::UNKNOWN)).collect())
     }
 }

@@ -15,6 +15,17 @@ const WORTH_SOLVES: usize = 300;
 impl Exact {
     /// A solver grounded at `ground`, for the nodes that can be reached from `sources` without passing it.
     pub(super) fn regrounded(&self, sources: &[Node], ground: Node, job: &Job) -> Result<Part> {
+        self.enclosed(sources, ground, |node| node == ground, job)
+    }
+
+    /// The same where every node that `is_boundary` is tied to the ground.
+    pub(super) fn enclosed(
+        &self,
+        sources: &[Node],
+        ground: Node,
+        is_boundary: impl Fn(Node) -> bool,
+        job: &Job,
+    ) -> Result<Part> {
         let adjacency = self.graph.adjacency();
         let (mut nodes, mut numbers) = (vec![ground], HashMap::from([(ground, 0)]));
         let mut number = |node: Node, nodes: &mut Vec<Node>| {
@@ -26,12 +37,22 @@ impl Exact {
         sources.iter().for_each(|&source| _ = number(source, &mut nodes));
         let (mut ends, mut weights, mut own) = (Vec::new(), Vec::new(), 1);
         while let Some(&node) = nodes.get(own as usize) {
+            // A network has one edge for a pair, so those to the boundary add up.
+            let mut to_ground = 0.0;
             for (neighbour, weight) in adjacency.row(node) {
+                if is_boundary(neighbour) {
+                    to_ground += weight;
+                    continue;
+                }
                 let other = number(neighbour, &mut nodes);
                 if other < own {
                     ends.push([other, own]);
                     weights.push(weight);
                 }
+            }
+            if to_ground > 0.0 {
+                ends.push([0, own]);
+                weights.push(to_ground);
             }
             own += 1;
         }

@@ -1,10 +1,12 @@
 //! Random glued-together graphs, through every solver and instruction set.
 
+use ctd_core::points::{Points, Weighting};
 use ctd_core::{Graph, Job, Measure, Pair, Settings, SolverKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rand::RngExt;
 
-use crate::graphs::{all_pairs, chimera, lattice, random_pairs};
+use crate::graphs::{all_pairs, chimera, lattice, random, random_pairs};
 use crate::reference::{Fractions, by_star_mesh};
 use crate::{assert_near, every_way, prepare, prepare_with, values};
 
@@ -160,5 +162,26 @@ fn resistances_within_strong_clusters_far_from_the_ground() {
         let graph = chimera(seed, 7, 70, decades);
         let pairs = [vec![pair], random_pairs(&graph, 60, seed)].concat();
         check_against_factor(&graph, &pairs, seed);
+    }
+}
+
+/// The outliers of a narrow Gaussian kernel hang on by edges tens of decades weaker than the rest.
+#[test]
+fn hitting_times_from_outliers() {
+    let random = &mut random(0);
+    let coordinates: Vec<f64> =
+        (0..5 * 8000).map(|_| (0..12).map(|_| random.random::<f64>()).sum()).collect();
+    let weighting = Weighting::Gaussian { sigma: Some(0.23) };
+    let rows =
+        Points::new(&coordinates, 5).unwrap().knn_graph(8, weighting, &Default::default()).unwrap().rows;
+    let graph = Graph::from_rows(rows).unwrap();
+    let pairs: Vec<Pair> = graph.nodes().map(|u| [u, 5]).collect();
+    // Too little memory for a factor to come to the rescue.
+    let settings = Settings { solver: Some(SolverKind::Cg), memory: 20_000_000, ..Settings::default() };
+    let right = values(&prepare(&graph, SolverKind::Cholesky), &pairs, Measure::Hitting);
+    for (found, right) in
+        values(&prepare_with(&graph, settings), &pairs, Measure::Hitting).into_iter().zip(right)
+    {
+        assert_near(found, right, right, "hitting");
     }
 }

@@ -34,12 +34,13 @@ impl<'a> Screen<'a> {
         (exact, sketch): (&'a Exact, Option<&dyn Pseudoinverse>),
         job: &Job,
     ) -> Result<Vec<Self>> {
+        // A distance may take any mass. With the degrees, nodes that barely hang on do not swamp the rest.
         let (mass, total) = match order.measure {
-            Measure::Hitting | Measure::HittingBack => (Mass::Degree, Some(Mass::Degree)),
+            Measure::Pinv | Measure::Cosine => (Mass::Uniform, None),
             Measure::Cost => (Mass::Cost, Some(Mass::Cost)),
-            Measure::Commute => (Mass::Uniform, Some(Mass::Degree)),
-            Measure::CommuteCost => (Mass::Uniform, Some(Mass::Cost)),
-            _ => (Mass::Uniform, None),
+            Measure::CommuteCost => (Mass::Degree, Some(Mass::Cost)),
+            Measure::Commute | Measure::Hitting | Measure::HittingBack => (Mass::Degree, Some(Mass::Degree)),
+            _ => (Mass::Degree, None),
         };
         let totals = total.map(|total| total.totals(pools.graph)).transpose()?;
         let lists: Vec<&[Node]> = components.iter().map(|&component| pools.targets(component)).collect();
