@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ctd_core::{BLOCK, Cut, Error, Exact, Job, Node, Projector, Pseudoinverse, Result, Workload};
+use ctd_core::{BLOCK, Cut, Error, Exact, Job, Node, Projector, Pseudoinverse, Result, Workload, prefetch};
 use rayon::prelude::*;
 
 use crate::Size;
@@ -11,6 +11,9 @@ type Row = [f32; BLOCK];
 
 /// The slot of a node that is not wanted.
 const UNWANTED: u32 = u32::MAX;
+
+/// How many entries ahead to fetch scattered rows: about a trip to memory.
+const AHEAD: usize = 48;
 
 /// Some consecutive columns of a sketch.
 #[derive(Clone, Copy)]
@@ -30,6 +33,14 @@ impl<'a> Columns<'a> {
     pub fn row(&self, node: Node) -> &'a [f32] {
         let slot = self.slots.map_or(node, |slots| slots[node as usize]);
         &self.values[slot as usize * self.stride..][..self.width]
+    }
+
+    /// Starts fetching the row of `next`, and the slot of a `later` node.
+    #[inline]
+    pub fn prefetch(&self, next: Node, later: Node) {
+        prefetch(self.slots.unwrap_or_default(), later as usize);
+        let row = self.row(next);
+        (0..row.len()).step_by(BLOCK).chain([row.len() - 1]).for_each(|column| prefetch(row, column));
     }
 
     /// Each block by itself.
@@ -55,6 +66,9 @@ impl Mixing {
         for (row, range) in coordinates.iter_mut().zip(self.starts.windows(2)) {
             let range = range[0] as usize..range[1] as usize;
             let mut sum = [0.0; BLOCK];
+            for &coming in self.places.get(range.start + AHEAD..range.end + AHEAD).unwrap_or_default() {
+                prefetch(potentials, coming as usize);
+            }
             for (&place, share) in self.places[range.clone()].iter().zip(&self.shares[range]) {
                 sum.iter_mut()
                     .zip(potentials[place as usize])

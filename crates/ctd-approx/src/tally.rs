@@ -1,6 +1,6 @@
 //! The accumulator: sums over columns for each query, and the estimates that follow from them.
 
-use ctd_core::{BLOCK, Error, Estimate, Job, Pair, Result};
+use ctd_core::{BLOCK, Error, Estimate, Job, Result};
 use rayon::prelude::*;
 
 use crate::blocks::Columns;
@@ -13,6 +13,9 @@ pub(crate) const ROUNDING: f64 = 32.0 * f32::EPSILON as f64;
 
 /// An estimate is spoilt if rounding may add more than this share of the solves' tolerance to it.
 const BLUR_SHARE: f64 = 0.01;
+
+/// A pair's rows are fetched this many pairs before they are needed.
+const PAIRS_AHEAD: usize = 8;
 
 /// Sums over columns of one query's squares, their squares and their magnitudes.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -85,9 +88,14 @@ impl<'a> Tally<'a> {
             }
         };
         if let Some(pairs) = queries.pairs() {
-            let add =
-                |(moments, &pair): (&mut Moments, &Pair)| add_pair(moments, pair.map(|u| columns.row(u)));
-            moments.par_iter_mut().zip(pairs).with_min_len(GRAIN).for_each(add);
+            moments.par_chunks_mut(GRAIN).zip(pairs.par_chunks(GRAIN)).for_each(|(moments, pairs)| {
+                for (i, (moments, pair)) in moments.iter_mut().zip(pairs).enumerate() {
+                    if let Some(later) = pairs.get(i + 2 * PAIRS_AHEAD) {
+                        (0..2).for_each(|end| columns.prefetch(pairs[i + PAIRS_AHEAD][end], later[end]));
+                    }
+                    add_pair(moments, pair.map(|u| columns.row(u)));
+                }
+            });
             for block in columns.blocks().take_while(|block| block.first < SAMPLED_COLUMNS) {
                 record(block, &|i| Squares::between(block.row(pairs[i][0]), block.row(pairs[i][1])));
             }

@@ -36,4 +36,6 @@ pub use monitor::{Event, Monitor};
 pub use pseudoinverse::{Mass, Pseudoinverse};
 pub use settings::{Job, Settings, SolverKind, Workload};
 pub use simd::InstructionSet;
+#[doc(hidden)]
+pub use simd::prefetch;
 pub use solver::signs::BLOCK;

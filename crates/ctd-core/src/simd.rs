@@ -210,7 +210,7 @@ impl<T: Real, const N: usize> SubAssign for Lanes<T, N> {
 
 /// Starts fetching `items[index]` into the cache. Any index is harmless.
 #[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index).cast::<i8>();
     #[cfg(target_arch = "x86_64")]
     for line in 0..size_of::<T>().div_ceil(64) {

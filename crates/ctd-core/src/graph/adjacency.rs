@@ -99,6 +99,7 @@ pub struct Adjacency {
     starts: Array<u32>,
     neighbours: Array<Node>,
     weights: Array<f64>,
+    has_loops: bool,
 }
 
 impl Adjacency {
@@ -107,7 +108,8 @@ impl Adjacency {
         rows.sort_each_by_key(|&(neighbour, _)| neighbour);
         let (neighbours, weights): (Vec<_>, Vec<_>) =
             rows.items.par_iter().map(|&(neighbour, edge)| (neighbour, weights[edge as usize])).unzip();
-        Self { starts: rows.starts.into(), neighbours: neighbours.into(), weights: weights.into() }
+        let has_loops = neighbours.len() < 2 * ends.len();
+        Self { starts: rows.starts.into(), neighbours: neighbours.into(), weights: weights.into(), has_loops }
     }
 
     /// Where the entries of `node` lie among those of all rows.
@@ -137,6 +139,11 @@ impl Adjacency {
     /// w_uv, which is zero where there is no edge.
     #[inline]
     pub fn weight(&self, [u, v]: Pair) -> f64 {
+        if u == v && !self.has_loops {
+            return 0.0;
+        }
+        // One end is often a hub, whose row takes many cache misses to search.
+        let [u, v] = if self.range(u).len() <= self.range(v).len() { [u, v] } else { [v, u] };
         self.neighbours(u).binary_search(&v).map_or(0.0, |entry| self.weights(u)[entry])
     }
 }

@@ -55,12 +55,12 @@ impl Graph {
 
     /// The weight matrix W.
     pub fn adjacency_matrix(&self) -> CsMat<f64> {
-        compress(self.node_count(), self.node_count(), |u, row| row.extend(self.adjacency().row(u as Node)))
+        self.compress(self.node_count(), |u, row| row.extend(self.adjacency().row(u as Node)))
     }
 
     /// The walk's transition matrix P = D⁻¹W. An isolated node has an empty row.
     pub fn transition_matrix(&self) -> CsMat<f64> {
-        compress(self.node_count(), self.node_count(), |u, row| {
+        self.compress(self.node_count(), |u, row| {
             row.extend(self.adjacency().row(u as Node).map(|(v, w)| (v, w / self.degrees()[u])));
         })
     }
@@ -68,7 +68,7 @@ impl Graph {
     /// One of the Laplacians. A node with no edge to another has an empty row.
     pub fn laplacian_matrix(&self, kind: Laplacian) -> CsMat<f64> {
         let degrees = self.degrees();
-        compress(self.node_count(), self.node_count(), |u, row| {
+        self.compress(self.node_count(), |u, row| {
             row.extend(
                 self.adjacency().row(u as Node).filter(|&(v, _)| v as usize != u).map(|(v, w)| (v, -w)),
             );
@@ -89,12 +89,28 @@ impl Graph {
 
     /// The incidence matrix ∇, with √w and −√w in each edge's row. A loop has an empty row.
     pub fn incidence_matrix(&self) -> CsMat<f64> {
-        compress(self.edge_count(), self.node_count(), |edge, row| {
+        self.compress(self.edge_count(), |edge, row| {
             let ([u, v], root) = (self.edges()[edge], self.weights()[edge].sqrt());
             if u != v {
                 row.extend([(u, root), (v, -root)]);
             }
         })
+    }
+
+    /// A matrix with a column for each node, whose rows `fill` lists, each in any order.
+    fn compress(&self, rows: usize, fill: impl Fn(usize, &mut Vec<(Node, f64)>)) -> CsMat<f64> {
+        let most = 2 * self.edge_count() + self.node_count();
+        let (mut indices, mut values) = (Vec::with_capacity(most), Vec::with_capacity(most));
+        let (mut starts, mut row) = (vec![0], Vec::new());
+        for index in 0..rows {
+            row.clear();
+            fill(index, &mut row);
+            row.sort_by_key(|&(column, _)| column);
+            indices.extend(row.iter().map(|&(column, _)| column as usize));
+            values.extend(row.iter().map(|&(_, value)| value));
+            starts.push(indices.len());
+        }
+        CsMat::new((rows, self.node_count()), starts, indices, values)
     }
 }
 
@@ -161,18 +177,4 @@ fn expect_length(values: &[f64], length: usize) -> Result<()> {
     } else {
         Err(Error::Invalid(format!("expected {length} values, got {}", values.len())))
     }
-}
-
-/// A compressed-row matrix whose rows `fill` lists, each in any order.
-fn compress(rows: usize, columns: usize, fill: impl Fn(usize, &mut Vec<(Node, f64)>)) -> CsMat<f64> {
-    let (mut starts, mut indices, mut values, mut row) = (vec![0], Vec::new(), Vec::new(), Vec::new());
-    for index in 0..rows {
-        row.clear();
-        fill(index, &mut row);
-        row.sort_by_key(|&(column, _)| column);
-        indices.extend(row.iter().map(|&(column, _)| column as usize));
-        values.extend(row.iter().map(|&(_, value)| value));
-        starts.push(indices.len());
-    }
-    CsMat::new((rows, columns), starts, indices, values)
 }

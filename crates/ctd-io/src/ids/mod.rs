@@ -269,6 +269,14 @@ impl Ids {
         }
     }
 
+    /// Starts fetching for the [`push`](Self::push) of a node that is soon to come, and of a later one.
+    #[inline]
+    pub(crate) fn prefetch(&self, nodes: [Node; 2]) {
+        if let Scheme::Plain(Names::Text { table, .. }) = &self.0 {
+            table.prefetch(nodes);
+        }
+    }
+
     pub(crate) fn unknown(&self, id: &[u8]) -> Fault {
         let remedy = match self.0 {
             _ if str::from_utf8(id).is_err() => return Fault::Encoding,

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use ctd_core::Array;
+use ctd_core::{Array, prefetch};
 use rayon::prelude::*;
 
 /// Ids looked up together, so that their cache misses overlap.
@@ -92,6 +92,14 @@ impl TextTable {
     #[inline]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
         self.strings.probe(&self.slots, text, hash(text)).ok()
+    }
+
+    /// Starts fetching the text of id `next`, and where that of a `later` one ends.
+    #[inline]
+    pub fn prefetch(&self, [next, later]: [u32; 2]) {
+        let Strings { bytes, ends } = &self.strings;
+        prefetch(ends, later as usize);
+        prefetch(bytes, ends.get(next as usize).map_or(0, |&end| end as usize).wrapping_sub(1));
     }
 }
 

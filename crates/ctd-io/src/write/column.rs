@@ -5,6 +5,9 @@ use ctd_core::{Node, Pair};
 use crate::text::numbers::{push_float, push_integer};
 use crate::{Fault, IdList, Ids};
 
+/// Text ids lie scattered in memory, so each is fetched this many rows before it is written.
+const ROWS_AHEAD: usize = 12;
+
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -126,7 +129,12 @@ impl Cells<'_> {
     #[inline(always)]
     pub fn push(&self, row: usize, ids: &Ids, out: &mut Vec<u8>) {
         match *self {
-            Self::Nodes(nodes, step) => ids.push(nodes[row * step], out),
+            Self::Nodes(nodes, step) => {
+                if let Some(&later) = nodes.get((row + 2 * ROWS_AHEAD) * step) {
+                    ids.prefetch([nodes[(row + ROWS_AHEAD) * step], later]);
+                }
+                ids.push(nodes[row * step], out);
+            }
             Self::Listed(list, picks) => list.push_text(picked(picks, row), out),
             Self::Text(texts) => out.extend_from_slice(texts[row].as_bytes()),
             Self::Integers(values) => push_integer(out, values[row]),

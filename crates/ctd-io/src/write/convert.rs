@@ -6,7 +6,7 @@ use std::path::Path;
 use ctd_core::{Graph, Laplacian, Node};
 use sprs::CsMat;
 
-use super::npy::{header, id_lines, ids_path};
+use super::npy::{VALUES_PER_WRITE, header, id_lines, ids_path};
 use super::output::Output;
 use super::text::end_line;
 use super::{AtomicFile, Batch, Column, Kind, OutputFormat, Sink, TableWriter, blame, file_or_stdout};
@@ -170,37 +170,37 @@ fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()>
 
 /// The arrays of `scipy.sparse.save_npz`, uncompressed.
 fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
-    let wide = matrix.nnz().max(matrix.rows()) > i32::MAX as usize;
-    let indices = |values: &[usize]| match wide {
-        true => (
-            header("<i8", &[values.len()]),
-            values.iter().map(|&value| (value as i64).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
-        ),
-        false => (
-            header("<i4", &[values.len()]),
-            values.iter().map(|&value| (value as i32).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
-        ),
-    };
     let mut archive = zip::ZipWriter::new(AtomicFile::create(path)?);
-    let mut add = |name: &str, (header, bytes): (Vec<u8>, Vec<u8>)| {
-        let options = zip::write::SimpleFileOptions::default()
-            .compression_method(zip::CompressionMethod::Stored)
-            .large_file(true);
-        archive.start_file(format!("{name}.npy"), options)?;
-        archive.write_all(&header).and_then(|()| archive.write_all(&bytes))
-    };
-    add("indices", indices(matrix.indices()))?;
-    add("indptr", indices(&matrix.proper_indptr()))?;
-    add("format", (header("|S3", &[]), b"csr".into()))?;
-    add("shape", indices(&[matrix.rows(), matrix.cols()]))?;
-    add(
-        "data",
-        (
-            header("<f8", &[matrix.nnz()]),
-            matrix.data().iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
-        ),
-    )?;
+    let (starts, shape) = (matrix.proper_indptr(), [matrix.rows(), matrix.cols()]);
+    for (name, values) in [("indices", matrix.indices()), ("indptr", &starts), ("shape", &shape)] {
+        let length = [values.len()];
+        match matrix.nnz().max(matrix.rows()) > i32::MAX as usize {
+            true => {
+                add_array(&mut archive, name, header("<i8", &length), values, |x| (x as i64).to_le_bytes())
+            }
+            false => {
+                add_array(&mut archive, name, header("<i4", &length), values, |x| (x as i32).to_le_bytes())
+            }
+        }?;
+    }
+    add_array(&mut archive, "format", header("|S3", &[]), b"csr", |letter| [letter])?;
+    add_array(&mut archive, "data", header("<f8", &[matrix.nnz()]), matrix.data(), f64::to_le_bytes)?;
     archive.finish().map_err(std::io::Error::from)?.commit()
+}
+
+fn add_array<T: Copy, const SIZE: usize>(
+    archive: &mut zip::ZipWriter<AtomicFile>,
+    name: &str,
+    header: Vec<u8>,
+    values: &[T],
+    encode: impl Fn(T) -> [u8; SIZE],
+) -> std::io::Result<()> {
+    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file(format!("{name}.npy"), options.large_file(true))?;
+    archive.write_all(&header)?;
+    values.chunks(VALUES_PER_WRITE).try_for_each(|values| {
+        archive.write_all(Vec::from_iter(values.iter().map(|&value| encode(value))).as_flattened())
+    })
 }
 
 fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<()> {

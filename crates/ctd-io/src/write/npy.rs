@@ -12,7 +12,7 @@ use crate::Result;
 /// Room for any shape, so that the header can be rewritten once the rows are counted.
 const HEADER_BYTES: usize = 128;
 /// Values converted between two writes: they stay in cache.
-const VALUES_PER_WRITE: usize = 1 << 15;
+pub(super) const VALUES_PER_WRITE: usize = 1 << 15;
 
 pub(super) struct Npy {
     file: AtomicFile,
@@ -49,6 +49,13 @@ fn is_number(kind: Kind) -> bool {
     matches!(kind, Kind::Integer | Kind::Float)
 }
 
+/// The values row after row, if that is how `columns` hold them already.
+fn as_matrix<'a>(columns: &[Cells<'a>]) -> Option<&'a [f64]> {
+    let &Cells::Floats(all, _) = columns.first()? else { return None };
+    let is_in_place = |(place, cells): (usize, &Cells<'_>)| matches!(*cells, Cells::Floats(own, step) if step == columns.len() && own.as_ptr() == all.as_ptr().wrapping_add(place));
+    columns.iter().enumerate().all(is_in_place).then_some(all)
+}
+
 impl Npy {
     pub fn create(path: &Path, kinds: &[Kind]) -> Result<Self> {
         let width = kinds.iter().filter(|&&kind| is_number(kind)).count();
@@ -60,6 +67,9 @@ impl Npy {
 
     fn write_numbers(&mut self, columns: &[Cells<'_>], batch: &Batch<'_>) -> std::io::Result<()> {
         let width = columns.len();
+        if let Some(values) = as_matrix(columns).filter(|_| cfg!(target_endian = "little")) {
+            return self.file.write_all(bytemuck::cast_slice(values));
+        }
         let step = (VALUES_PER_WRITE / width.max(1)).max(1);
         let mut words = Vec::new();
         for first in (0..batch.rows).step_by(step) {

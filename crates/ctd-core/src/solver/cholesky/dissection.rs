@@ -9,7 +9,7 @@ use crate::graph::Buckets;
 use crate::solver::network::Edge;
 
 /// Pieces of up to this many nodes are left to minimum degree.
-const LEAF: usize = 2048;
+const LEAF: usize = 8192;
 
 /// In a lattice, this share of the nodes has the greatest degree. The rest lie on borders and around holes.
 const INNER_SHARE: f64 = 0.85;
