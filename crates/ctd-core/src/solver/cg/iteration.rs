@@ -19,7 +19,15 @@ const MARGIN: f64 = 4.0;
 /// Pivots this much weaker than a pair's conductance are left out, so that their nodes just follow
 /// their parents. By the maximum principle they carry nothing that matters. Merely weakening their pull
 /// would not do: the iteration would still chase rounding errors there, to potentials that cancel.
-pub(super) const PIVOT_RANGE: f64 = 1e12;
+const PIVOT_RANGE: f64 = 1e12;
+
+/// A stray current is at most this many roundings of the true one, and passes at most this many of the
+/// weakest pivots that count.
+const STRAY_ROUNDINGS: f64 = 8.0;
+const WEAK_PIVOTS: f64 = 100.0;
+
+/// Once the stray currents are this share of the remainder, iterating gains nothing.
+const MOSTLY_STRAY: f64 = 0.95;
 
 /// A round that does not cut the residual's energy by this much has met the limit of its precision.
 const LEAST_PROGRESS: f64 = 0.25;
@@ -61,6 +69,9 @@ struct Lane {
     round_rho: f64,
     first_rho: f64,
     longest_step: f64,
+    /// The relative size of stray currents, and the [`Currents::exposure`] to them.
+    noise: f64,
+    exposure: f64,
     iterations: u32,
     moving: bool,
     outcome: Option<Outcome>,
@@ -78,9 +89,20 @@ impl Lane {
         shift * (ratio / (1.0 - ratio)).powi(2) <= SETTLED * tolerance
     }
 
+    /// Rounding makes stray currents, which no residual in the same precision can show. Their energy
+    /// goes with the resistance to the ground, which may be far above a pair's own.
+    fn stray(&self) -> f64 {
+        let most = WEAK_PIVOTS * PIVOT_RANGE * (self.lower + self.rho).abs();
+        self.noise.powi(2) * self.exposure.powi(2).min(most)
+    }
+
     fn estimate(&self) -> Outcome {
         let spread = MARGIN * self.longest_step / (1.0 - self.rate());
-        Outcome { energy: self.lower + self.rho, remainder: spread * self.rho }
+        Outcome { energy: self.lower + self.rho, remainder: spread * self.rho + self.stray() }
+    }
+
+    fn is_swamped(&self) -> bool {
+        self.stray() > MOSTLY_STRAY * self.estimate().remainder
     }
 }
 
@@ -156,6 +178,8 @@ impl<T: Real> Iteration<'_, T> {
             round_rho: f64::INFINITY,
             first_rho: 0.0,
             longest_step: 1.0,
+            noise: STRAY_ROUNDINGS * T::EPSILON,
+            exposure: b.exposure(i),
             iterations: 0,
             moving: false,
             outcome: None,
@@ -257,7 +281,7 @@ impl<T: Real> Iteration<'_, T> {
                 lane.rho > LEAST_PROGRESS * lane.round_rho || lane.iterations >= self.most_iterations;
             if !estimate.energy.is_finite() {
                 lane.outcome = Some(Outcome::FAILED);
-            } else if estimate.meets(self.tolerance) || stalled {
+            } else if estimate.meets(self.tolerance) || stalled || lane.is_swamped() {
                 lane.outcome = Some(estimate);
             }
             lane.round_rho = lane.rho;
@@ -302,6 +326,7 @@ impl<T: Real> Iteration<'_, T> {
                 lane.moving = !(lane.estimate().meets(0.95 * self.tolerance)
                     && lane.has_settled(shift, self.tolerance))
                     && (Self::DRIFT * lane.round_rho..f64::MAX).contains(&rho)
+                    && !lane.is_swamped()
                     && lane.iterations < self.most_iterations;
             }
         }

@@ -17,7 +17,7 @@ mod vicinity;
 use std::sync::OnceLock;
 
 use currents::Currents;
-use iteration::{Iteration, Outcome, PIVOT_RANGE};
+use iteration::{Iteration, Outcome};
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
 use vicinity::{Rows, Vicinity};
@@ -46,11 +46,6 @@ const FLOOR: f64 = 1e-11;
 
 /// The relative rounding error of sums in f64 and of the exact eliminations.
 const ROUNDING: f64 = 4.0 * CURRENT_NOISE;
-
-/// A stray current is at most this many roundings of the true one, and passes at most this many of the
-/// weakest pivots that count.
-const STRAY_ROUNDINGS: f64 = 8.0;
-const WEAK_PIVOTS: f64 = 100.0;
 
 /// Calls a method with the widest block that `count` systems fill on every worker.
 macro_rules! with_lanes {
@@ -174,8 +169,6 @@ impl ConjugateGradients {
     ) -> Result<Vec<Outcome>> {
         let blocks: Vec<_> = pairs.chunks(N).collect();
         let sensitivity = &self.sensitivity()[self.reduction.core_start..];
-        // Rounding makes stray currents, which no residual in the same precision can show. Their
-        // energy goes with the resistance to the ground, which may be far above the pair's own.
         let exposure = |pair: &Injection| -> f64 {
             pair.currents.iter().map(|&(node, amount)| amount.abs() * sensitivity[node as usize]).sum()
         };
@@ -185,13 +178,11 @@ impl ConjugateGradients {
                 vicinity.as_mut().map_or_else(|| pair.clone(), |near| near.advance(pair))
             };
             let advanced: Vec<Injection> = blocks[block].iter().map(advance).collect();
-            let exposures = blocks[block].iter().zip(&advanced).map(|(&a, b)| exposure(a).max(exposure(b)));
-            let mut outcomes = iteration.run(vectors, &Currents::<T, N>::Pairs(&advanced))?;
-            for (outcome, exposure) in outcomes.iter_mut().zip(exposures) {
-                let magnified =
-                    f64::min(exposure * exposure, WEAK_PIVOTS * PIVOT_RANGE * outcome.energy.abs());
-                outcome.remainder += (STRAY_ROUNDINGS * T::EPSILON).powi(2) * magnified;
-            }
+            let both = blocks[block].iter().zip(&advanced);
+            let exposures =
+                &Vec::from_iter(both.map(|(&before, after)| exposure(before).max(exposure(after))));
+            let currents: Currents<'_, T, N> = Currents::Pairs { pairs: &advanced, exposures };
+            let outcomes = iteration.run(vectors, &currents)?;
             iteration.monitor.advance(blocks[block].len())?;
             Ok(outcomes)
         })?;
