@@ -18,9 +18,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 import commute_time as ct
+import numpy as np
 
 BINARIES = Path(__file__).resolve().parent.parent / "target" / "release"
 

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use ctd::{Index, Measure, Nearest, NodeMeasure, Options};
+use ctd::{Index, Laplacian, Measure, Nearest, NodeMeasure, Options};
 
 const SAMPLES: [&[u8]; 3] = [
     include_bytes!("../../crates/ctd/tests/version-1/factor.ctd"),
@@ -46,5 +46,6 @@ libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
         _ = index.distances(graph.edges(), Measure::Commute);
         _ = index.nodes(NodeMeasure::Closeness);
         _ = index.nearest(&[0], &Nearest::new(2));
+        _ = index.spectrum(3, Laplacian::Normalized);
     });
 });

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use super::{Exact, Part};
 use crate::batch::{distinct, gather};
 use crate::solver::{Ends, Position};
-use crate::store::ensure;
 use crate::{Error, Estimate, Job, Mass, Node, Pair, Result};
 
 /// How often a ground may move. One move, into the bulk, is the rule.
@@ -33,10 +32,6 @@ impl Exact {
                     let moved = self.reground_component(nodes(worst)[0], job)?;
                     let positions: HashMap<_, _> =
                         moved.nodes().iter().copied().zip((0..).map(Position)).collect();
-                    // Only an index file with false components can leave a node out.
-                    let is_whole =
-                        open.iter().flat_map(|&i| nodes(i)).all(|node| positions.contains_key(&node));
-                    ensure(is_whole, "graph.components")?;
                     let ends: Vec<Ends> =
                         open.iter().map(|&i| nodes(i).map(|node| positions[&node])).collect();
                     let (found, reached) = self.centre(&moved, &ends, mass, &totals, job)?;

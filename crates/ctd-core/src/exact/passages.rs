@@ -81,8 +81,7 @@ impl Exact {
         let mut by_node: HashMap<Node, Estimate> =
             part.nodes().iter().copied().zip(passages.to_vec()).collect();
         by_node.insert(target, Estimate::exact(0.0));
-        // Only an index file with false components can leave a node out.
-        let passage = |node: Node| by_node.get(&node).copied().unwrap_or(Estimate::UNKNOWN);
+        let passage = |node: Node| by_node[&node];
         let is_known = |node: Node| passage(node).relative_error() <= job.error / 2.0;
         let loose: Vec<Node> = sources.iter().copied().filter(|&source| !is_known(source)).collect();
         if part.kind() == SolverKind::Cg && !loose.is_empty() {
@@ -91,14 +90,14 @@ impl Exact {
             let load = |node: Node| {
                 let known = self.graph.adjacency().row(node).filter(|&(other, _)| is_known(other));
                 let pull: f64 = known.map(|(other, w)| passage(other).value * (w * fringe.scale)).sum();
-                if node == target { 0.0 } else { pull + weight(node) * fringe.scale }
+                pull + weight(node) * fringe.scale
             };
-            let values = fringe.loaded(0, load, job)?;
+            let values = fringe.loaded(0, |node| if node == target { 0.0 } else { load(node) }, job)?;
             // The error of a mean of known passages is at most the share allowed to each of those.
             let widened =
                 values.iter().map(|&own| own + Estimate { value: 0.0, error: own.value * job.error / 2.0 });
             by_node.extend(fringe.nodes().iter().copied().zip(widened));
         }
-        Ok(sources.iter().map(|source| by_node.get(source).copied().unwrap_or(Estimate::UNKNOWN)).collect())
+        Ok(sources.iter().map(|source| by_node[source]).collect())
     }
 }

@@ -51,6 +51,7 @@ impl Prospect {
 
         let mut networks = Vec::new();
         if !missing.is_empty() {
+            graph.verify()?;
             // A node of high degree is close to most others, so as a ground it leaves little to cancel.
             let grounds = components.largest_by(graph.degrees().iter().copied());
             let groups: Vec<&[Node]> = missing.iter().map(|&part| &grounds[members(part)]).collect();

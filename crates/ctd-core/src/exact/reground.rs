@@ -26,6 +26,7 @@ impl Exact {
         is_boundary: impl Fn(Node) -> bool,
         job: &Job,
     ) -> Result<Part> {
+        self.graph.verify()?;
         let adjacency = self.graph.adjacency();
         let (mut nodes, mut numbers) = (vec![ground], HashMap::from([(ground, 0)]));
         let mut number = |node: Node, nodes: &mut Vec<Node>| {

@@ -40,6 +40,8 @@ pub struct Graph {
     weighted_costs: Option<Array<f64>>,
     components: Components,
     adjacency: Arc<OnceLock<Adjacency>>,
+    /// Whether the components and weights are what they should be, which a saved graph must show.
+    is_sound: Arc<OnceLock<bool>>,
 }
 
 impl Graph {
@@ -78,6 +80,7 @@ impl Graph {
             degrees: degrees.into(),
             weighted_costs: costs.map(Array::from),
             adjacency: Arc::default(),
+            is_sound: Arc::new(true.into()),
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Components, Graph, MAX_EDGES, MAX_NODES, Pair};
+use super::{Components, Graph, MAX_EDGES, MAX_NODES, Pair, components};
 use crate::Result;
 use crate::store::{Sections, Store, ensure};
 
@@ -44,6 +44,17 @@ impl Graph {
             weighted_costs,
             components: components?,
             adjacency: Arc::default(),
+            is_sound: Arc::default(),
         })
+    }
+
+    /// Fails unless a solver can be built on it. That takes a pass over a saved graph's edges, which a
+    /// query on a saved factor or sketch is spared.
+    pub(crate) fn verify(&self) -> Result<()> {
+        let check = || {
+            self.weights.iter().all(|&weight| weight > 0.0 && weight.is_finite())
+                && components::label(self.node_count(), &self.ends).0 == self.components.labels()
+        };
+        ensure(*self.is_sound.get_or_init(check), "graph.components")
     }
 }

@@ -68,6 +68,7 @@ impl Eigensolver<'_> {
         laplacian: Laplacian,
         goal: Goal,
     ) -> Result<Vec<Solved>> {
+        self.graph.verify()?;
         let (all, nodes) = (self.graph.components(), self.graph.node_count());
         let sizes = &all.sizes()[..components];
         let sizes = &sizes[..sizes.partition_point(|&size| size > 1 && count > 0)];

@@ -84,6 +84,24 @@ fn no_damage_changes_an_answer() {
     }
 }
 
+/// Checksums cannot tell that a file was written with components that its edges do not bear out.
+#[test]
+fn false_components_are_refused() {
+    let path = |last| Graph::from_edges([(0, 1, 1.0), (1, 2, 1.0), last]).unwrap();
+    let (joined, apart, ids) = (path((2, 3, 1.0)), path((3, 3, 1.0)), Ids::indices(4));
+    for (edges, labels) in [(&joined, &apart), (&apart, &joined)] {
+        let (mut sections, mut bytes) = (ctd_core::store::Sections::default(), Vec::new());
+        sections.add("graph.edges", edges.edges());
+        sections.add("graph.weights", edges.weights());
+        sections.add("graph.degrees", edges.degrees());
+        sections.add("graph.components", labels.components().labels());
+        ids.save(&mut sections);
+        ctd::io::IndexFile::write_to(&mut bytes, &sections).unwrap();
+        let source = Source::from_bytes(&bytes).unwrap();
+        assert!(matches!(source.index(&Options::default()), Err(ctd::Error::Damaged { .. })));
+    }
+}
+
 #[test]
 fn a_newer_version_and_reading_options_are_refused() {
     let folder = TempDir::new().unwrap();
