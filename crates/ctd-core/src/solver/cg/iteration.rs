@@ -141,7 +141,7 @@ impl<T: Real> Iteration<'_, T> {
                     break;
                 }
             }
-            let bounds = self.lower_bounds::<X, N, true>(vectors, b, step);
+            let [bounds, _] = self.lower_bounds::<X, N, true>(vectors, b, step);
             for (lane, lower) in lanes.iter_mut().zip(bounds.0).filter(|(lane, _)| lane.outcome.is_none()) {
                 lane.lower = lower;
                 lane.scale = lane.rho.max(lane.round_rho * T::EPSILON.powi(2)).sqrt().recip();
@@ -227,21 +227,22 @@ impl<T: Real> Iteration<'_, T> {
         )
     }
 
-    /// Takes the last `step`, and returns 2bᵀx − xᵀLx with the known part. `EXCESS` also leaves Lx − b.
+    /// Takes the last `step`, and returns 2bᵀx − xᵀLx with the known part. `EXCESS` also leaves Lx − b;
+    /// without it, the second result is the energy that rounding may have added to x.
     fn lower_bounds<X: Real, const N: usize, const EXCESS: bool>(
         &self,
         vectors: &mut Vectors<T, X, N>,
         b: &Currents<'_, impl Real, N>,
         step: Lanes<X, N>,
-    ) -> Lanes<f64, N> {
+    ) -> [Lanes<f64, N>; 2] {
         self.simd.run(
             #[inline(always)]
             || {
-                let quadratic = vectors.evaluate(self.true_operator, step, EXCESS);
+                let [quadratic, roughness] = vectors.evaluate(self.system, self.true_operator, step, EXCESS);
                 if EXCESS {
                     b.subtract_from(&mut vectors.excess, Lanes::splat(1.0));
                 }
-                b.known() + (b.product(&vectors.x) * 2.0 - quadratic)
+                [b.known() + (b.product(&vectors.x) * 2.0 - quadratic), roughness]
             },
         )
     }
@@ -254,11 +255,7 @@ impl<T: Real> Iteration<'_, T> {
         step: Lanes<X, N>,
         lanes: &mut [Lane; N],
     ) {
-        let bounds = self.lower_bounds::<X, N, false>(vectors, b, step);
-        let roughness = self.simd.run(
-            #[inline(always)]
-            || vectors.roughness(self.system),
-        );
+        let [bounds, roughness] = self.lower_bounds::<X, N, false>(vectors, b, step);
         for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.outcome.is_none()) {
             let estimate = Lane { lower: bounds.0[i], ..*lane }.estimate();
             let doubt = f64::max((bounds.0[i] - lane.lower).abs() / AGREEMENT, roughness.0[i] / ROUGHNESS);

@@ -126,7 +126,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         cap: Lanes<T, N>,
     ) -> Lanes<f64, N> {
         let (nodes, factor) = (self.x.len(), &system.factor);
-        let (r, q) = (&mut self.r[..nodes], &mut self.q[..nodes]);
+        let (r, q) = (&self.r[..nodes], &mut self.q[..nodes]);
         let mut rho = Lanes::zero();
         for (_, range) in chunks(nodes) {
             let mut partial = Lanes::zero();
@@ -138,11 +138,13 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                     prefetch(q, coming);
                     q[parent] += current * share;
                 }
-                r[k] = r[k] * keep - current * alpha;
-                partial += r[k] * (r[k] * system.inverse_pivot(k, cap));
+                q[k] = r[k] * keep - current * alpha;
+                partial += q[k] * (q[k] * system.inverse_pivot(k, cap));
             }
             rho += partial.widen();
         }
+        // The new r went into lines that had to be written back anyway.
+        std::mem::swap(&mut self.r, &mut self.q);
         rho
     }
 
@@ -171,37 +173,30 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         self.forward(system, T::of(0.0), Lanes::splat(T::of(1.0)), cap)
     }
 
-    /// x += step · t, and `excess` ← Lx `with_excess`.  Returns xᵀLx, summed in f64 on the true weights.
+    /// x += step · t, and `excess` ← Lx `with_excess`.  Returns xᵀLx, summed in f64 on the true weights,
+    /// and ε² Σ d_k x_k²: about the most energy that rounding has added to x, unknown to the recurrence.
     #[inline(always)]
     pub fn evaluate(
         &mut self,
+        system: &System<T>,
         operator: &Operator<f64>,
         step: Lanes<X, N>,
         with_excess: bool,
-    ) -> Lanes<f64, N> {
+    ) -> [Lanes<f64, N>; 2] {
         let nodes = self.x.len();
         let (x, excess, t) = (&mut self.x[..nodes], &mut self.excess[..nodes], &self.t[..nodes]);
-        let mut energy = Lanes::zero();
+        let (mut energy, mut squares) = (Lanes::zero(), Lanes::zero());
         for (chunk, range) in chunks(nodes).rev() {
             for k in range.rev() {
                 x[k] += t[k].cast() * step;
-                if with_excess {
-                    excess[k] = Lanes::zero();
+                match with_excess {
+                    true => excess[k] = Lanes::zero(),
+                    false => squares += x[k].cast::<f64>() * x[k].cast() * system.degrees[k],
                 }
             }
             energy += operator.apply(chunk, x, with_excess.then_some(excess));
         }
-        energy
-    }
-
-    /// ε² Σ d_k x_k²: about the most energy that rounding has added to x, unknown to the recurrence.
-    #[inline(always)]
-    pub fn roughness(&self, system: &System<T>) -> Lanes<f64, N> {
-        let mut sum = Lanes::zero();
-        for (x, &degree) in self.x.iter().zip(&system.degrees) {
-            sum += x.cast::<f64>() * x.cast() * degree;
-        }
-        sum * X::EPSILON.powi(2)
+        [energy, squares * X::EPSILON.powi(2)]
     }
 
     /// The mean over `pairs` of the squared share by which `step` · t changes their differences in x.
