@@ -15,12 +15,12 @@ use crate::{every_way, prepare, prepare_with, values};
 #[test]
 fn answers_are_the_same_bits_on_any_threads_and_instruction_set() {
     let graph = unweighted(torus(70).chain(clique(4890, 500)));
-    let pairs = random_pairs(&graph, 75, 3);
+    let pairs = random_pairs(&graph, 140, 3);
     let answers = |threads, settings| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
             let exact = prepare_with(&graph, settings);
-            [(Measure::Commute, 75), (Measure::Commute, 19), (Measure::Hitting, 19), (Measure::Cosine, 19)]
+            [(Measure::Commute, 140), (Measure::Commute, 19), (Measure::Hitting, 19), (Measure::Cosine, 19)]
                 .map(|(measure, count)| values(&exact, &pairs[..count], measure))
         })
     };

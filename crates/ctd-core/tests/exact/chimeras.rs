@@ -98,7 +98,7 @@ fn check_many_pairs(graph: &Graph, chosen: &[Pair], seed: u64) {
     let some_edges = graph.edges().iter().copied().step_by(graph.edge_count() / 40).collect();
     check_against_factor(
         graph,
-        &[chosen.to_vec(), random_pairs(graph, 120, seed), some_edges].concat(),
+        &[chosen.to_vec(), random_pairs(graph, 160, seed), some_edges].concat(),
         seed,
     );
 }

@@ -39,7 +39,7 @@ const CAREFUL_ITERATIONS: u32 = 2000;
 const CAREFUL_LANES: usize = 4;
 
 /// From this many pairs, their head starts repay listing the operator by rows.
-const HEAD_START_PAIRS: usize = 64;
+const HEAD_START_PAIRS: usize = 128;
 
 /// A solve that stalls under this relative error has met the limit of f64, and is not tried again.
 const FLOOR: f64 = 1e-11;
