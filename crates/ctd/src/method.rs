@@ -54,11 +54,12 @@ pub(crate) fn sketch_workload(work: Workload, size: Size) -> Workload {
 impl Index {
     /// How it has come by its answers so far.
     pub fn report(&self) -> Report {
-        let approximate = match self.shared.low_rank.get() {
-            Some(low_rank) => Some((Method::LowRank, low_rank.rank(), low_rank.shortfall())),
-            None => self.reached().map(|reached| (Method::Sketch, reached.dim, reached.error)),
-        };
-        let mut methods = Vec::from_iter(approximate.map(|(method, ..)| method));
+        let sketched = self.reached().map(|reached| (Method::Sketch, reached.dim, reached.error));
+        let truncated = self.shared.low_rank.get().map(|low| (Method::LowRank, low.rank(), low.shortfall()));
+        // A low-rank index can sketch an embedding too. The rougher of the two then gives the figures.
+        let approximations = || sketched.into_iter().chain(truncated);
+        let approximate = approximations().max_by(|a, b| a.2.total_cmp(&b.2));
+        let mut methods = Vec::from_iter(approximations().map(|(method, ..)| method));
         for part in self.shared.exact.get().map_or(&[][..], Exact::parts) {
             let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
             methods.extend(Some(method).filter(|method| !methods.contains(method)));

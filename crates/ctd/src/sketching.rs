@@ -186,9 +186,11 @@ impl Index {
     /// A row of `dim` coordinates for each node, whose squared distances estimate commute times without bias.
     pub(crate) fn sketch_coordinates(&self, dim: usize) -> Result<Vec<f64>> {
         Size::Columns(dim).validate()?;
+        let coordinates =
+            ctd_approx::commute_coordinates(self.exact(Workload::projections(dim))?, dim, &self.job)?;
         // The bound on a squared distance's relative standard deviation.
         self.record(Reached { dim, error: (2.0 / dim as f64).sqrt() });
-        ctd_approx::commute_coordinates(self.exact(Workload::projections(dim))?, dim, &self.job)
+        Ok(coordinates)
     }
 
     /// A reweighted subgraph with at most about 4 n ln n / ε² edges whose xᵀLx is within 1 ± `epsilon`

@@ -84,3 +84,11 @@ fn a_sketched_embedding_reports_its_own_error() {
     let report = index.report();
     assert_eq!((report.methods[0], report.dim, report.error), (Method::Sketch, Some(50), 0.2));
 }
+
+#[test]
+fn a_low_rank_index_reports_a_sketched_embedding_too() {
+    let index = kite(&Options::default().method(Method::LowRank).dim(3));
+    index.embed(50, ctd::EmbeddingKind::Sketch, ctd::Laplacian::Combinatorial).unwrap();
+    let report = index.report();
+    assert_eq!((&report.methods[..2], report.error), (&[Method::Sketch, Method::LowRank][..], 0.2));
+}
