@@ -6,6 +6,9 @@ use std::ops::{Add, Mul};
 use crate::solver::Prices;
 use crate::{Graph, InstructionSet, Monitor};
 
+/// The first column takes the time of this many more: a block of its own, and the solve that turns G into L⁺.
+const FIRST_COLUMN: f64 = 8.0;
+
 crate::words! {
     /// The exact solvers.
     pub enum SolverKind {
@@ -129,7 +132,7 @@ impl Workload {
         let everything = nodes as f64 * prices.column;
         let tabulated = ((self.diagonal + self.edges) * prices.pair).min(prices.table);
         let columns = self.columns + self.rankings;
-        let by_columns = columns * prices.column + columns.min(1.0) * prices.first_column;
+        let by_columns = (columns + columns.min(1.0) * FIRST_COLUMN) * prices.column;
         (self.pairs * prices.pair + tabulated + by_columns).min(everything)
             + self.projections * prices.projection
     }

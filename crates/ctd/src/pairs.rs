@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use crate::{Graph, Measure, Node, Pair, Workload};
 
+/// A column of a factor costs about a pair for this many nodes, and never under this many pairs.
+const NODES_PER_PAIR: usize = 1000;
+const FEWEST_FOR_COLUMN: usize = 64;
+
 /// A choice of pairs.
 #[derive(Clone, Copy, Debug)]
 pub enum Pairs<'a> {
@@ -82,7 +86,8 @@ fn listed_workload(pairs: &[Pair], graph: &Graph, measures: &[Measure]) -> Workl
     let entries = Workload::columns(sources.min(targets));
     // Sharing pays once there are several pairs for each node, or enough for each column to outweigh it.
     let shares = pairs.len() > 4 * (sources + targets)
-        || pairs.len() / sources.min(targets).max(1) > 64.max(graph.node_count() / 1000);
+        || pairs.len() / sources.min(targets).max(1)
+            > FEWEST_FOR_COLUMN.max(graph.node_count() / NODES_PER_PAIR);
     let resistances = if shares { Workload::between(sources, targets) } else { Workload::pairs(pairs.len()) };
     combine(measures, pairs.len() as u64, resistances, entries, [sources, targets])
 }

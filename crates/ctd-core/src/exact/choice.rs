@@ -129,7 +129,6 @@ fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
         setup,
         pair: 2e-6 + 1e-10 * widest * widest,
         column,
-        first_column: 8.0 * column,
         projection: column / 2.0,
         table: 1.5 * setup,
     }

@@ -79,7 +79,7 @@ impl Exact {
         let passages =
             part.loaded(0, |node| if node == target { 0.0 } else { weight(node) * part.scale }, job)?;
         let mut by_node: HashMap<Node, Estimate> =
-            part.nodes().iter().copied().zip(passages.to_vec()).collect();
+            part.nodes().iter().copied().zip(passages.iter().copied()).collect();
         by_node.insert(target, Estimate::exact(0.0));
         let passage = |node: Node| by_node[&node];
         let is_known = |node: Node| passage(node).relative_error() <= job.error / 2.0;

@@ -49,8 +49,6 @@ pub(crate) struct Prices {
     pub pair: f64,
     /// One column of G.
     pub column: f64,
-    /// What the first column takes besides: a block of its own, and the solve that turns G into L⁺.
-    pub first_column: f64,
     /// One random projection.
     pub projection: f64,
     /// The table of G on the diagonal and every edge; infinite if there is none to be had.

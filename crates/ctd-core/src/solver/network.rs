@@ -21,6 +21,23 @@ pub(crate) struct Edge {
     pub weight: f64,
 }
 
+/// Each node's neighbours, once for each of `edges`.
+pub(super) fn neighbours(nodes: usize, edges: &[Edge]) -> Buckets<u32> {
+    Buckets::new(nodes, || edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]))
+}
+
+/// How many of `edges` each node has.
+pub(super) fn edge_counts(nodes: usize, edges: &[Edge]) -> Vec<u32> {
+    let mut counts = vec![0; nodes];
+    edges.iter().flat_map(|edge| edge.ends).for_each(|end| counts[end as usize] += 1);
+    counts
+}
+
+/// The least and the greatest of some positive values.
+pub(super) fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)))
+}
+
 /// One or more whole components, numbered breadth-first from their grounds.
 #[derive(Default)]
 pub(crate) struct Network {
@@ -95,7 +112,7 @@ impl Network {
         let mut sample: Vec<f64> = weights().step_by(1 + self.edges.len() / 255).collect();
         sample.sort_by(f64::total_cmp);
         let Some(median) = sample.get(sample.len() / 2) else { return Ok(()) };
-        let (least, most) = weights().fold((f64::MAX, 0.0), |(least, most), w| (w.min(least), w.max(most)));
+        let (least, most) = extremes(weights());
         if most / least > WIDEST_SPAN {
             return Err(Error::WeightSpan { least, most });
         }

@@ -1,7 +1,7 @@
 //! The product of small matrices that every pass over tall blocks comes down to.
 //!
-//! The factors are a few vectors wide. faer's general product, which packs
-//! and dispatches on each call, is several times slower there.
+//! The factors are a few vectors wide. faer's general product, which packs and dispatches on each call,
+//! is several times slower there.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};

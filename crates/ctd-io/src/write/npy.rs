@@ -52,7 +52,10 @@ fn is_number(kind: Kind) -> bool {
 /// The values row after row, if that is how `columns` hold them already.
 fn as_matrix<'a>(columns: &[Cells<'a>]) -> Option<&'a [f64]> {
     let &Cells::Floats(all, _) = columns.first()? else { return None };
-    let is_in_place = |(place, cells): (usize, &Cells<'_>)| matches!(*cells, Cells::Floats(own, step) if step == columns.len() && own.as_ptr() == all.as_ptr().wrapping_add(place));
+    let is_in_place = |(place, cells): (usize, &Cells<'_>)| match *cells {
+        Cells::Floats(own, step) => step == columns.len() && own.as_ptr() == all.as_ptr().wrapping_add(place),
+        _ => false,
+    };
     columns.iter().enumerate().all(is_in_place).then_some(all)
 }
 

@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::graph::Buckets;
 use crate::simd::Real;
 use crate::solver::columns::Columns;
-use crate::solver::network::Edge;
+use crate::solver::network::{Edge, neighbours};
 
 /// Nodes in a cluster: their lanes about fill a core's own cache.
 const CLUSTER: usize = 8192;
@@ -29,7 +28,7 @@ const PLACED: u32 = u32::MAX;
 
 /// An order of compact clusters, from node 0. Each grows by the node with most of its edges inside.
 pub(super) fn clusters(nodes: usize, edges: &[Edge]) -> Vec<u32> {
-    let rows = Buckets::new(nodes, || edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]));
+    let rows = neighbours(nodes, edges);
     let candidate =
         |node| Candidate { cluster: 0, inside: 0.0, step: RANKS as f32 / rows.range(node).len() as f32 };
     let mut candidates: Vec<Candidate> = (0..nodes).map(candidate).collect();

@@ -87,7 +87,6 @@ impl ConjugateGradients {
             setup: 3e-7 * core_edges + 5.0 * pair,
             pair,
             column: 3.5 * pair + dense,
-            first_column: 8.0 * (3.5 * pair + dense),
             projection: pair + dense,
             table: f64::INFINITY,
         }

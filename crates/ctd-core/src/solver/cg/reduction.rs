@@ -10,7 +10,7 @@ use super::sampling::Sampler;
 use crate::graph::Buckets;
 use crate::simd::Lanes;
 use crate::solver::columns::Columns;
-use crate::solver::network::Edge;
+use crate::solver::network::{Edge, edge_counts};
 use crate::solver::peel::Peeled;
 use crate::solver::{Ends, invert};
 use crate::{Monitor, Result};
@@ -180,8 +180,7 @@ impl Reduction {
 /// A greedy set of nodes of low degree, no two adjacent, without node 0.
 fn choose_stars(nodes: usize, edges: &[Edge]) -> Vec<bool> {
     let later = Buckets::new(nodes, || edges.iter().map(|&Edge { ends: [a, b], .. }| (a.min(b), a.max(b))));
-    let mut degrees = vec![0u32; nodes];
-    edges.iter().flat_map(|edge| edge.ends).for_each(|end| degrees[end as usize] += 1);
+    let degrees = edge_counts(nodes, edges);
     let limit = STAR_DEGREE * 2.0 * edges.len() as f64 / nodes as f64;
     let mut free: Vec<bool> = degrees.iter().map(|&degree| f64::from(degree) <= limit).collect();
     free[0] = false;

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::aligned::Aligned;
 use crate::simd::{Lanes, Real, prefetch};
 use crate::solver::columns::Columns;
+use crate::solver::network::extremes;
 
 /// The scattered reads crowd out the processor's own prefetching, so rows are fetched this far ahead too.
 const ROWS_AHEAD: usize = 16;
@@ -34,7 +35,7 @@ impl<T: Real> System<T> {
 
     pub fn new(operator: &Operator<f64>, factor: Columns<T>) -> Self {
         let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
-        let inverse_range = inverses().fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)));
+        let inverse_range = extremes(inverses());
         let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
         let (degrees, operator) = rayon::join(|| operator.degrees(factor.len()), || operator.rounded());
         Self { operator, factor, inverse_pivots, inverse_range, degrees }

@@ -10,6 +10,7 @@ use super::operator::Operator;
 use super::reduction::Injection;
 use crate::graph::Buckets;
 use crate::simd::prefetch;
+use crate::solver::network::extremes;
 
 /// A vicinity has one link for this many of the network's. It then takes about a twentieth of a solve.
 const SHARE: usize = 128;
@@ -90,8 +91,7 @@ impl<'a> Vicinity<'a> {
     }
 
     fn solve(&mut self, injection: &Injection) -> Option<Injection> {
-        let weights = self.links.items.iter().map(|link| link.weight);
-        let (least, most) = weights.fold((f64::MAX, 0.0), |(least, most), w| (w.min(least), w.max(most)));
+        let (least, most) = extremes(self.links.items.iter().map(|link| link.weight));
         if most > least * WEIGHT_RANGE {
             return None;
         }

@@ -6,7 +6,7 @@
 use super::ordering::minimum_degree;
 use crate::Result;
 use crate::graph::Buckets;
-use crate::solver::network::Edge;
+use crate::solver::network::{Edge, edge_counts, neighbours};
 
 /// Pieces of up to this many nodes are left to minimum degree.
 const LEAF: usize = 8192;
@@ -28,13 +28,11 @@ struct Piece {
 
 /// An order of the nodes, or `None` unless they form a large lattice.
 pub(super) fn of_lattice(nodes: usize, edges: &[Edge]) -> Option<Result<Vec<u32>>> {
-    let mut degrees = vec![0u32; nodes];
-    edges.iter().flat_map(|edge| edge.ends).for_each(|end| degrees[end as usize] += 1);
+    let degrees = edge_counts(nodes, edges);
     let greatest = degrees.iter().max()?;
     let inner = degrees.iter().filter(|&degree| degree == greatest).count();
     (nodes > LEAF && inner as f64 >= INNER_SHARE * nodes as f64).then(|| {
-        let rows =
-            Buckets::new(nodes, || edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]));
+        let rows = neighbours(nodes, edges);
         Piece { names: (0..nodes as u32).collect(), rows }.order()
     })
 }

@@ -249,12 +249,5 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     let paths = path_sums(supernodes, Supernode::path_seconds);
     let path = paths.iter().zip(supernodes).map(|(path, s)| path * f64::from(s.width)).sum::<f64>() / nodes;
     let column = 4e-10 * entries + 8e-9 * nodes;
-    Prices {
-        setup,
-        pair: 2e-7 + 1.4 * path,
-        column,
-        first_column: 8.0 * column,
-        projection: 0.6 * column,
-        table: 1.5 * setup,
-    }
+    Prices { setup, pair: 2e-7 + 1.4 * path, column, projection: 0.6 * column, table: 1.5 * setup }
 }
