@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use ctd_core::{BLOCK, Cut, Error, Exact, Job, Node, Projector, Pseudoinverse, Result, Workload, prefetch};
+use ctd_core::{
+    Audit, BLOCK, Cut, Error, Exact, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload, prefetch,
+};
 use rayon::prelude::*;
 
-use crate::Size;
+use crate::columns::Columns;
+use crate::probes;
+use crate::queries::Queries;
 
 type Row = [f32; BLOCK];
 
@@ -15,45 +19,6 @@ const UNWANTED: u32 = u32::MAX;
 /// How many entries ahead to fetch scattered rows: about a trip to memory.
 const AHEAD: usize = 48;
 
-/// Some consecutive columns of a sketch.
-#[derive(Clone, Copy)]
-pub(crate) struct Columns<'a> {
-    /// Row after row, each `stride` long and with `width` values that count.
-    pub values: &'a [f32],
-    pub stride: usize,
-    pub width: usize,
-    /// Each node's row, unless that is its own number.
-    pub slots: Option<&'a [u32]>,
-    /// The number of the first column, which starts a block.
-    pub first: usize,
-}
-
-impl<'a> Columns<'a> {
-    #[inline]
-    pub fn row(&self, node: Node) -> &'a [f32] {
-        let slot = self.slots.map_or(node, |slots| slots[node as usize]);
-        &self.values[slot as usize * self.stride..][..self.width]
-    }
-
-    /// Starts fetching the row of `next`, and the slot of a `later` node.
-    #[inline]
-    pub fn prefetch(&self, next: Node, later: Node) {
-        prefetch(self.slots.unwrap_or_default(), later as usize);
-        let row = self.row(next);
-        (0..row.len()).step_by(BLOCK).chain([row.len() - 1]).for_each(|column| prefetch(row, column));
-    }
-
-    /// Each block by itself.
-    pub fn blocks(self) -> impl Iterator<Item = Self> {
-        (0..self.width).step_by(BLOCK).map(move |skipped| Self {
-            values: self.values.get(skipped..).unwrap_or_default(),
-            width: BLOCK.min(self.width - skipped),
-            first: self.first + skipped,
-            ..self
-        })
-    }
-}
-
 /// Rows of a matrix whose product with the random potentials is the coordinates.
 struct Mixing {
     starts: Vec<u32>,
@@ -62,6 +27,11 @@ struct Mixing {
 }
 
 impl Mixing {
+    fn row(&self, slot: usize) -> impl Iterator<Item = (u32, f64)> {
+        let range = self.starts[slot] as usize..self.starts[slot + 1] as usize;
+        self.places[range.clone()].iter().copied().zip(self.shares[range].iter().copied())
+    }
+
     fn apply(&self, potentials: &[Row], coordinates: &mut [Row]) {
         for (row, range) in coordinates.iter_mut().zip(self.starts.windows(2)) {
             let range = range[0] as usize..range[1] as usize;
@@ -99,13 +69,19 @@ pub(crate) struct Blocks<'a> {
     /// The places whose potentials `mixing` reads.
     read: Vec<bool>,
     workers: Vec<(Projector<'a>, Vec<Row>)>,
-    /// The solves' tolerance, and the monitor.
-    job: Job,
+    audit: Option<Audit>,
+    monitor: Monitor,
 }
 
 impl<'a> Blocks<'a> {
-    /// For the nodes `wanted`, which may repeat, or for all.
-    pub fn new(exact: &'a Exact, wanted: Option<&[Node]>, form: Form, size: Size, job: &Job) -> Self {
+    /// For the nodes `wanted`, which may repeat, or for all. Rough solves are checked on `audited`.
+    pub fn new(
+        exact: &'a Exact,
+        wanted: Option<&[Node]>,
+        form: Form,
+        audited: &[&Queries<'_>],
+        job: &Job,
+    ) -> Result<Self> {
         let (graph, places) = (exact.graph(), exact.places());
         // Rows go in the solvers' order, so that the potentials of their neighbours are near one another.
         let mut nodes = vec![UNWANTED; places.len()];
@@ -135,9 +111,42 @@ impl<'a> Blocks<'a> {
             *place = places[*place as usize];
             read[*place as usize] = true;
         }
-        let job = Job { error: size.tolerance(), monitor: job.monitor.clone() };
         let cut = if let Form::Above(cut) = form { Some(cut) } else { None };
-        Self { exact, cut, slots, mixing, read, workers: Vec::new(), job }
+        let monitor = job.monitor.clone();
+        let mut blocks = Self { exact, cut, slots, mixing, read, workers: Vec::new(), audit: None, monitor };
+        if exact.is_rough() {
+            blocks.audit = Some(blocks.solve_probes(audited)?);
+        }
+        Ok(blocks)
+    }
+
+    /// Solves for probes that stand for `audited`, weighed by a block that is only guessed.
+    fn solve_probes(&mut self, audited: &[&Queries<'_>]) -> Result<Audit> {
+        self.affordable(0)?;
+        self.hire(1)?;
+        let (projector, rows) = &mut self.workers[0];
+        self.mixing.apply(projector.draw(0, None)?.0, rows);
+        let guess = Self::columns(rows, &self.slots, 0..BLOCK, 0.0);
+        let at_nodes = probes::currents(audited, guess, self.exact.unit());
+        // cᵀ(Pz) = (Pᵀc)ᵀz
+        let at_places = at_nodes.into_iter().flat_map(|(node, current)| {
+            let row = self.mixing.row(self.slots[node as usize] as usize);
+            row.map(move |(place, share)| (place, current.map(|amount| amount * share)))
+        });
+        self.exact.audit(at_places, &self.monitor)
+    }
+
+    fn hire(&mut self, workers: usize) -> Result<()> {
+        while self.workers.len() < workers {
+            let rows = vec![[0.0; BLOCK]; self.mixing.starts.len() - 1];
+            self.workers.push((self.exact.projector(&self.read, self.cut, &self.monitor)?, rows));
+        }
+        Ok(())
+    }
+
+    fn columns<'c>(rows: &'c [Row], slots: &'c [u32], columns: Range<usize>, bias: f64) -> Columns<'c> {
+        let (first, width) = (columns.start, columns.len().min(BLOCK));
+        Columns { values: rows.as_flattened(), stride: BLOCK, width, slots: Some(slots), first, bias }
     }
 
     /// Hands `take` each block of `columns` in order. Fails at once if memory does not hold one worker
@@ -151,21 +160,19 @@ impl<'a> Blocks<'a> {
         let blocks: Vec<usize> = (columns.start / BLOCK..columns.end.div_ceil(BLOCK)).collect();
         let workers = self.affordable(kept)?.min(rayon::current_num_threads());
         self.workers.truncate(workers);
-        while self.workers.len() < workers.min(blocks.len()) {
-            let rows = vec![[0.0; BLOCK]; self.mixing.starts.len() - 1];
-            self.workers.push((self.exact.projector(&self.read, self.cut, &self.job)?, rows));
-        }
+        self.hire(workers.min(blocks.len()))?;
         let seconds = self.exact.seconds(Workload::projections(blocks.len() * BLOCK));
-        self.job.monitor.start("sketching", blocks.len(), seconds)?;
+        self.monitor.start("sketching", blocks.len(), seconds)?;
         for wave in blocks.chunks(workers) {
-            self.workers.par_iter_mut().zip(wave).try_for_each(|((projector, rows), &block)| {
-                self.mixing.apply(projector.draw(block)?, rows);
-                self.job.monitor.advance(1)
-            })?;
-            for ((_, rows), &block) in self.workers.iter().zip(wave) {
-                let (values, first) = (rows.as_flattened(), block * BLOCK);
-                let width = BLOCK.min(columns.end - first);
-                take(Columns { values, stride: BLOCK, width, slots: Some(&self.slots), first });
+            let draw = |((projector, rows), &block): (&mut (Projector<'_>, Vec<Row>), &usize)| {
+                let (potentials, error) = projector.draw(block, self.audit.as_ref())?;
+                self.mixing.apply(potentials, rows);
+                self.monitor.advance(1).map(|()| error)
+            };
+            let errors: Vec<f64> = self.workers.par_iter_mut().zip(wave).map(draw).collect::<Result<_>>()?;
+            for (((_, rows), &block), error) in self.workers.iter().zip(wave).zip(errors) {
+                // A square is off by twice the share that its root is.
+                take(Self::columns(rows, &self.slots, block * BLOCK..columns.end, 2.0 * error));
             }
         }
         Ok(())

@@ -4,7 +4,8 @@ use ctd_core::{BLOCK, Error, Exact, Job, Node, Pseudoinverse, Result};
 use rayon::prelude::*;
 
 use crate::blocks::{Blocks, Form};
-use crate::queries::LEAST_COORDINATE;
+use crate::queries::{Kind, LEAST_COORDINATE, Queries};
+use crate::stored::samples;
 use crate::tally::ROUNDING;
 use crate::{GRAIN, Size};
 
@@ -15,7 +16,9 @@ use crate::{GRAIN, Size};
 pub fn commute_coordinates(exact: &Exact, dim: usize, job: &Job) -> Result<Vec<f64>> {
     let (graph, components, size) = (exact.graph(), exact.graph().components(), Size::Columns(dim));
     size.validate()?;
-    let mut blocks = Blocks::new(exact, None, Form::Plain, size, job);
+    let typical = samples(graph, &[]).concat();
+    let audited = Queries::new(graph, Kind::Resistances(&typical), |pairs| Ok(vec![0.0; pairs.len()]))?;
+    let mut blocks = Blocks::new(exact, None, Form::Plain, &[&audited], job)?;
     let bytes = 8 * dim as u64 * graph.node_count() as u64;
     blocks.affordable(bytes)?;
     let mut coordinates = vec![0.0; dim * graph.node_count()];

@@ -11,13 +11,18 @@
 //! the pairs are known and there is a Cholesky factor, a larger part is exact: all the energy below a
 //! cut of the elimination tree.
 //!
+//! Without a factor z comes from rough solves. Each goes on until solves for a few random sums of the
+//! queries show it good enough, and what they measure is part of the error that is stated.
+//!
 //! A [`Sketcher`] answers known queries a block of columns at a time, and keeps none of them. A
 //! [`Sketch`] stores the columns for queries to come. Most programs should use the `ctd` crate.
 
 mod blocks;
+mod columns;
 mod embedding;
 mod local;
 mod margin;
+mod probes;
 mod queries;
 mod saved;
 mod size;

@@ -14,9 +14,9 @@ const TOLERATED: f64 = 1.2;
 /// χ² with one degree of freedom exceeds this less than once in a thousand times.
 const RARE: f64 = 11.0;
 
-/// One query from each of equal stretches of `count`, at uneven steps, since lists often have a period.
-pub(crate) fn sample(count: usize) -> impl Iterator<Item = usize> {
-    let stretches = count.min(SAMPLED_QUERIES);
+/// One query from each of at `most` so many stretches of `count`, at uneven steps, since lists often have a period.
+pub(crate) fn sample(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let stretches = count.min(most);
     (0..stretches).map(move |i| {
         let (start, end) = (i * count / stretches, (i + 1) * count / stretches);
         let golden = (i as f64 * 0.618_033_988_749_895).fract();

@@ -2,7 +2,7 @@
 
 use ctd_core::{BLOCK, Error, Graph, Mass, Measure, Node, Pair, Result};
 
-use crate::blocks::Columns;
+use crate::columns::Columns;
 use crate::local;
 
 type Lanes = [f64; BLOCK];
@@ -75,13 +75,13 @@ impl<'a> Kind<'a> {
 
 /// Queries with their local parts.
 pub(crate) struct Queries<'a> {
-    graph: &'a Graph,
+    pub graph: &'a Graph,
     pub kind: Kind<'a>,
     pub locals: Vec<f64>,
     /// μ at each node, unless the queries are pairs.
-    shares: Vec<f64>,
+    pub shares: Vec<f64>,
     /// Each component's share of all the mass.
-    portions: Vec<f64>,
+    pub portions: Vec<f64>,
 }
 
 impl<'a> Queries<'a> {
@@ -116,6 +116,11 @@ impl<'a> Queries<'a> {
 
     pub fn len(&self) -> usize {
         self.locals.len()
+    }
+
+    /// The part of a query's value that is not estimated.
+    pub fn exact_part(&self, query: usize) -> f64 {
+        if matches!(self.kind, Kind::Amplified(_)) { 0.0 } else { self.locals[query] }
     }
 
     pub fn pairs(&self) -> Option<&'a [Pair]> {

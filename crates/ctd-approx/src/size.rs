@@ -1,6 +1,6 @@
-//! How many columns a sketch has, and how accurate their solves must be.
+//! How many columns a sketch has.
 
-use ctd_core::{BLOCK, Error, Exact, Result, SolverKind};
+use ctd_core::{BLOCK, Error, Result};
 
 /// What decides the number of columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,12 +16,6 @@ const FIRST_COLUMNS: usize = 2 * BLOCK;
 
 /// The remainder's usual share of a resistance, on graphs that are left to conjugate gradients.
 const USUAL_REMAINDER: f64 = 0.35;
-
-/// Solves are never rougher than this, so that averaging many small sketches still converges.
-const ROUGHEST_SOLVE: f64 = 0.05;
-
-/// Rough solves shift the remainder by about this share of their tolerance.
-const BIAS_SHARE: f64 = 0.1;
 
 impl Size {
     /// Under this error exact solves are the better way.
@@ -72,18 +66,11 @@ impl Size {
         }
     }
 
-    /// The tolerance of rough solves. They end within about a third of it, and mostly without bias.
-    pub(crate) fn tolerance(self) -> f64 {
-        let error = match self {
+    /// About the error that it gives.
+    pub(crate) fn usual_error(self) -> f64 {
+        match self {
             Self::Error(error) => error,
             Self::Columns(count) => USUAL_REMAINDER * (2.0 / count as f64).sqrt(),
-        };
-        error.min(ROUGHEST_SOLVE)
-    }
-
-    /// The relative bias that the solves of `exact` may leave in a remainder.
-    pub(crate) fn bias(self, exact: &Exact) -> f64 {
-        let is_rough = exact.parts().iter().any(|part| part.kind() == SolverKind::Cg);
-        if is_rough { BIAS_SHARE * self.tolerance() } else { 0.0 }
+        }
     }
 }

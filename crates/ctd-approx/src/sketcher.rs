@@ -173,7 +173,7 @@ impl<'a> Sketcher<'a> {
             }
             None => Ok(local::of_pairs(graph, pairs)),
         };
-        let scale = Scale { size: self.size, unit: exact.unit(), bias: self.size.bias(exact) };
+        let scale = Scale { size: self.size, unit: exact.unit() };
         let mut tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
         self.sums.map_or(Ok(()), |sums| tally.resume(sums))?;
         Ok((tally, cut.map_or(Form::Smoothed, Form::Above)))
@@ -181,7 +181,7 @@ impl<'a> Sketcher<'a> {
 
     fn blocks(&self, queries: &Queries<'_>, form: Form, job: &Job) -> Result<Blocks<'a>> {
         let wanted = queries.pairs().map(<[Pair]>::as_flattened);
-        Ok(Blocks::new(self.exact()?, wanted, form, self.size, job))
+        Blocks::new(self.exact()?, wanted, form, &[queries], job)
     }
 
     /// Whether solves may take over, and would do `work` sooner than `queries` would get `columns` more.
@@ -216,11 +216,14 @@ impl<'a> Sketcher<'a> {
             if self.is_beaten(work, count, columns.len())? {
                 return unanswered();
             }
-            let blocks = match &mut source {
-                Some(blocks) => blocks,
-                None => source.insert(self.blocks(&tally.queries, form, job)?),
+            let extend = || {
+                let blocks = match &mut source {
+                    Some(blocks) => blocks,
+                    none => none.insert(self.blocks(&tally.queries, form, job)?),
+                };
+                blocks.make(columns, QUERY_BYTES * count as u64, |block| tally.add(block))
             };
-            match blocks.make(columns, QUERY_BYTES * count as u64, |block| tally.add(block)) {
+            match extend() {
                 Err(Error::Memory { .. }) if self.may_solve => {
                     job.monitor
                         .note("a sketch would be faster but does not fit in memory, so solves are used")?;

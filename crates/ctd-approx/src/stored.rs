@@ -5,13 +5,14 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use crate::blocks::{Blocks, Columns, Form};
+use crate::blocks::{Blocks, Form};
+use crate::columns::Columns;
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
 use crate::{GRAIN, Size, local};
 
 /// The error is measured on this many random pairs, and as many edges.
-const PROBES: usize = 1 << 13;
+const SAMPLED: usize = 1 << 13;
 
 /// The numbers that describe a stored sketch.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -64,13 +65,14 @@ impl Sketch {
     pub fn new(exact: &Exact, size: Size, typical: &[Pair], job: &Job) -> Result<Self> {
         size.validate()?;
         let graph = exact.graph();
-        let scale = Scale { size, unit: exact.unit(), bias: size.bias(exact) };
-        let probes = probes(graph, typical);
+        let scale = Scale { size, unit: exact.unit() };
+        let samples = samples(graph, typical);
         let locals = |pairs: &[Pair]| Ok(local::of_pairs(graph, pairs));
         let tally = |pairs| Ok(Tally::new(Queries::new(graph, Kind::Resistances(pairs), locals)?, scale));
-        let mut tallies: Vec<Tally<'_>> = probes.iter().map(|pairs| tally(pairs)).collect::<Result<_>>()?;
+        let mut tallies: Vec<Tally<'_>> = samples.iter().map(|pairs| tally(pairs)).collect::<Result<_>>()?;
 
-        let mut blocks = Blocks::new(exact, None, Form::Smoothed, size, job);
+        let audited: Vec<_> = tallies.iter().map(|tally| &tally.queries).collect();
+        let mut blocks = Blocks::new(exact, None, Form::Smoothed, &audited, job)?;
         let (mut coordinates, mut dim) = (Vec::new(), 0);
         while let Some(wider) = tallies.iter().map(Tally::columns_wanted).max().filter(|&wider| wider > dim) {
             let bytes = (4 * wider as u64 + 12) * graph.node_count() as u64 + 12 * graph.edge_count() as u64;
@@ -90,7 +92,7 @@ impl Sketch {
 
         let [pair_error, edge_error] = [0, 1].map(|kind| root_mean_square(&tallies[kind].estimates()));
         let error_wanted = if let Size::Error(error) = size { error } else { 0.0 };
-        let Scale { unit, bias, .. } = scale;
+        let (unit, bias) = (scale.unit, tallies[0].bias());
         let (link_starts, link_nodes, links) = links(graph);
         Ok(Self {
             summary: Summary { dim: dim as u64, error_wanted, pair_error, edge_error, unit, bias },
@@ -145,23 +147,24 @@ impl Sketch {
     }
 
     pub(crate) fn scale(&self) -> Scale {
-        Scale { size: self.size(), unit: self.summary.unit, bias: self.summary.bias }
+        Scale { size: self.size(), unit: self.summary.unit }
     }
 
     #[inline]
     pub(crate) fn columns(&self) -> Columns<'_> {
-        Columns { values: &self.coordinates, stride: self.dim(), width: self.dim(), slots: None, first: 0 }
+        let (dim, bias) = (self.dim(), self.summary.bias);
+        Columns { values: &self.coordinates, stride: dim, width: dim, slots: None, first: 0, bias }
     }
 }
 
 /// Random pairs within components, random edges, and a random few of `typical`.
-fn probes(graph: &Graph, typical: &[Pair]) -> [Vec<Pair>; 3] {
+pub(crate) fn samples(graph: &Graph, typical: &[Pair]) -> [Vec<Pair>; 3] {
     let (components, random) = (graph.components(), &mut Xoshiro256PlusPlus::seed_from_u64(0));
-    let pairs = components.random_pairs(PROBES, 1, random.random());
+    let pairs = components.random_pairs(SAMPLED, 1, random.random());
     [pairs.as_slice(), graph.edges(), typical].map(|pairs| {
         let mut few: Vec<Pair> = match pairs.len() {
-            ..=PROBES => pairs.to_vec(),
-            count => (0..PROBES).map(|_| pairs[random.random_range(0..count)]).collect(),
+            ..=SAMPLED => pairs.to_vec(),
+            count => (0..SAMPLED).map(|_| pairs[random.random_range(0..count)]).collect(),
         };
         few.retain(|&[u, v]| u != v && components.connect([u, v]));
         few

@@ -3,7 +3,7 @@
 use ctd_core::{BLOCK, Error, Estimate, Job, Result};
 use rayon::prelude::*;
 
-use crate::blocks::Columns;
+use crate::columns::Columns;
 use crate::margin::{self, SAMPLED_COLUMNS, SAMPLED_QUERIES};
 use crate::queries::{Kind, Queries, Squares, total};
 use crate::{GRAIN, Size};
@@ -11,7 +11,7 @@ use crate::{GRAIN, Size};
 /// A generous bound on a coordinate's relative rounding error, gathered on its way down the factor.
 pub(crate) const ROUNDING: f64 = 32.0 * f32::EPSILON as f64;
 
-/// An estimate is spoilt if rounding may add more than this share of the solves' tolerance to it.
+/// An estimate is spoilt if rounding may add more than this share of the usual error to it, or of the default.
 const BLUR_SHARE: f64 = 0.01;
 
 /// A pair's rows are fetched this many pairs before they are needed.
@@ -28,11 +28,18 @@ struct Moments {
 
 const MOMENTS: usize = size_of::<Moments>() / size_of::<f64>();
 
+/// The sums start with the number of columns and the sum of their biases.
+const HEAD: usize = 2;
+
+/// Terms keep 24 bits, so sums of like terms are exact and do not depend on how blocks are grouped.
+#[inline(always)]
+fn shorten(term: f64) -> f64 {
+    f64::from_bits(term.to_bits() & !0 << 29)
+}
+
 impl Moments {
-    /// Terms keep 24 bits, so sums of like terms are exact and do not depend on how blocks are grouped.
     #[inline(always)]
     fn add(&mut self, squares: Squares) {
-        let shorten = |term: f64| f64::from_bits(term.to_bits() & !0 << 29);
         self.first += shorten(total(squares.each));
         self.second += shorten(total(squares.each.map(|square| square * square)));
         self.magnitude += shorten(squares.magnitude);
@@ -45,22 +52,20 @@ pub(crate) struct Scale {
     pub size: Size,
     /// The resistance that a squared coordinate of 1 stands for.
     pub unit: f64,
-    /// The relative bias that rough solves may have left in a remainder.
-    pub bias: f64,
 }
 
 /// Queries, with their sums over the columns seen so far.
 pub(crate) struct Tally<'a> {
     pub queries: Queries<'a>,
     scale: Scale,
-    /// The number of columns; each query's moments; and the first squares of a sample of the queries.
+    /// The [`HEAD`]; each query's moments; and the first squares of a sample of the queries.
     /// The sums of different blocks add element by element.
     pub sums: Vec<f64>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(queries: Queries<'a>, scale: Scale) -> Self {
-        let length = 1 + MOMENTS * queries.len() + queries.len().min(SAMPLED_QUERIES) * SAMPLED_COLUMNS;
+        let length = HEAD + MOMENTS * queries.len() + queries.len().min(SAMPLED_QUERIES) * SAMPLED_COLUMNS;
         Self { queries, scale, sums: vec![0.0; length] }
     }
 
@@ -77,13 +82,21 @@ impl<'a> Tally<'a> {
         self.sums[0] as usize
     }
 
+    /// The relative bias that rough solves may have left in a remainder.
+    pub fn bias(&self) -> f64 {
+        self.sums[1] / self.sums[0]
+    }
+
     pub fn add(&mut self, columns: Columns<'_>) {
         self.sums[0] += columns.width as f64;
+        self.sums[1] += shorten(columns.width as f64 * columns.bias);
         let (queries, count) = (&self.queries, self.queries.len());
-        let (moments, sample) = self.sums[1..].split_at_mut(MOMENTS * count);
+        let (moments, sample) = self.sums[HEAD..].split_at_mut(MOMENTS * count);
         let moments: &mut [Moments] = bytemuck::cast_slice_mut(moments);
         let mut record = |block: Columns<'_>, squares: &dyn Fn(usize) -> Squares| {
-            for (query, row) in margin::sample(count).zip(sample.chunks_exact_mut(SAMPLED_COLUMNS)) {
+            for (query, row) in
+                margin::sample(count, SAMPLED_QUERIES).zip(sample.chunks_exact_mut(SAMPLED_COLUMNS))
+            {
                 row[block.first..][..BLOCK].copy_from_slice(&squares(query).each);
             }
         };
@@ -112,11 +125,11 @@ impl<'a> Tally<'a> {
 
     /// Each query's value and standard error; [`Estimate::UNKNOWN`] where rounding has spoilt it.
     pub fn estimates(&self) -> Vec<Estimate> {
-        let moments: &[Moments] = bytemuck::cast_slice(&self.sums[1..][..MOMENTS * self.queries.len()]);
-        let (Scale { size, unit, bias }, columns) = (self.scale, self.sums[0]);
+        let moments: &[Moments] = bytemuck::cast_slice(&self.sums[HEAD..][..MOMENTS * self.queries.len()]);
+        let (Scale { size, unit }, columns, bias) = (self.scale, self.sums[0], self.bias());
         let is_amplified = matches!(self.queries.kind, Kind::Amplified(_));
         let is_sum = matches!(self.queries.kind, Kind::MeanDiagonal(_)) && columns >= BLOCK as f64;
-        let most_blur = BLUR_SHARE * size.tolerance();
+        let most_blur = BLUR_SHARE * size.usual_error().min(Size::DEFAULT_ERROR);
         let estimate = |(moments, &local): (&Moments, &f64)| {
             let mean = moments.first / columns;
             let scatter = (moments.second - mean * moments.first).max(0.0);
@@ -146,15 +159,16 @@ impl<'a> Tally<'a> {
             return size.first_columns();
         };
         let estimates = self.estimates();
-        let sample = self.sums[1 + MOMENTS * estimates.len()..].chunks_exact(SAMPLED_COLUMNS);
+        let sample = self.sums[HEAD + MOMENTS * estimates.len()..].chunks_exact(SAMPLED_COLUMNS);
         let seen = columns.min(SAMPLED_COLUMNS);
-        let deviations = margin::sample(estimates.len()).zip(sample).map(|(query, squares)| {
-            let (squares, Estimate { value, .. }) = (&squares[..seen], estimates[query]);
-            let mean = squares.iter().sum::<f64>() / seen as f64;
-            let relative =
-                |square: &f64| if value > 0.0 { self.scale.unit * (square - mean) / value } else { 0.0 };
-            squares.iter().map(relative).collect()
-        });
+        let deviations =
+            margin::sample(estimates.len(), SAMPLED_QUERIES).zip(sample).map(|(query, squares)| {
+                let (squares, Estimate { value, .. }) = (&squares[..seen], estimates[query]);
+                let mean = squares.iter().sum::<f64>() / seen as f64;
+                let relative =
+                    |square: &f64| if value > 0.0 { self.scale.unit * (square - mean) / value } else { 0.0 };
+                squares.iter().map(relative).collect()
+            });
         let margin = margin::factor(estimates.iter().map(relative_variance), &deviations.collect::<Vec<_>>());
         let wanted = columns as f64 * margin * (root_mean_square(&estimates) / error).powi(2);
         (wanted.min(Size::MAX_COLUMNS as f64).ceil() as usize).next_multiple_of(BLOCK)

@@ -29,7 +29,7 @@ mod words;
 pub use array::Array;
 pub use error::{Error, Result};
 pub use estimate::Estimate;
-pub use exact::{Columns, Cut, Exact, Part, Projector, Prospect};
+pub use exact::{Audit, Columns, Cut, Exact, Part, Projector, Prospect};
 pub use graph::{Duplicates, EdgeRows, Graph, Laplacian, Node, Pair};
 pub use measures::{Measure, NodeMeasure};
 pub use monitor::{Event, Monitor};
@@ -38,4 +38,5 @@ pub use settings::{Job, Settings, SolverKind, Workload};
 pub use simd::InstructionSet;
 #[doc(hidden)]
 pub use simd::prefetch;
+pub use solver::cg::PROBES;
 pub use solver::signs::BLOCK;

@@ -1,6 +1,7 @@
 //! Graphs to test on.
 
 use ctd_core::{Duplicates, EdgeRows, Graph, Node, Pair};
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -28,6 +29,20 @@ pub fn tangle(first: Node, size: Node, extra: usize, scale: f64) -> Vec<Edge> {
     ends.extend((0..extra).map(|_| [0; 2].map(|_| random.random_range(0..size))));
     let weigh = |[u, v]: Pair| (first + u, first + v, scale * 10f64.powf(random.random_range(-1.0..1.0)));
     ends.into_iter().map(weigh).collect()
+}
+
+/// `count` random regular graphs in a row, with one edge between neighbours.
+pub fn expanders(count: Node, size: Node, degree: usize, seed: u64) -> Graph {
+    let (mut random, mut edges) = (random(seed), Vec::new());
+    for first in (0..count).map(|piece| piece * size) {
+        let mut tour: Vec<Node> = (first..first + size).collect();
+        for _ in 0..degree / 2 {
+            tour.shuffle(&mut random);
+            edges.extend((0..tour.len()).map(|i| (tour[i], tour[(i + 1) % tour.len()], 1.0)));
+        }
+        edges.extend((first > 0).then(|| (first - 1, first, 1.0)));
+    }
+    graph(edges)
 }
 
 /// Two large components on different scales, a small one, heavy loops and an isolated node.

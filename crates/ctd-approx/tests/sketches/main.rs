@@ -1,5 +1,6 @@
 //! Sketches against exact solves and closed forms, over many seeds.
 
+mod bottlenecks;
 mod graphs;
 mod promise;
 mod sparsifier;

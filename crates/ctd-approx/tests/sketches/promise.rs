@@ -71,30 +71,6 @@ fn for_a_stored_sketch_which_grows_for_amplified() {
     }
 }
 
-#[test]
-fn rough_solves_leave_the_longest_modes_right() {
-    // A rod of 300 slices, each 8 by 8.
-    let slices =
-        (0..300).flat_map(|slice| grid(8, 8).map(move |(u, v, w)| (64 * slice + u, 64 * slice + v, w)));
-    let graph = graph(slices.chain((64..64 * 300).map(|u| (u - 64, u, 1.0))));
-    let pairs = random_pairs(&graph, 50);
-    let right = measure(&reference(&graph), &pairs, Measure::Resistance);
-    let exact = prepare(&graph, SolverKind::Cg, 0);
-    let (places, everything) = (exact.places(), vec![true; graph.node_count()]);
-    let [rough, fine] = [0.05, 1e-4].map(|error| {
-        let mut projector = exact.projector(&everything, None, &Job { error, ..Job::default() }).unwrap();
-        let z = projector.draw(0).unwrap();
-        let drops = |pair: &[u32; 2]| {
-            let [a, b] = pair.map(|u| z[places[u as usize] as usize]);
-            a.into_iter().zip(b).map(|(a, b)| f64::from(a - b))
-        };
-        pairs.iter().flat_map(drops).collect::<Vec<_>>()
-    });
-    let shifts = rough.iter().zip(fine).enumerate().map(|(i, (a, b))| (a - b).powi(2) / right[i / 16].value);
-    let shift = crate::mean(shifts).sqrt() * exact.unit().sqrt();
-    assert!(shift < 0.04, "{shift}");
-}
-
 struct Recorder(Exact, Mutex<usize>);
 
 impl Host for Recorder {

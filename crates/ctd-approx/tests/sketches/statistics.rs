@@ -103,8 +103,13 @@ fn a_stored_sketch_gives_what_a_streamed_one_does() {
             [measure(&sketcher, &pairs, Measure::Resistance), closeness.unwrap(), vec![trace.unwrap()]]
                 .concat()
         });
+        // Rough solves are checked on other queries, and so may stop a step apart.
+        let share = if solver == SolverKind::Cg { 0.5 } else { 1e-10 };
         for (streamed, stored) in answers[0].iter().zip(&answers[1]) {
-            assert!(streamed.value == stored.value || (stored.value / streamed.value - 1.0).abs() < 1e-12);
+            assert!(
+                streamed.value == stored.value
+                    || (stored.value - streamed.value).abs() < share * stored.error
+            );
         }
     }
 }

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 pub use columns::Columns;
 pub use part::Part;
-pub use projection::{Cut, Projector};
+pub use projection::{Audit, Cut, Projector};
 pub use prospect::Prospect;
 
 use crate::batch::scatter;

@@ -1,9 +1,17 @@
 //! Blocks of random potentials, from which sketches are made.
 
-use super::Exact;
+use rayon::prelude::*;
+
+use super::{Exact, Part};
 use crate::aligned::Aligned;
+use crate::simd::Lanes;
+use crate::solver::cg::{PROBES, Probes, RoughSolves};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
-use crate::{Error, Estimate, Job, Node, Pair, Result};
+use crate::{Error, Estimate, Job, Monitor, Node, Pair, Result};
+
+/// The relative error of the first block's solves. Block j is √(j + 1) times finer, so that the bias of
+/// a mean over blocks stays under a third of its sampling error, however many there are.
+const ROUGHEST: f64 = 0.05;
 
 /// Under this limit on a cut's cells, smoothing does as well.
 const LEAST_CELL: usize = 64;
@@ -24,10 +32,25 @@ pub struct Cut(u32);
 /// not finite or has underflowed. A projector keeps its workspace, and serves one thread.
 pub struct Projector<'a> {
     exact: &'a Exact,
-    /// For each part with a wanted node: its number, its first place and its solver's way to draw.
-    draws: Vec<(usize, usize, Draw<'a>)>,
+    sources: Vec<Source<'a>>,
     potentials: Aligned<Draws>,
+    monitor: Monitor,
 }
+
+/// A part with a wanted node.
+struct Source<'a> {
+    part: usize,
+    first_place: usize,
+    way: Way<'a>,
+}
+
+enum Way<'a> {
+    Factor(Draw<'a>),
+    Iterative(Box<RoughSolves<'a>>),
+}
+
+/// Solved currents against which rough solves are checked, for each part that iterates.
+pub struct Audit(Vec<Option<Probes>>);
 
 impl Exact {
     /// The resistance that a squared difference of 1 in random potentials stands for.
@@ -45,23 +68,54 @@ impl Exact {
 
     /// A projector for the rows that are `wanted`; other rows hold anything. With a `cut` it
     /// leaves out the [energies below](Self::energies_below) that.
-    ///
-    /// `job.error` bounds the relative error of its solves, in the energy norm and between far nodes.
-    pub fn projector(&self, wanted: &[bool], cut: Option<Cut>, job: &Job) -> Result<Projector<'_>> {
-        let (mut draws, mut start) = (Vec::new(), 0);
-        let job = Job { error: job.error, monitor: job.monitor.muted() };
+    pub fn projector(&self, wanted: &[bool], cut: Option<Cut>, monitor: &Monitor) -> Result<Projector<'_>> {
+        let (mut sources, mut first_place, monitor) = (Vec::new(), 0, monitor.muted());
         for (number, part) in self.parts.iter().enumerate() {
-            let wanted = &wanted[start..][..part.nodes().len()];
+            let wanted = &wanted[first_place..][..part.nodes().len()];
             if wanted.contains(&true) {
-                draws.push((
-                    number,
-                    start,
-                    part.solver.projector(wanted, cut.map_or(0, |cut| cut.0), job.clone()),
-                ));
+                let way = match (part.solver.factor(), part.solver.iterative()) {
+                    (Some(factor), _) => Way::Factor(factor.random_potentials(
+                        wanted,
+                        cut.map_or(0, |cut| cut.0),
+                        monitor.clone(),
+                    )),
+                    (_, solver) => {
+                        Way::Iterative(Box::new(RoughSolves::new(solver.expect("it has no factor"))))
+                    }
+                };
+                sources.push(Source { part: number, first_place, way });
             }
-            start += wanted.len();
+            first_place += wanted.len();
         }
-        Ok(Projector { exact: self, draws, potentials: Aligned::zeroed(start)? })
+        Ok(Projector { exact: self, sources, potentials: Aligned::zeroed(first_place)?, monitor })
+    }
+
+    /// Whether any part's potentials come from rough solves, and so need an [`Audit`].
+    pub fn is_rough(&self) -> bool {
+        self.parts.iter().any(|part| part.solver.iterative().is_some())
+    }
+
+    /// Solves for probes: currents at [places](Self::places) that sum to zero in each component, and whose
+    /// potential differences are typical of those that will be read. Their energy should be near 1.
+    pub fn audit(
+        &self,
+        currents: impl Iterator<Item = (u32, [f64; PROBES])>,
+        monitor: &Monitor,
+    ) -> Result<Audit> {
+        let (mut tiles, mut ends) = (Vec::new(), vec![0]);
+        for part in self.parts.iter() {
+            tiles.push(Aligned::<Lanes<f64, PROBES>>::zeroed(part.nodes().len())?);
+            ends.push(ends[ends.len() - 1] + part.nodes().len());
+        }
+        let mut rows: Vec<_> = tiles.iter_mut().map(|tile| &mut **tile).collect();
+        currents.for_each(|(place, current)| {
+            let part = ends.partition_point(|&end| end <= place as usize) - 1;
+            rows[part][place as usize - ends[part]] += Lanes(current) * self.parts[part].scale.sqrt();
+        });
+        let job = &Job { error: ROUGHEST, monitor: monitor.muted() };
+        let solve =
+            |(part, tile): (&Part, _)| part.solver.iterative().map(|cg| cg.probes(tile, job)).transpose();
+        self.parts.par_iter().zip(tiles).map(solve).collect::<Result<_>>().map(Audit)
     }
 
     /// The highest cut below which a pair's energy takes at most `seconds`, if there is a useful one.
@@ -96,19 +150,29 @@ impl Exact {
 }
 
 impl Projector<'_> {
-    /// The potentials of block number `block`, by [place](Exact::places). They depend on nothing but
-    /// that number, the solvers' seed and the accuracy.
-    pub fn draw(&mut self, block: usize) -> Result<&[[f32; BLOCK]]> {
+    /// The potentials of block number `block`, by [place](Exact::places), and the relative error that
+    /// `audit` has measured in them. They depend on nothing but these two and the solvers' seed.
+    ///
+    /// Without an audit nothing is solved for, and an iterative solver's potentials are only a guess.
+    pub fn draw(&mut self, block: usize, audit: Option<&Audit>) -> Result<(&[[f32; BLOCK]], f64)> {
         let signs = Signs(self.exact.settings.seed).branch(0).branch(block as u64);
-        for (number, start, draw) in &mut self.draws {
-            let part = &self.exact.parts[*number];
-            let rows = &mut self.potentials[*start..][..part.nodes().len()];
-            draw(signs.branch(*number as u64), rows)?;
+        let job = &Job { error: ROUGHEST / (1.0 + block as f64).sqrt(), monitor: self.monitor.clone() };
+        let mut error = 0.0f64;
+        for Source { part: number, first_place, way } in &mut self.sources {
+            let (part, signs) = (&self.exact.parts[*number], signs.branch(*number as u64));
+            let rows = &mut self.potentials[*first_place..][..part.nodes().len()];
+            match (way, audit.and_then(|audit| audit.0[*number].as_ref())) {
+                (Way::Factor(draw), _) => draw(signs, rows)?,
+                (Way::Iterative(solves), None) => solves.guess(signs.branch(3), rows),
+                (Way::Iterative(solves), Some(probes)) => {
+                    error = error.max(solves.draw(signs, probes, rows, job)?)
+                }
+            }
             let ratio = (part.scale.sqrt() / self.exact.unit().sqrt()) as f32;
             if ratio != 1.0 {
                 rows.iter_mut().for_each(|row| *row = *row * ratio);
             }
         }
-        Ok(bytemuck::cast_slice(&self.potentials))
+        Ok((bytemuck::cast_slice(&self.potentials), error))
     }
 }

@@ -105,10 +105,6 @@ pub(crate) trait Solver: Send + Sync {
     /// potential `size` that the currents would give there if all were positive.
     fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64;
 
-    /// A way to draw random potentials at the `wanted` positions, to `job.error` in the energy norm.
-    /// A factor leaves out what lies below the `cut` of its tree.
-    fn projector(&self, wanted: &[bool], cut: u32, job: Job) -> signs::Draw<'_>;
-
     /// Its exact factor, if it has one.
     fn factor(&self) -> Option<&cholesky::Cholesky> {
         None

@@ -15,9 +15,6 @@ pub(super) enum Currents<'a, B, const N: usize> {
         amounts: &'a [Lanes<B, N>],
         /// Energy already accounted for by exact elimination.
         known: Lanes<f64, N>,
-        /// Pairs of nodes whose differences of potential must settle too. Far pairs hang on a few
-        /// smooth modes, which the energy barely notices.
-        watched: &'a [[u32; 2]],
     },
 }
 
@@ -38,10 +35,6 @@ impl<B: Real, const N: usize> Currents<'_, B, N> {
         } else {
             0.0
         }
-    }
-
-    pub fn watched(&self) -> &[[u32; 2]] {
-        if let Self::Everywhere { watched, .. } = self { watched } else { &[] }
     }
 
     /// `vector` −= b · `scale`.

@@ -6,6 +6,7 @@
 //! the first term bears that out. Otherwise a true residual is taken, and another round starts from
 //! that if need be. With x in f64 that is iterative refinement.
 
+use super::audit::Witness;
 use super::currents::Currents;
 use super::operator::Operator;
 use super::sweeps::{System, Vectors};
@@ -32,9 +33,8 @@ const MOSTLY_STRAY: f64 = 0.95;
 /// A round that does not cut the residual's energy by this much has met the limit of its precision.
 const LEAST_PROGRESS: f64 = 0.25;
 
-/// Watched differences may have a relative squared error of this share of the tolerance. The steps to
-/// come are overestimated, so they end about as accurate as near pairs do.
-const SETTLED: f64 = 0.4;
+/// Probes may have a relative squared error of this share of the tolerance: what the margin leaves the energy.
+const GAP_SHARE: f64 = 1.0 / MARGIN;
 
 /// The recurrence stands if its energy and the true one differ by under the first share of the tolerance,
 /// and the rounding of x is under the second. Agreement alone could be luck.
@@ -48,13 +48,15 @@ pub(super) struct Outcome {
     pub energy: f64,
     /// A bound on rᵀGr, and so on the error of `energy`.
     pub remainder: f64,
+    /// The relative mean square error of any probes.
+    pub gap: f64,
 }
 
 impl Outcome {
-    pub const FAILED: Self = Self { energy: 0.0, remainder: f64::INFINITY };
+    pub const FAILED: Self = Self { energy: 0.0, remainder: f64::INFINITY, gap: 0.0 };
 
     pub fn meets(self, tolerance: f64) -> bool {
-        self.remainder <= tolerance * self.energy
+        self.remainder <= tolerance * self.energy && self.gap <= GAP_SHARE * tolerance
     }
 }
 
@@ -72,6 +74,7 @@ struct Lane {
     /// The relative size of stray currents, and the [`Currents::exposure`] to them.
     noise: f64,
     exposure: f64,
+    gap: f64,
     iterations: u32,
     moving: bool,
     outcome: Option<Outcome>,
@@ -83,12 +86,6 @@ impl Lane {
         (self.rho / self.first_rho).powf(1.0 / f64::from(self.iterations.max(1))).min(0.99)
     }
 
-    /// Whether the steps to come are small enough, if the last had the relative square `shift`.
-    fn has_settled(&self, shift: f64, tolerance: f64) -> bool {
-        let ratio = self.rate().sqrt();
-        shift * (ratio / (1.0 - ratio)).powi(2) <= SETTLED * tolerance
-    }
-
     /// Rounding makes stray currents, which no residual in the same precision can show. Their energy
     /// goes with the resistance to the ground, which may be far above a pair's own.
     fn stray(&self) -> f64 {
@@ -98,7 +95,7 @@ impl Lane {
 
     fn estimate(&self) -> Outcome {
         let spread = MARGIN * self.longest_step / (1.0 - self.rate());
-        Outcome { energy: self.lower + self.rho, remainder: spread * self.rho + self.stray() }
+        Outcome { energy: self.lower + self.rho, remainder: spread * self.rho + self.stray(), gap: self.gap }
     }
 
     fn is_swamped(&self) -> bool {
@@ -113,6 +110,8 @@ pub(super) struct Iteration<'a, T> {
     /// The aim for `remainder` / `energy`.
     pub tolerance: f64,
     pub most_iterations: u32,
+    /// Probes that must come out right too. They judge the lanes together.
+    pub witness: Option<&'a Witness<T>>,
     pub simd: InstructionSet,
     pub monitor: &'a Monitor,
 }
@@ -121,7 +120,7 @@ impl<T: Real> Iteration<'_, T> {
     /// The recurrence drifts from the true residual by about this share of its starting energy.
     const DRIFT: f64 = 1e4 * T::EPSILON * T::EPSILON;
 
-    /// Solves into `vectors.x`. A lane's result does not depend on the other lanes.
+    /// Solves into `vectors.x`. Without a witness, a lane's result does not depend on the other lanes.
     pub fn run<X: Real, const N: usize>(
         &self,
         vectors: &mut Vectors<T, X, N>,
@@ -129,12 +128,13 @@ impl<T: Real> Iteration<'_, T> {
     ) -> Result<[Outcome; N]> {
         let mut lanes = self.begin(b);
         let cap = self.cap(vectors, b, &mut lanes);
-        self.judge(self.start(vectors, b, &lanes, cap), &mut lanes);
+        let rhos = self.start(vectors, b, &lanes, cap);
+        self.judge(vectors, rhos, &mut lanes);
         let is_done = |lanes: &[Lane; N]| lanes.iter().all(|lane| lane.outcome.is_some());
         // Where x is finer than the recurrence, a true residual shows more than x itself can.
         let mut may_vouch = X::EPSILON == T::EPSILON;
         while !is_done(&lanes) {
-            let mut step = self.descend(vectors, &mut lanes, cap, b.watched())?;
+            let mut step = self.descend(vectors, &mut lanes, cap)?;
             if std::mem::take(&mut may_vouch) {
                 self.vouch(vectors, b, std::mem::replace(&mut step, Lanes::zero()), &mut lanes);
                 if is_done(&lanes) {
@@ -150,7 +150,7 @@ impl<T: Real> Iteration<'_, T> {
                 #[inline(always)]
                 || vectors.restart(self.system, Lanes::from_fn(|i| lanes[i].scale), cap),
             );
-            self.judge(rhos, &mut lanes);
+            self.judge(vectors, rhos, &mut lanes);
         }
         let outcomes = lanes.map(|lane| lane.outcome.unwrap_or(Outcome::FAILED));
         if outcomes.iter().any(|outcome| !outcome.meets(self.tolerance)) {
@@ -180,6 +180,7 @@ impl<T: Real> Iteration<'_, T> {
             longest_step: 1.0,
             noise: STRAY_ROUNDINGS * T::EPSILON,
             exposure: b.exposure(i),
+            gap: 0.0,
             iterations: 0,
             moving: false,
             outcome: None,
@@ -266,13 +267,35 @@ impl<T: Real> Iteration<'_, T> {
         }
     }
 
+    /// Measures the probes' error, once a lane's energy would let it end.
+    fn audit<X: Real, const N: usize>(&self, vectors: &Vectors<T, X, N>, lanes: &mut [Lane; N]) {
+        let Some(witness) = self.witness else { return };
+        let may_end = |lane: &Lane| Lane { gap: 0.0, ..*lane }.estimate().meets(self.tolerance);
+        let gap = match lanes.iter().any(may_end) {
+            true => self.simd.run(
+                #[inline(always)]
+                || witness.gap(vectors.residuals(), Lanes::from_fn(|i| lanes[i].scale)),
+            ),
+            false => f64::INFINITY,
+        };
+        lanes.iter_mut().for_each(|lane| lane.gap = gap);
+    }
+
     /// Takes the energies `rhos` of true residuals, and ends the lanes that are done or can do no better.
-    fn judge<const N: usize>(&self, rhos: Lanes<f64, N>, lanes: &mut [Lane; N]) {
+    fn judge<X: Real, const N: usize>(
+        &self,
+        vectors: &Vectors<T, X, N>,
+        rhos: Lanes<f64, N>,
+        lanes: &mut [Lane; N],
+    ) {
         for (lane, rho) in lanes.iter_mut().zip(rhos.0).filter(|(lane, _)| lane.outcome.is_none()) {
             lane.rho = rho / lane.scale / lane.scale;
             if lane.iterations == 0 {
                 lane.first_rho = lane.rho;
             }
+        }
+        self.audit(vectors, lanes);
+        for lane in lanes.iter_mut().filter(|lane| lane.outcome.is_none()) {
             let estimate = lane.estimate();
             let stalled =
                 lane.rho > LEAST_PROGRESS * lane.round_rho || lane.iterations >= self.most_iterations;
@@ -293,7 +316,6 @@ impl<T: Real> Iteration<'_, T> {
         vectors: &mut Vectors<T, X, N>,
         lanes: &mut [Lane; N],
         cap: Lanes<T, N>,
-        watched: &[[u32; 2]],
     ) -> Result<Lanes<X, N>> {
         let (mut step, mut beta) = (Lanes::<f64, N>::zero(), Lanes::<f64, N>::zero());
         while lanes.iter().any(|lane| lane.moving) {
@@ -310,7 +332,6 @@ impl<T: Real> Iteration<'_, T> {
                 #[inline(always)]
                 || vectors.forward(self.system, T::of(1.0), alpha.cast(), cap),
             );
-            let shift = vectors.shift(watched, Lanes::from_fn(|i| alpha.0[i] / lanes[i].scale));
             (step, beta) = (Lanes::zero(), Lanes::zero());
             for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.moving) {
                 let (alpha, rho) = (T::of(alpha.0[i]).get(), rhos.0[i] / lane.scale / lane.scale);
@@ -319,10 +340,12 @@ impl<T: Real> Iteration<'_, T> {
                 lane.longest_step = lane.longest_step.max(alpha);
                 lane.rho = rho;
                 lane.iterations += 1;
+            }
+            self.audit(vectors, lanes);
+            for lane in lanes.iter_mut().filter(|lane| lane.moving) {
                 // A little beyond the aim, so that the true residual meets it too.
-                lane.moving = !(lane.estimate().meets(0.95 * self.tolerance)
-                    && lane.has_settled(shift, self.tolerance))
-                    && (Self::DRIFT * lane.round_rho..f64::MAX).contains(&rho)
+                lane.moving = !lane.estimate().meets(0.95 * self.tolerance)
+                    && (Self::DRIFT * lane.round_rho..f64::MAX).contains(&lane.rho)
                     && !lane.is_swamped()
                     && lane.iterations < self.most_iterations;
             }

@@ -3,6 +3,7 @@
 //! Sixteen f32 systems fill a cache line at each node, so a fetched line is all used. A system that
 //! f32 or the one-sample preconditioner cannot finish is solved again in f64, with a two-sample one.
 
+mod audit;
 mod currents;
 mod iteration;
 mod locality;
@@ -16,14 +17,16 @@ mod vicinity;
 
 use std::sync::OnceLock;
 
+pub use audit::PROBES;
+pub(crate) use audit::Probes;
 use currents::Currents;
 use iteration::{Iteration, Outcome};
+pub(crate) use projection::RoughSolves;
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
 use vicinity::{Rows, Vicinity};
 
 use super::peel::Peeled;
-use super::signs::Draw;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::aligned::Aligned;
@@ -144,6 +147,7 @@ impl ConjugateGradients {
             true_operator,
             tolerance,
             most_iterations,
+            witness: None,
             simd: self.simd,
             monitor: &job.monitor,
         }
@@ -205,7 +209,7 @@ impl ConjugateGradients {
                 #[inline(always)]
                 || self.reduction.restrict(tile),
             );
-            let currents = Currents::Everywhere { amounts: &tile[core_start..], known, watched: &[] };
+            let currents = Currents::Everywhere { amounts: &tile[core_start..], known };
             let outcomes = iteration.run(vectors, &currents)?;
             tile[core_start..].copy_from_slice(&vectors.x);
             self.simd.run(
@@ -276,7 +280,7 @@ impl Solver for ConjugateGradients {
         let tolerance = (job.error - 2.0 * ROUNDING).max(ROUNDING);
         // A current that never reaches the core needs no iteration.
         let settle = |injection: &Injection| match injection.currents.is_empty() {
-            true => Outcome { energy: injection.known, remainder: 0.0 },
+            true => Outcome { energy: injection.known, remainder: 0.0, gap: 0.0 },
             false => Outcome::FAILED,
         };
         let injections: Vec<Injection> = pairs.iter().map(|&pair| self.reduction.inject(pair)).collect();
@@ -300,7 +304,7 @@ impl Solver for ConjugateGradients {
             };
             open.iter().zip(found).for_each(|(&i, outcome)| outcomes[i] = outcome);
         }
-        let estimate = |Outcome { energy, remainder }| Estimate {
+        let estimate = |Outcome { energy, remainder, .. }| Estimate {
             value: energy,
             error: remainder + ROUNDING * energy.abs(),
         };
@@ -319,10 +323,6 @@ impl Solver for ConjugateGradients {
 
     fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
         self.solve_columns(width, &DenseColumns::new(currents, potentials, width), job)
-    }
-
-    fn projector(&self, _wanted: &[bool], _cut: u32, job: Job) -> Draw<'_> {
-        self.random_potentials(job)
     }
 
     fn workspace_rows(&self) -> usize {

@@ -2,50 +2,101 @@
 //!
 //! Only the core is solved for. An exactly eliminated node takes its parents' mean plus ±1/√D.
 
+use super::audit::{PROBES, Probes};
 use super::currents::Currents;
 use super::iteration::Iteration;
 use super::sweeps::Vectors;
 use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
 use crate::aligned::Aligned;
 use crate::simd::{Lanes, Real};
-use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
+use crate::solver::signs::{BLOCK, Draws, Signs};
 use crate::{Job, Result};
 
-/// Random pairs whose differences show when a solve has settled.
-const WATCHED: u64 = 64;
+/// One thread's way to draw blocks of potentials, with its workspace.
+pub(crate) struct RoughSolves<'a> {
+    solver: &'a ConjugateGradients,
+    vectors: Option<Vectors<f32, f32, BLOCK>>,
+}
+
+impl<'a> RoughSolves<'a> {
+    pub fn new(solver: &'a ConjugateGradients) -> Self {
+        Self { solver, vectors: None }
+    }
+
+    /// Draws from the preconditioner alone, which gets each resistance to within a small factor.
+    pub fn guess(&self, signs: Signs, z: &mut [Draws]) {
+        let (solver, system) = (self.solver, &self.solver.quick);
+        solver.simd.run(
+            #[inline(always)]
+            || {
+                let core = &mut z[solver.reduction.core_start..];
+                for k in (0..core.len()).rev() {
+                    let noise: Draws = signs.times(k, 0, system.inverse_pivots[k].get().sqrt());
+                    core[k] = system.factor.mean(k, core) + noise;
+                }
+                solver.extend_randomly(signs.branch(0), z);
+            },
+        );
+    }
+
+    /// Draws to `job.error` in the energy norm and to half of that on `probes`, and returns the error there.
+    ///
+    /// Potentials that even double precision cannot give are NaN.
+    pub fn draw(&mut self, signs: Signs, probes: &Probes, z: &mut [Draws], job: &Job) -> Result<f64> {
+        let (solver, tolerance) = (self.solver, job.error.powi(2));
+        let core = &mut z[solver.reduction.core_start..];
+        let mut gap = None;
+        if let Some(quick) = solver.audited_quickly(probes, job)? {
+            let vectors = match &mut self.vectors {
+                Some(vectors) => vectors,
+                none => none.insert(Vectors::new(core.len())?),
+            };
+            gap = solver.solve_signs(&quick, signs, 0, core, vectors)?;
+            core.copy_from_slice(&vectors.x);
+        }
+        if gap.is_none() && solver.holds(f64::EPSILON, job) {
+            self.vectors = None;
+            let careful = solver.careful(tolerance, job)?;
+            if let witness @ Some(_) = probes.witness(&probes.careful, &careful)? {
+                gap = solver.solve_carefully(&Iteration { witness, ..careful }, signs, core)?;
+            }
+        }
+        if gap.is_none() {
+            core.fill(Lanes::splat(f32::NAN));
+        }
+        solver.simd.run(
+            #[inline(always)]
+            || solver.extend_randomly(signs.branch(0), z),
+        );
+        Ok(gap.unwrap_or(0.0).sqrt())
+    }
+}
 
 impl ConjugateGradients {
-    /// Potentials that even double precision cannot give are NaN.
-    pub(super) fn random_potentials(&self, job: Job) -> Draw<'_> {
-        let (tolerance, core_size) = (job.error.powi(2), self.reduction.core_size);
-        let condition = self.condition();
-        let holds = move |epsilon: f64| epsilon * epsilon * condition <= tolerance;
-        let mut kept = None;
-        Box::new(move |signs, z| {
-            let core = &mut z[self.reduction.core_start..];
-            let mut solved = false;
-            if holds(f32::EPSILON.into()) {
-                let vectors = match &mut kept {
-                    Some(vectors) => vectors,
-                    None => kept.insert(Vectors::<f32, f32, BLOCK>::new(core_size)?),
-                };
-                let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, &job);
-                solved = self.solve_signs(&quick, signs, 0, core, vectors)?;
-                core.copy_from_slice(&vectors.x);
-            }
-            if !solved && holds(f64::EPSILON) {
-                kept = None;
-                solved = self.solve_carefully(&self.careful(tolerance, &job)?, signs, core)?;
-            }
-            if !solved {
-                core.fill(Lanes::splat(f32::NAN));
-            }
-            self.simd.run(
-                #[inline(always)]
-                || self.extend_randomly(signs.branch(0), z),
-            );
-            Ok(())
-        })
+    /// Takes `currents` at each position as probes, and solves for them as draws to `job.error` will need.
+    pub fn probes(&self, mut currents: Aligned<Lanes<f64, PROBES>>, job: &Job) -> Result<Probes> {
+        let known = self.simd.run(
+            #[inline(always)]
+            || self.reduction.restrict(&mut currents),
+        );
+        let probes = Probes { currents, known, quick: Default::default(), careful: Default::default() };
+        self.audited_quickly(&probes, job)?;
+        Ok(probes)
+    }
+
+    /// The iteration in f32, unless that is too coarse for `job.error` or for `probes`.
+    fn audited_quickly<'a>(&'a self, probes: &'a Probes, job: &'a Job) -> Result<Option<Iteration<'a, f32>>> {
+        if !self.holds(f32::EPSILON.into(), job) {
+            return Ok(None);
+        }
+        let quick = self.iteration(&self.quick, QUICK_ITERATIONS, job.error.powi(2), job);
+        let witness = probes.witness(&probes.quick, &quick)?;
+        Ok(witness.map(|_| Iteration { witness, ..quick }))
+    }
+
+    /// Whether currents rounded to `epsilon` can meet `job.error`.
+    fn holds(&self, epsilon: f64, job: &Job) -> bool {
+        epsilon.powi(2) * self.condition() <= job.error.powi(2)
     }
 
     /// About Σ d_k G_kk. Rounding the currents adds this much energy, times the squared precision, and it
@@ -60,21 +111,23 @@ impl ConjugateGradients {
         iteration: &Iteration<'_, f64>,
         signs: Signs,
         core: &mut [Draws],
-    ) -> Result<bool> {
+    ) -> Result<Option<f64>> {
         let mut vectors = Vectors::<f64, f64, CAREFUL_LANES>::new(core.len())?;
         let mut currents = Aligned::zeroed(core.len())?;
+        let mut mean_gap = 0.0;
         for first in (0..BLOCK).step_by(CAREFUL_LANES) {
-            if !self.solve_signs(iteration, signs, first, &mut currents, &mut vectors)? {
-                return Ok(false);
-            }
+            let Some(gap) = self.solve_signs(iteration, signs, first, &mut currents, &mut vectors)? else {
+                return Ok(None);
+            };
+            mean_gap += gap * CAREFUL_LANES as f64 / BLOCK as f64;
             for (row, x) in core.iter_mut().zip(vectors.x.iter()) {
                 row.0[first..][..CAREFUL_LANES].copy_from_slice(&x.cast().0);
             }
         }
-        Ok(true)
+        Ok(Some(mean_gap))
     }
 
-    /// Solves into `vectors.x` for the lanes from `first` on, and tells whether all met the tolerance.
+    /// Solves into `vectors.x` for the lanes from `first` on, and returns the probes' gap if all met the tolerance.
     fn solve_signs<T: Real, const N: usize>(
         &self,
         iteration: &Iteration<'_, T>,
@@ -82,15 +135,15 @@ impl ConjugateGradients {
         first: usize,
         currents: &mut [Lanes<T, N>],
         vectors: &mut Vectors<T, T, N>,
-    ) -> Result<bool> {
+    ) -> Result<Option<f64>> {
         self.simd.run(
             #[inline(always)]
             || self.random_currents(signs, first, currents),
         );
-        let node = |index: u64| (signs.branch(3).bits(index) % currents.len() as u64) as u32;
-        let watched = &Vec::from_iter((0..WATCHED).map(|pair| [node(2 * pair), node(2 * pair + 1)]));
-        let currents = Currents::Everywhere { amounts: currents, known: Lanes::zero(), watched };
-        Ok(iteration.run(vectors, &currents)?.iter().all(|outcome| outcome.meets(iteration.tolerance)))
+        let outcomes =
+            iteration.run(vectors, &Currents::Everywhere { amounts: currents, known: Lanes::zero() })?;
+        let gap = outcomes.iter().map(|outcome| outcome.gap).sum::<f64>() / N as f64;
+        Ok(outcomes.iter().all(|outcome| outcome.meets(iteration.tolerance)).then_some(gap))
     }
 
     /// ∇ᵀq on the core: a current of ±√w along each edge and spoke. A star's centre shares out what it gets.

@@ -200,16 +200,9 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         [energy, squares * X::EPSILON.powi(2)]
     }
 
-    /// The mean over `pairs` of the squared share by which `step` · t changes their differences in x.
-    pub fn shift(&self, pairs: &[[u32; 2]], step: Lanes<f64, N>) -> f64 {
-        let share = |&[a, b]: &[u32; 2]| {
-            let (a, b) = (a as usize, b as usize);
-            let change = (self.t[a] - self.t[b]).cast() * step;
-            let [change, whole] = [change, (self.x[a] - self.x[b]).cast() + change]
-                .map(|lanes| (lanes * lanes).0.iter().sum::<f64>());
-            if whole > 0.0 { (change / whole).min(1.0) } else { 0.0 }
-        };
-        pairs.iter().map(share).sum::<f64>() / pairs.len().max(1) as f64
+    /// F⁻¹ times the residual.
+    pub fn residuals(&self) -> &[Lanes<T, N>] {
+        &self.r
     }
 
     /// The residual's energy under M, leaving out currents under `noise`.

@@ -25,7 +25,6 @@ use substitution::{LANES, Row, Substitution};
 pub(crate) use symbolic::Symbolic;
 use symbolic::{Structure, Supernode};
 
-use super::signs::Draw;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
 use crate::aligned::Aligned;
@@ -271,10 +270,6 @@ impl Solver for Cholesky {
             },
         )?;
         Ok(vec![0.0; width])
-    }
-
-    fn projector(&self, wanted: &[bool], cut: u32, job: Job) -> Draw<'_> {
-        self.random_potentials(wanted, cut, job.monitor)
     }
 
     fn factor(&self) -> Option<&Cholesky> {

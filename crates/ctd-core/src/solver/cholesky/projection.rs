@@ -17,7 +17,8 @@ const TOGETHER: usize = 4;
 const STRETCH: usize = 1 << 12;
 
 impl Cholesky {
-    pub(super) fn random_potentials(&self, wanted: &[bool], cut: u32, monitor: Monitor) -> Draw<'_> {
+    /// A way to draw at the `wanted` positions, leaving out what lies below the `cut` of the tree.
+    pub fn random_potentials(&self, wanted: &[bool], cut: u32, monitor: Monitor) -> Draw<'_> {
         let positions = (0..).map(Position).zip(wanted).filter(|&(_, &wanted)| wanted);
         let mut seen = vec![false; self.structure.supernodes.len()];
         let needed = self.ancestors(positions.map(|(position, _)| position), &mut seen);

@@ -1,0 +1,93 @@
+//! Measuring what a rough solve gets wrong where it matters.
+//!
+//! A small residual says little of one potential difference: a bottleneck holds one part in n of the
+//! energy, and may be most of a resistance. But for a *probe* c with x = Gc, the error of cᵀz is exactly
+//! xᵀr, where r is the residual of z. So a few solves for probes show the error of any number of others.
+
+use std::sync::OnceLock;
+
+use super::currents::Currents;
+use super::iteration::Iteration;
+use super::operator::CHUNK;
+use super::sweeps::Vectors;
+use crate::Result;
+use crate::aligned::Aligned;
+use crate::parallel::cached;
+use crate::simd::{Lanes, Real};
+
+/// Probes are solved this many at a time. A fault in a single mode is all but sure to show in one of them.
+pub const PROBES: usize = 8;
+
+/// The aim for a probe's energy. Any x is the exact solution for Lx, so this only keeps that near to c.
+const TOLERANCE: f64 = 0.01;
+
+/// The probes of one network, with their solutions in each precision that has asked for them.
+pub(crate) struct Probes {
+    /// At every position, passed on to the core.
+    pub(super) currents: Aligned<Lanes<f64, PROBES>>,
+    /// The energy that they spent on the way.
+    pub(super) known: Lanes<f64, PROBES>,
+    pub(super) quick: OnceLock<Option<Witness<f32>>>,
+    pub(super) careful: OnceLock<Option<Witness<f64>>>,
+}
+
+/// Solved probes.
+pub(super) struct Witness<T> {
+    /// Fᵀx, since the iteration holds F⁻¹r.
+    potentials: Aligned<Lanes<T, PROBES>>,
+    /// Σ cᵀGc, which is also the mean of Σ (cᵀz)² over random potentials z.
+    energy: f64,
+}
+
+impl Probes {
+    /// Their solutions by `iteration`, which are kept in `cell`; `None` if it cannot find them.
+    pub(super) fn witness<'a, T: Real>(
+        &self,
+        cell: &'a OnceLock<Option<Witness<T>>>,
+        iteration: &Iteration<'_, T>,
+    ) -> Result<Option<&'a Witness<T>>> {
+        let solve = || {
+            let factor = &iteration.system.factor;
+            let mut vectors = Vectors::<T, T, PROBES>::new(factor.len())?;
+            let amounts = &self.currents[self.currents.len() - factor.len()..];
+            let currents = Currents::Everywhere { amounts, known: self.known };
+            let outcomes = Iteration { tolerance: TOLERANCE, ..*iteration }.run(&mut vectors, &currents)?;
+            let mut potentials = vectors.x;
+            let x = &mut *potentials;
+            iteration.simd.run(
+                #[inline(always)]
+                || (0..x.len()).for_each(|k| x[k] = x[k] - factor.mean(k, x)),
+            );
+            let energy = outcomes.iter().map(|outcome| outcome.energy).sum();
+            let is_solved = outcomes.iter().all(|outcome| outcome.meets(TOLERANCE));
+            Ok(is_solved.then_some(Witness { potentials, energy }))
+        };
+        Ok(cached(cell, solve)?.as_ref())
+    }
+}
+
+impl<T: Real> Witness<T> {
+    /// The relative mean square error of the probes' values in `N` systems, given F⁻¹r · `scale` of each.
+    #[inline(always)]
+    pub fn gap<const N: usize>(&self, residuals: &[Lanes<T, N>], scale: Lanes<f64, N>) -> f64 {
+        let mut errors = [Lanes::<f64, N>::zero(); PROBES];
+        for (potentials, residuals) in self.potentials.chunks(CHUNK).zip(residuals.chunks(CHUNK)) {
+            let mut partial = [Lanes::<T, N>::zero(); PROBES];
+            for (x, &r) in potentials.iter().zip(residuals) {
+                for probe in 0..PROBES {
+                    partial[probe] += r * x.0[probe];
+                }
+            }
+            for probe in 0..PROBES {
+                errors[probe] += partial[probe].widen();
+            }
+        }
+        let squares =
+            errors.iter().flat_map(|error| error.zip(scale, |error, scale| (error / scale).powi(2)).0);
+        match squares.sum::<f64>() {
+            0.0 => 0.0,
+            sum if sum.is_nan() => f64::INFINITY,
+            sum => sum / (N as f64 * self.energy),
+        }
+    }
+}
