@@ -17,7 +17,7 @@ mod page;
 mod random;
 mod ratings;
 
-pub use accuracy::{Cheapest, Design, Errors, Estimator, Study, Trial};
+pub use accuracy::{Design, Errors, Estimator, Run, Study, Trial, Verdict};
 pub use comparison::{Comparison, RECALL_AT, Scorer, Scores};
 pub use families::Family;
 pub use ratings::{Rating, Ratings, RatingsShape};

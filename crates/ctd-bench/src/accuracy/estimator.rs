@@ -3,6 +3,8 @@
 use ctd::{EmbeddingKind, Graph, Index, Laplacian, Measure, Method, Options, Pair, Result};
 use rayon::prelude::*;
 
+use super::Design;
+
 /// A way to get resistances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -31,11 +33,30 @@ impl Estimator {
         ["exact", "sketch", "plain sketch", "low rank", "1/d + 1/d"][self as usize]
     }
 
+    /// What it is and how to ask for it, in a line.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Exact => {
+                "cholesky, a sparse factor, or cg, an iterative solve for each pair; ctd's default"
+            }
+            Self::Sketch => {
+                "K random solves shared by all pairs, for the part of R that is not cheap to get exactly; --dim K"
+            }
+            Self::PlainSketch => {
+                "the textbook random projection of all of R onto K columns; ctd embed --kind sketch"
+            }
+            Self::LowRank => "the K lowest eigenvectors, which always fall short; --method lowrank --dim K",
+            Self::Degrees => {
+                "one over each end's degree, with no solve; where it is right, R says nothing of position"
+            }
+        }
+    }
+
     /// Prepares it on a connected graph, with `dim` columns if it has any.
-    pub(super) fn build(self, graph: &Graph, dim: usize, seed: u64) -> Result<Resistances<'_>> {
-        let options = Options::default().seed(seed);
+    pub(super) fn build<'a>(self, graph: &'a Graph, dim: usize, design: &Design) -> Result<Resistances<'a>> {
+        let options = Options::default().seed(design.seed);
         let options = match self {
-            Self::Exact => options.to_keep(),
+            Self::Exact => options.workload(ctd::Workload::pairs(design.pairs as usize)),
             Self::Sketch => options.method(Method::Sketch).dim(dim).to_keep(),
             Self::LowRank => options.method(Method::LowRank).dim(dim),
             Self::PlainSketch => {

@@ -3,24 +3,24 @@
 mod estimator;
 mod sample;
 mod statistics;
+mod verdict;
 
 use std::time::Instant;
 
-use ctd::{Error, Graph, Pair, Result};
+use ctd::{Error, Graph, Options, Pair, Pairs, Result};
 pub use estimator::Estimator;
 use estimator::Resistances;
 pub(crate) use sample::{CANDIDATES, Sampler};
 pub use statistics::Errors;
+use verdict::Job;
+pub use verdict::{Run, Verdict};
 
 use crate::meter::measure;
 
 /// Recall is of this many nearest nodes.
 const NEAREST: usize = 10;
 
-/// The errors for which the cheapest method is named.
-const ERROR_LEVELS: [f64; 5] = [0.5, 0.2, 0.1, 0.05, 0.01];
-
-/// An approximation is timed on this many pairs. So is the exact solver if that takes under a second.
+/// An approximation is timed on this many pairs. The exact solver is timed on as many as take a second.
 const TIMED_PAIRS: usize = 100_000;
 
 /// Every node is a candidate for the nearest if an exact pair with each takes under this many seconds.
@@ -41,9 +41,9 @@ pub struct Design {
     /// How many nodes have their ten nearest checked
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub sources: u32,
-    /// The number of pairs in the job for which the cheapest method is named
-    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
-    pub queries: u64,
+    /// The number of random pairs in the job that is timed
+    #[arg(long, alias = "queries", value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..))]
+    pub pairs: u64,
     /// Seeds the sample, the sketches and any generated graph
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
@@ -60,7 +60,7 @@ pub struct Trial {
     pub build_seconds: f64,
     /// Random pairs answered a second after that.
     pub queries_per_second: f64,
-    /// The time to prepare it and answer the job's pairs.
+    /// The time to read the graph, prepare it and answer the job's pairs.
     pub job_seconds: f64,
     /// The most memory that the process held meanwhile.
     pub peak_bytes: u64,
@@ -72,15 +72,6 @@ pub struct Trial {
     pub recall: f64,
     /// Its resistances for the sample of random pairs.
     pub values: Vec<f64>,
-}
-
-/// The quickest way to do the job within an error, on random pairs and on edges: indices of trials.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
-#[allow(missing_docs, reason = "the type's description names its fields")]
-pub struct Cheapest {
-    pub error: f64,
-    pub pairs: usize,
-    pub edges: usize,
 }
 
 /// The whole comparison.
@@ -102,29 +93,39 @@ pub struct Study {
     pub trials: Vec<Trial>,
     /// The methods that could not be run, with the reason.
     pub skipped: Vec<String>,
-    /// For each of a few errors, from the largest down.
-    pub cheapest: Vec<Cheapest>,
+    /// What ctd itself does with the job: by default, and then with ever more error allowed.
+    pub verdicts: Vec<Verdict>,
 }
 
 /// Random pairs, edges, and then each source's neighbourhood; or their resistances.
 type Groups<T> = Vec<Vec<T>>;
 
 impl Study {
-    /// Runs every method on the largest component of `graph`. `announce` hears of each before it starts.
-    pub fn new(name: &str, graph: &Graph, design: &Design, announce: impl Fn(&str)) -> Result<Self> {
+    /// Runs every method on the largest component of `graph`, which took `reading_seconds` to read.
+    /// `announce` hears of each before it starts.
+    pub fn new(
+        name: &str,
+        graph: &Graph,
+        reading_seconds: f64,
+        design: &Design,
+        announce: impl Fn(&str),
+    ) -> ctd::io::Result<Self> {
         let graph = &graph.largest_component().0;
         if graph.node_count() < 2 {
-            return Err(Error::Invalid("the graph has no edge between two nodes".into()));
+            return Err(Error::Invalid("the graph has no edge between two nodes".into()).into());
         }
         let mut sampler = Sampler::new(graph, design.seed);
-        let mut groups = vec![sampler.pairs(design.sample as usize), sampler.edges(design.sample as usize)];
+        let edge_places = sampler.edges(design.sample as usize);
+        let edges = edge_places.iter().map(|&place| graph.edges()[place]).collect();
+        let mut groups = vec![sampler.pairs(design.sample as usize), edges];
         let timed = sampler.pairs(TIMED_PAIRS);
 
         announce(Estimator::Exact.name());
         let ((cost, truth, recall_over_all), usage) = measure(|| {
-            let (exact, mut cost) = Cost::of(|| Estimator::Exact.build(graph, 0, design.seed), &groups[0])?;
-            if cost.queries_per_second > TIMED_PAIRS as f64 / 4.0 {
-                cost.queries_per_second = rate(&exact, &timed)?;
+            let (exact, mut cost) = Cost::of(|| Estimator::Exact.build(graph, 0, design), &groups[0])?;
+            if cost.queries_per_second > groups[0].len() as f64 {
+                cost.queries_per_second =
+                    rate(&exact, &timed[..TIMED_PAIRS.min(cost.queries_per_second as usize)])?;
             }
             let all = graph.node_count() as f64 / cost.queries_per_second < SECONDS_FOR_ALL;
             groups.extend(sampler.neighbourhoods(design.sources as usize, all));
@@ -135,7 +136,7 @@ impl Study {
             dim,
             build_seconds: cost.build_seconds,
             queries_per_second: cost.queries_per_second,
-            job_seconds: cost.build_seconds + design.queries as f64 / cost.queries_per_second,
+            job_seconds: reading_seconds + cost.build_seconds + design.pairs as f64 / cost.queries_per_second,
             peak_bytes,
             pairs: Errors::new(&found[0], &truth[0]),
             edges: Errors::new(&found[1], &truth[1]),
@@ -156,8 +157,7 @@ impl Study {
         for (method, dim) in sized.chain([(Estimator::Degrees, None)]) {
             announce(&label(method, dim));
             let outcome = measure(|| {
-                let (estimator, cost) =
-                    Cost::of(|| method.build(graph, dim.unwrap_or(0), design.seed), &timed)?;
+                let (estimator, cost) = Cost::of(|| method.build(graph, dim.unwrap_or(0), design), &timed)?;
                 Ok((cost, answer(&estimator, &groups)?))
             });
             match outcome {
@@ -165,29 +165,33 @@ impl Study {
                 Err(error @ (Error::Memory { .. } | Error::Inaccurate { .. })) => {
                     skipped.push(format!("{}: {error}", label(method, dim)))
                 }
-                Err(error) => return Err(error),
+                Err(error) => return Err(error.into()),
             }
         }
 
-        let cheapest = |error: f64, errors: fn(&Trial) -> Errors| {
-            let fit = (0..trials.len()).filter(|&i| errors(&trials[i]).rms <= error);
-            fit.min_by(|&a, &b| trials[a].job_seconds.total_cmp(&trials[b].job_seconds)).unwrap_or(0)
-        };
-        let cheapest = ERROR_LEVELS.map(|error| Cheapest {
-            error,
-            pairs: cheapest(error, |trial| trial.pairs),
-            edges: cheapest(error, |trial| trial.edges),
-        });
+        let listed = [&groups[0][..], &sampler.pairs((design.pairs as usize).min(2 * Pairs::BATCH))].concat();
+        let listed = Pairs::List(&listed[..listed.len() - groups[0].len()]);
+        let pairs =
+            Job::new(graph, listed, design.pairs, (0..).zip(truth[0].clone()).collect(), reading_seconds)?;
+        let known_edges = edge_places.into_iter().zip(truth[1].clone()).collect();
+        let edges = Job::new(graph, Pairs::Edges, graph.edge_count() as u64, known_edges, reading_seconds)?;
+        let mut verdicts = Vec::new();
+        for error in [None].into_iter().chain(verdict::ERRORS.map(Some)) {
+            announce(&error.map_or("ctd distance".into(), |error| format!("ctd distance --error {error}")));
+            let options = &error.into_iter().fold(Options::default().seed(design.seed), Options::error);
+            verdicts.push(Verdict { error, pairs: pairs.run(options)?, edges: edges.run(options)? });
+        }
+        trials[0].job_seconds = verdicts[0].pairs.seconds;
         Ok(Self {
             graph: name.into(),
             nodes: graph.node_count(),
             edges: graph.edge_count(),
             threads: rayon::current_num_threads(),
-            queries: design.queries,
+            queries: design.pairs,
             recall_over_all,
             trials,
             skipped,
-            cheapest: cheapest.into(),
+            verdicts,
         })
     }
 }

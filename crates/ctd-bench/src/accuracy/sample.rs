@@ -27,9 +27,11 @@ impl<'a> Sampler<'a> {
         self.graph.components().random_pairs(count, 1, self.random.random())
     }
 
-    /// Edges other than loops.
-    pub fn edges(&mut self, count: usize) -> Vec<Pair> {
-        let proper: Vec<Pair> = self.graph.edges().iter().copied().filter(|[u, v]| u != v).collect();
+    /// The places of edges other than loops.
+    pub fn edges(&mut self, count: usize) -> Vec<usize> {
+        let edges = self.graph.edges();
+        let proper: Vec<usize> =
+            (0..edges.len()).filter(|&place| edges[place][0] != edges[place][1]).collect();
         (0..count).filter_map(|_| proper.choose(&mut self.random).copied()).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use ctd::Source;
 use ctd::io::AtomicFile;
@@ -40,11 +41,13 @@ impl Compare {
             [&self.output, &self.json].map(|path| path.as_ref().map(AtomicFile::create).transpose());
         let (page, json) = (page?, json?);
         let name = self.graph.display().to_string();
-        let graph = match name.parse::<Family>() {
-            Ok(family) if !self.graph.exists() => family.generate(self.size, self.design.seed)?,
-            _ => Source::read(&self.graph, &self.reading.into())?.graph,
+        let started = Instant::now();
+        let (graph, reading_seconds) = match name.parse::<Family>() {
+            Ok(family) if !self.graph.exists() => (family.generate(self.size, self.design.seed)?, 0.0),
+            _ => (Source::read(&self.graph, &self.reading.into())?.graph, started.elapsed().as_secs_f64()),
         };
-        let study = Study::new(&name, &graph, &self.design, |method| eprintln!("running {method}"))?;
+        let study =
+            Study::new(&name, &graph, reading_seconds, &self.design, |method| eprintln!("running {method}"))?;
 
         let figures = serde_json::to_string_pretty(&study).expect("a study has no map with odd keys") + "\n";
         for (file, text) in [(page, study.html()), (json, figures)] {

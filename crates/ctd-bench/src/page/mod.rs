@@ -4,9 +4,12 @@ mod charts;
 mod tables;
 
 use charts::Chart;
-use tables::{Table, tables};
+use tables::{Table, duration, percent, short, tables, verdicts};
 
-use crate::accuracy::{CANDIDATES, Study};
+use crate::accuracy::{CANDIDATES, Estimator, Study};
+
+/// An error is worth allowing if the job is then this many times quicker.
+const WORTHWHILE: f64 = 2.0;
 
 const STYLE: &str = "
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 1080px; margin: 2em auto; padding: 0 1em }
@@ -24,6 +27,23 @@ fn escape(text: &str) -> String {
 }
 
 impl Study {
+    /// The least error that gets the pairs nearly as soon as any.
+    fn advice(&self) -> String {
+        let quickest = self.verdicts.iter().map(|verdict| verdict.pairs.seconds).fold(f64::MAX, f64::min);
+        let best = self.verdicts.iter().find(|verdict| verdict.pairs.seconds <= WORTHWHILE * quickest);
+        let (exact, pairs) = (duration(self.verdicts[0].pairs.seconds), short(self.queries as f64));
+        match best.and_then(|best| Some((best.error?, best.pairs.seconds))) {
+            None => format!(
+                "For {pairs} pairs keep the default: exact answers take {exact}, and no error halves that."
+            ),
+            Some((error, seconds)) => format!(
+                "For {pairs} pairs use --error {error} if {} will do: it takes {}, and exact answers {exact}.",
+                percent(error),
+                duration(seconds)
+            ),
+        }
+    }
+
     /// What was measured, and how.
     fn notes(&self) -> Vec<String> {
         let Self { nodes, edges, threads, .. } = self;
@@ -42,14 +62,21 @@ impl Study {
                 "Errors are against exact answers for {sample} random pairs and as many edges. The ten nearest are sought among {among}."
             ),
         ];
-        notes.into_iter().chain(self.skipped.iter().map(|reason| format!("Not run: {reason}."))).collect()
+        let methods = Estimator::ALL.map(|method| format!("{}: {}.", method.name(), method.explanation()));
+        notes
+            .into_iter()
+            .chain(methods)
+            .chain(self.skipped.iter().map(|reason| format!("Not run: {reason}.")))
+            .collect()
     }
 
     /// The tables, for a terminal.
     pub fn text(&self) -> String {
         format!(
-            "{}\n{}\n\n{}",
+            "{}\n{}\n\n{}\n{}\n\n{}",
             self.graph,
+            self.advice(),
+            verdicts(self).map(|table| table.to_string()).join("\n"),
             self.notes().join("\n"),
             tables(self).map(|table| table.to_string()).join("\n")
         )
@@ -67,11 +94,13 @@ impl Study {
         let plots = plots
             .map(|(title, chart)| format!("<section><h2>{title}</h2>\n{}</section>\n", chart.html()))
             .concat();
+        let (advice, verdicts) =
+            (escape(&self.advice()), verdicts(self).each_ref().map(Table::html).concat());
         let tables = tables(self).each_ref().map(Table::html).concat();
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>{STYLE}</style>\n\
-             <h1>{title}</h1>\n{notes}<div class=\"plots\">\n{plots}</div>\n{tables}</html>\n"
+             <h1>{title}</h1>\n<p><strong>{advice}</strong></p>\n{verdicts}<h2>The methods</h2>\n{notes}<div class=\"plots\">\n{plots}</div>\n{tables}</html>\n"
         )
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::escape;
-use crate::accuracy::{Errors, Study, Trial};
+use crate::accuracy::{Errors, Run, Study, Trial, Verdict};
 
 /// Cells under a title, with the header as the first row.
 pub struct Table {
@@ -36,8 +36,41 @@ fn table(title: impl Into<String>, header: &[&str], rows: impl Iterator<Item = V
     }
 }
 
-/// Cost, errors on pairs, errors on edges, and the cheapest methods.
-pub fn tables(study: &Study) -> [Table; 4] {
+/// Seconds, or a larger unit.
+pub fn duration(seconds: f64) -> String {
+    let units = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    let (unit, name) = units.into_iter().find(|&(unit, _)| seconds >= 2.0 * unit).unwrap_or((1.0, "s"));
+    format!("{} {name}", short(seconds / unit))
+}
+
+/// What ctd does with the random pairs and with the edges.
+pub fn verdicts(study: &Study) -> [Table; 2] {
+    let of = |title, job: &str, run: fn(&Verdict) -> &Run| {
+        let row = |verdict: &Verdict| {
+            let Run { methods, seconds, is_projected, error } = run(verdict);
+            vec![
+                verdict.error.map_or(job.into(), |error| format!("{job} --error {error}")),
+                format!("{}{}", if *is_projected { "about " } else { "" }, duration(*seconds)),
+                error.map_or("-".into(), percent),
+                methods.join(" and "),
+            ]
+        };
+        table(title, &["ctd distance GRAPH", "time", "rms error", "method"], study.verdicts.iter().map(row))
+    };
+    [
+        of(
+            format!("What ctd does with {} random pairs", short(study.queries as f64)),
+            "--pairs FILE",
+            |verdict| &verdict.pairs,
+        ),
+        of(format!("What ctd does with all {} edges", short(study.edges as f64)), "--edges", |verdict| {
+            &verdict.edges
+        }),
+    ]
+}
+
+/// The methods' costs, and their errors on pairs and on edges.
+pub fn tables(study: &Study) -> [Table; 3] {
     let cost = |trial: &Trial| {
         let bytes = short(trial.peak_bytes as f64) + "B";
         vec![
@@ -60,8 +93,6 @@ pub fn tables(study: &Study) -> [Table; 4] {
             study.trials[1..].iter().map(row),
         )
     };
-    let choice =
-        |trial: usize| format!("{}, {:.1} s", study.trials[trial].label(), study.trials[trial].job_seconds);
     [
         table(
             "Cost and recall",
@@ -70,14 +101,6 @@ pub fn tables(study: &Study) -> [Table; 4] {
         ),
         errors("Relative error on random pairs", |trial| trial.pairs),
         errors("Relative error on edges", |trial| trial.edges),
-        table(
-            format!("Cheapest method for {} queries", short(study.queries as f64)),
-            &["rms error up to", "random pairs", "edges"],
-            study
-                .cheapest
-                .iter()
-                .map(|level| vec![percent(level.error), choice(level.pairs), choice(level.edges)]),
-        ),
     ]
 }
 

@@ -11,8 +11,10 @@ fn run(folder: &TempDir, arguments: &[&str]) -> Output {
 }
 
 fn study(folder: &TempDir, arguments: &[&str]) -> Value {
-    let output =
-        run(folder, &[&["compare", "-o", "report.html", "--json", "report.json"], arguments].concat());
+    let output = run(
+        folder,
+        &[&["compare", "-o", "report.html", "--json", "report.json", "--pairs", "5000"], arguments].concat(),
+    );
     assert!(output.status.success(), "{output:?}");
     serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap()
 }
@@ -42,9 +44,11 @@ fn errors_on_a_family_follow_the_theory() {
         [figure(&study, "exact", None, "/edges/worst"), figure(&study, "exact", None, "/recall")],
         [0.0, 1.0]
     );
-    for level in study["cheapest"].as_array().unwrap() {
-        let chosen = &study["trials"][level["pairs"].as_u64().unwrap() as usize];
-        assert!(chosen["pairs"]["rms"].as_f64() <= level["error"].as_f64());
+    for verdict in study["verdicts"].as_array().unwrap() {
+        for job in ["pairs", "edges"] {
+            let allowed = verdict["error"].as_f64().unwrap_or(2e-6);
+            assert!(verdict[job]["error"].as_f64().unwrap() <= 1.3 * allowed, "{verdict}");
+        }
     }
 }
 
