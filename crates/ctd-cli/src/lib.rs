@@ -29,7 +29,7 @@ use plan::Plan;
 /// Runs `ctd` with `args`, the first of which is the program's name.
 ///
 /// Returns the exit status: 0, 1 for a failure or 2 for a wrong call. The process should then end, since
-/// this takes over SIGINT and SIGTERM and leaves the graph's memory for the system to reclaim.
+/// this takes over the signals that would end it and leaves the graph's memory for the system to reclaim.
 pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
     let outcome = match Flags::try_parse_from(args).map(|flags| flags.call) {
         Ok(Call::Graph(command)) => Plan::resolve(*command).and_then(execute),

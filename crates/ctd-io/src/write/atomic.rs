@@ -1,14 +1,18 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
 use crate::Result;
 use crate::error::in_file;
+
+/// A [`Turn`] lasts two renames, so one that lasts this long was left behind by a crash.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
 
 /// The temporary files that exist now. They are made and renamed under this lock.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -17,12 +21,14 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Deletes the temporary file of every [`AtomicFile`] that is not committed.
+/// Deletes the temporary file of every [`AtomicFile`] that is not committed, and blocks all others for good.
 ///
 /// Call it from the thread that hears of an interrupt, just before the process exits. It takes a
 /// lock, so it must not run inside a raw signal handler.
 pub fn remove_unfinished_files() {
-    unfinished().drain(..).for_each(|path| _ = fs::remove_file(path));
+    let mut unfinished = unfinished();
+    unfinished.drain(..).for_each(|path| _ = fs::remove_file(path));
+    std::mem::forget(unfinished);
 }
 
 /// An unbuffered file that takes the place of its path on [`commit`](Self::commit), and vanishes if dropped.
@@ -77,12 +83,81 @@ impl AtomicFile {
         file.commit()
     }
 
-    /// Puts the file in place.
+    /// Puts the file in place, once it is on the disk.
     pub fn commit(mut self) -> Result<()> {
-        let Some((temporary, target)) = self.pending.take() else { return Ok(()) };
+        self.sync()?;
+        self.rename(&mut unfinished())?;
+        self.sync_folder();
+        Ok(())
+    }
+
+    /// The same for a file that is described by the one at `beside`. That becomes `description`, or goes.
+    ///
+    /// The two are never from different runs, even if those end at the same time or in a crash.
+    pub(crate) fn commit_with(mut self, beside: &Path, mut description: Option<Self>) -> Result<()> {
+        if self.pending.is_none() {
+            return description.map_or(Ok(()), Self::commit);
+        }
+        self.sync()?;
+        description.iter().try_for_each(Self::sync)?;
         let mut unfinished = unfinished();
+        let turn = in_file(beside, || Ok(Turn::wait(beside)?))?;
+        let earlier = description.as_ref().map_or(Some(beside), |file| Some(&file.pending.as_ref()?.1));
+        if let Some(earlier) = earlier.filter(|earlier| earlier.is_file()) {
+            in_file(beside, || Ok(fs::remove_file(earlier)?))?;
+        }
+        self.rename(&mut unfinished)?;
+        description.iter_mut().try_for_each(|file| file.rename(&mut unfinished))?;
+        drop((turn, unfinished));
+        self.sync_folder();
+        Ok(())
+    }
+
+    fn sync(&self) -> Result<()> {
+        match self.pending.as_ref().map(|_| self.file.sync_all()) {
+            // Some file systems cannot.
+            Some(Err(cause)) if !matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
+                in_file(&self.path, || Err(cause.into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn rename(&mut self, unfinished: &mut Vec<PathBuf>) -> Result<()> {
+        let Some((temporary, target)) = self.pending.take() else { return Ok(()) };
         unfinished.retain(|path| *path != *temporary);
         in_file(&self.path, || Ok(temporary.persist(target).map_err(io::Error::from)?))
+    }
+
+    /// Makes the rename last, where the system lets a folder be synced.
+    fn sync_folder(&self) {
+        if let Some(folder) = fs::canonicalize(&self.path).ok().as_deref().and_then(Path::parent) {
+            _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+    }
+}
+
+/// One process's turn to replace a pair of files. It is a file, since network file systems may have no locks.
+struct Turn(PathBuf);
+
+impl Turn {
+    fn wait(path: &Path) -> io::Result<Self> {
+        let mut marker = path.as_os_str().to_owned();
+        marker.push(".lock");
+        let started = Instant::now();
+        loop {
+            match File::create_new(&marker) {
+                Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(cause),
+                Err(_) if started.elapsed() < LONGEST_TURN => std::thread::sleep(Duration::from_millis(1)),
+                _ => return Ok(Self(marker.into())),
+            }
+        }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) const VALUES_PER_WRITE: usize = 1 << 15;
 
 pub(super) struct Npy {
     file: AtomicFile,
+    beside: PathBuf,
     labels: Option<Box<Delimited>>,
     integers: bool,
     shape: [usize; 2],
@@ -64,8 +65,9 @@ impl Npy {
         let width = kinds.iter().filter(|&&kind| is_number(kind)).count();
         let mut file = AtomicFile::create(path)?;
         file.write_all(&[0; HEADER_BYTES])?;
-        let labels = (width < kinds.len()).then(|| id_lines(&ids_path(path))).transpose()?;
-        Ok(Self { file, labels, integers: !kinds.contains(&Kind::Float), shape: [0, width] })
+        let beside = ids_path(path);
+        let labels = (width < kinds.len()).then(|| id_lines(&beside)).transpose()?;
+        Ok(Self { file, beside, labels, integers: !kinds.contains(&Kind::Float), shape: [0, width] })
     }
 
     fn write_numbers(&mut self, columns: &[Cells<'_>], batch: &Batch<'_>) -> std::io::Result<()> {
@@ -110,7 +112,7 @@ impl Sink for Npy {
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.file.rewind()?;
         self.file.write_all(&header(if self.integers { "<i8" } else { "<f8" }, &self.shape))?;
-        self.labels.map_or(Ok(()), Sink::finish)?;
-        self.file.commit()
+        let labels = self.labels.map_or(Ok(None), |labels| labels.output.into_file())?;
+        self.file.commit_with(&self.beside, labels)
     }
 }

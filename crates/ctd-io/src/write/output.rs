@@ -78,11 +78,16 @@ impl Output {
     }
 
     pub fn finish(self) -> Result<()> {
-        match self {
-            Self::Stdout => Ok(io::stdout().flush()?),
-            Self::Plain(file) => file.commit(),
-            Self::Gzip(encoder) => encoder.finish()?.commit(),
-            Self::Zstd(encoder) => encoder.finish()?.commit(),
-        }
+        self.into_file()?.map_or(Ok(()), AtomicFile::commit)
+    }
+
+    /// Writes what is left, and gives up the file, if it is one, uncommitted.
+    pub fn into_file(self) -> Result<Option<AtomicFile>> {
+        Ok(match self {
+            Self::Stdout => io::stdout().flush().map(|()| None)?,
+            Self::Plain(file) => Some(file),
+            Self::Gzip(encoder) => Some(encoder.finish()?),
+            Self::Zstd(encoder) => Some(encoder.finish()?),
+        })
     }
 }

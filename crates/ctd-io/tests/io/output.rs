@@ -60,6 +60,25 @@ fn an_unfinished_table_leaves_the_earlier_file() {
     assert_eq!(folder.count(), 3);
 }
 
+#[test]
+fn an_array_and_its_ids_come_from_one_run() {
+    let folder = Folder::new();
+    for _ in 0..40 {
+        std::thread::scope(|scope| {
+            for run in 0..3 {
+                let (folder, ids) = (&folder, Ids::from_strings([format!("run{run}")]).unwrap());
+                scope.spawn(move || write(folder, "x.npy", &ids, &[f64::from(run)]).unwrap());
+            }
+        });
+        let array = std::fs::read(folder.path("x.npy")).unwrap();
+        let run = f64::from_le_bytes(*array.last_chunk().unwrap());
+        assert_eq!((folder.text("x.npy.ids"), folder.count()), (format!("run{run}\n"), 2));
+    }
+    let bare = TableWriter::create(Some(&folder.path("x.npy")), &Ids::indices(1), &[("x", Kind::Float)]);
+    bare.unwrap().finish().unwrap();
+    assert!(!folder.path("x.npy.ids").exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn pipes_and_links_are_written_through() {
