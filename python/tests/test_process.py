@@ -105,3 +105,23 @@ def test_a_forked_child_uses_its_parents_index(graph):
     child.start()
     assert_allclose(results.get(timeout=120), expected)
     child.join()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_an_answer_beyond_the_address_space_is_a_memory_error():
+    script = """
+import resource
+import commute_time as ct
+
+index = ct.Index([(u, u + 1) for u in range(30_000)])
+index.distance([(0, 1)])
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 2**31, resource.RLIM_INFINITY))
+try:
+    index.distance_among(range(30_000))
+except MemoryError:
+    print("refused")
+"""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "refused\n"), done.stderr

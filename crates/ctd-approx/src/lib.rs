@@ -32,11 +32,11 @@ mod stored;
 mod tally;
 
 pub use embedding::commute_coordinates;
-pub use saved::SketchGuard;
+pub use saved::SavedSketch;
 pub use size::Size;
 pub use sketcher::{Host, Reached, Sketcher};
 pub use sparsify::sparsify;
-pub use stored::{Sketch, Summary};
+pub use stored::{Sketch, Stored, Summary};
 
 /// The fewest items worth a thread's while.
 const GRAIN: usize = 1 << 11;

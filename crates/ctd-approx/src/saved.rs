@@ -1,19 +1,25 @@
-//! A stored sketch in an index file.
+//! A stored sketch in an index file, which is read only as far as queries need it.
 
-use ctd_core::store::{Guarded, Sections, Store, ensure};
-use ctd_core::{Node, Pair, Result};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use ctd_core::store::{Sections, Store, ensure};
+use ctd_core::{Array, Estimate, Graph, Node, Pair, Result};
 use rayon::prelude::*;
 
-use crate::{GRAIN, Sketch};
+use crate::{Sketch, Stored, Summary};
 
-/// Verifies the parts of a mapped [`Sketch`] that are about to be read.
-pub struct SketchGuard {
-    dim: usize,
-    coordinates: Guarded<f32>,
-    own: Guarded<f64>,
-    link_starts: Guarded<u32>,
-    link_nodes: Guarded<Node>,
-    links: Guarded<f64>,
+/// Reading one pair's rows by themselves takes as long as this many bytes of the whole.
+const BYTES_PER_PAIR: usize = 1 << 19;
+
+/// The sketch of an index file.
+pub struct SavedSketch {
+    store: Arc<dyn Store>,
+    summary: Summary,
+    nodes: usize,
+    whole: OnceLock<Sketch>,
+    /// The pairs that have been read by themselves.
+    excerpts: AtomicUsize,
 }
 
 impl Sketch {
@@ -25,55 +31,111 @@ impl Sketch {
         sections.add("sketch.link_starts", &self.link_starts);
         sections.add("sketch.link_nodes", &self.link_nodes);
         sections.add("sketch.links", &self.links);
-    }
-
-    /// Maps the saved sketch of `nodes` nodes, if there is one. Read nothing that its guard has not verified.
-    pub fn load(store: &dyn Store, nodes: usize) -> Result<Option<(Self, SketchGuard)>> {
-        if !store.has("sketch.summary") {
-            return Ok(None);
+        if self.is_audited {
+            sections.add::<u8>("sketch.audited", &[]);
         }
-        let [summary]: [crate::Summary; 1] = store.numbers("sketch.summary")?;
-        let guard = SketchGuard {
-            dim: summary.dim as usize,
-            coordinates: store.guarded("sketch.coordinates")?,
-            own: store.guarded("sketch.own")?,
-            link_starts: store.guarded("sketch.link_starts")?,
-            link_nodes: store.guarded("sketch.link_nodes")?,
-            links: store.guarded("sketch.links")?,
-        };
-        let sketch = Self {
-            summary,
-            coordinates: guard.coordinates.unverified(),
-            own: guard.own.unverified(),
-            link_starts: guard.link_starts.unverified(),
-            link_nodes: guard.link_nodes.unverified(),
-            links: guard.links.unverified(),
-        };
-        ensure(sketch.fits(nodes), "sketch")?;
-        Ok(Some((sketch, guard)))
     }
 }
 
-impl SketchGuard {
-    /// Verifies what the resistances of `pairs` are read from.
-    pub fn verify_pairs(&self, pairs: &[Pair]) -> Result<()> {
-        // So many touch nearly every piece of the file.
-        if pairs.len() > GRAIN {
-            return self.verify_all();
+impl SavedSketch {
+    /// Finds the saved sketch of `nodes` nodes, if there is one.
+    pub fn open(store: &Arc<dyn Store>, nodes: usize) -> Result<Option<Self>> {
+        if !store.has("sketch.summary") {
+            return Ok(None);
         }
-        pairs.as_flattened().par_iter().with_min_len(64).try_for_each(|&node| {
-            let node = node as usize;
-            self.coordinates.get(node * self.dim..(node + 1) * self.dim)?;
-            self.own.get(node..node + 1)?;
-            let bounds = self.link_starts.get(node..node + 2)?;
-            let links = bounds[0] as usize..bounds[1] as usize;
-            self.link_nodes.get(links.clone()).and(self.links.get(links)).map(drop)
+        let [summary]: [Summary; 1] = store.numbers("sketch.summary")?;
+        let length = |name: &str| store.length(name).unwrap_or(usize::MAX);
+        let fits = summary.is_valid()
+            && length("sketch.coordinates") as u64 == 4 * summary.dim * nodes as u64
+            && (length("sketch.own"), length("sketch.link_starts")) == (8 * nodes, 4 * (nodes + 1))
+            && length("sketch.link_nodes") == length("sketch.links") / 2;
+        ensure(fits, "sketch")?;
+        Ok(Some(Self { store: store.clone(), summary, nodes, whole: OnceLock::new(), excerpts: 0.into() }))
+    }
+
+    /// Whether any rough solves that it came from were checked. Those of ctd 0.1 were not.
+    pub fn is_audited(&self) -> bool {
+        self.summary.bias == 0.0 || self.store.has("sketch.audited")
+    }
+
+    /// The sketch of just these `nodes`, which ascend, numbered from 0.
+    fn excerpt(&self, nodes: &[Node]) -> Result<Sketch> {
+        let rows: Vec<Row> = nodes.par_iter().map(|&node| self.row(node as usize)).collect::<Result<_>>()?;
+        let (mut link_starts, mut link_nodes, mut links) = (vec![0], Vec::new(), Vec::new());
+        for row in &rows {
+            for (other, &link) in row.link_nodes.iter().zip(row.links.iter()) {
+                if let Ok(place) = nodes.binary_search(other) {
+                    link_nodes.push(place as Node);
+                    links.push(link);
+                }
+            }
+            link_starts.push(links.len() as u32);
+        }
+        Ok(Sketch {
+            summary: self.summary,
+            coordinates: rows.iter().flat_map(|row| row.coordinates.iter().copied()).collect(),
+            own: rows.iter().map(|row| row.own).collect(),
+            link_starts: link_starts.into(),
+            link_nodes: link_nodes.into(),
+            links: links.into(),
+            is_audited: self.is_audited(),
         })
     }
 
-    /// Verifies the whole sketch.
-    pub fn verify_all(&self) -> Result<()> {
-        self.coordinates.all().and(self.own.all()).and(self.link_starts.all())?;
-        self.link_nodes.all().and(self.links.all()).map(drop)
+    fn row(&self, node: usize) -> Result<Row> {
+        let (store, dim) = (&*self.store, self.summary.dim as usize);
+        let bounds: Array<u32> = store.items("sketch.link_starts", node..node + 2)?;
+        let links = bounds[0] as usize..bounds[1] as usize;
+        Ok(Row {
+            coordinates: store.items("sketch.coordinates", node * dim..(node + 1) * dim)?.to_vec(),
+            own: store.items("sketch.own", node..node + 1)?[0],
+            link_nodes: store.items("sketch.link_nodes", links.clone())?.to_vec(),
+            links: store.items("sketch.links", links)?.to_vec(),
+        })
+    }
+}
+
+/// What a sketch holds of one node.
+struct Row {
+    coordinates: Vec<f32>,
+    own: f64,
+    link_nodes: Vec<Node>,
+    links: Vec<f64>,
+}
+
+impl Stored for SavedSketch {
+    fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    fn whole(&self) -> Result<&Sketch> {
+        if let Some(sketch) = self.whole.get() {
+            return Ok(sketch);
+        }
+        let sketch = Sketch {
+            summary: self.summary,
+            coordinates: self.store.array("sketch.coordinates")?,
+            own: self.store.array("sketch.own")?,
+            link_starts: self.store.array("sketch.link_starts")?,
+            link_nodes: self.store.array("sketch.link_nodes")?,
+            links: self.store.array("sketch.links")?,
+            is_audited: self.is_audited(),
+        };
+        Ok(self.whole.get_or_init(|| sketch))
+    }
+
+    /// Pairs are read by themselves until that has cost as much as reading the whole would.
+    fn resistances(&self, graph: &Graph, pairs: &[Pair]) -> Result<Vec<Estimate>> {
+        let excerpts = self.excerpts.fetch_add(pairs.len(), Relaxed) + pairs.len();
+        if self.whole.get().is_some()
+            || excerpts > 4 * self.summary.dim as usize * self.nodes / BYTES_PER_PAIR
+        {
+            return self.whole()?.resistances(graph, pairs);
+        }
+        let mut nodes = pairs.as_flattened().to_vec();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let place = |node: Node| nodes.partition_point(|&other| other < node) as Node;
+        self.excerpt(&nodes)?.resistances(graph, &Vec::from_iter(pairs.iter().map(|pair| pair.map(place))))
     }
 }

@@ -6,12 +6,11 @@ use ctd_core::{
     BLOCK, Error, Estimate, Exact, Graph, Job, Mass, Measure, Node, NodeMeasure, Pair, Pseudoinverse, Result,
     Workload, measures,
 };
-use rayon::prelude::*;
 
 use crate::blocks::{Blocks, Form};
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
-use crate::{GRAIN, Size, Sketch, local};
+use crate::{Size, Stored, local};
 
 /// Seconds to add one column to one query's sums, and bytes that a query takes meanwhile.
 const QUERY_SECONDS: f64 = 3e-9;
@@ -62,7 +61,7 @@ pub struct Sketcher<'a> {
     /// The size of the sketch.
     pub size: Size,
     /// A sketch of that size that is at hand.
-    pub stored: Option<&'a Sketch>,
+    pub stored: Option<&'a dyn Stored>,
     /// Whether solves answer wherever they are predicted faster.
     pub may_solve: bool,
     /// The work of solving for the pairs that it will be asked about.
@@ -152,12 +151,7 @@ impl<'a> Sketcher<'a> {
         self.size.validate()?;
         let graph = self.host.graph();
         if let Some(stored) = self.stored {
-            let locals = |pairs: &[Pair]| {
-                Ok(pairs.par_iter().with_min_len(GRAIN).map(|&pair| stored.local(pair)).collect())
-            };
-            let mut tally = Tally::new(Queries::new(graph, kind, locals)?, stored.scale());
-            tally.add(stored.columns());
-            return Ok((tally, Form::Smoothed));
+            return Ok((stored.whole()?.tally(graph, kind)?, Form::Smoothed));
         }
         let exact = self.exact()?;
         let cut = match kind {
@@ -206,11 +200,15 @@ impl<'a> Sketcher<'a> {
         if count == 0 || (self.stored.is_none() && self.is_beaten(work, count, self.size.usual_columns())?) {
             return unanswered();
         }
+        if let (Some(stored), Kind::Resistances(pairs)) = (self.stored, kind) {
+            let estimates = stored.resistances(self.host.graph(), pairs)?;
+            self.host
+                .record(Reached { dim: stored.summary().dim as usize, error: root_mean_square(&estimates) });
+            return Ok(estimates);
+        }
         let ((mut tally, form), mut source) = (self.tally(kind, job)?, None);
-        let is_vouched_for = self.stored.is_some() && matches!(kind, Kind::Resistances(_));
-        let missing = |tally: &Tally<'_>| match is_vouched_for {
-            true => None,
-            false => Some(tally.columns()..tally.columns_wanted()).filter(|columns| !columns.is_empty()),
+        let missing = |tally: &Tally<'_>| {
+            Some(tally.columns()..tally.columns_wanted()).filter(|columns| !columns.is_empty())
         };
         while let Some(columns) = missing(&tally) {
             if self.is_beaten(work, count, columns.len())? {

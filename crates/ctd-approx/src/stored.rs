@@ -1,6 +1,6 @@
 //! A sketch that keeps its coordinates, for queries that are not known in advance.
 
-use ctd_core::{Array, Error, Exact, Graph, Job, Node, Pair, Pseudoinverse, Result};
+use ctd_core::{Array, Error, Estimate, Exact, Graph, Job, Node, Pair, Pseudoinverse, Result};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -32,7 +32,7 @@ pub struct Summary {
     pub bias: f64,
 }
 
-/// Coordinates c for every node, and the local terms, as flat arrays that a file can map.
+/// Coordinates c for every node, and the local terms, as flat arrays that a file can hold.
 ///
 /// For different nodes of one component,
 ///
@@ -57,6 +57,53 @@ pub struct Sketch {
     pub link_nodes: Array<Node>,
     /// w_uv/(d_u d_v) for each of those.
     pub links: Array<f64>,
+    /// Whether any rough solves that it came from were checked.
+    pub is_audited: bool,
+}
+
+impl Summary {
+    /// The size that was asked for.
+    pub fn size(&self) -> Size {
+        match self.error_wanted {
+            0.0 => Size::Columns(self.dim as usize),
+            error => Size::Error(error),
+        }
+    }
+
+    /// The larger of the errors over random pairs and over edges.
+    pub fn error(&self) -> f64 {
+        self.pair_error.max(self.edge_error)
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        (1..=Size::MAX_COLUMNS as u64).contains(&self.dim) && self.size().validate().is_ok()
+    }
+}
+
+/// A sketch that is at hand, in memory or in a file.
+pub trait Stored: Send + Sync {
+    /// Its size, error and scale.
+    fn summary(&self) -> Summary;
+
+    /// All of it, in memory.
+    fn whole(&self) -> Result<&Sketch>;
+
+    /// The resistances of `pairs`; unknown where the coordinates are too coarse.
+    fn resistances(&self, graph: &Graph, pairs: &[Pair]) -> Result<Vec<Estimate>>;
+}
+
+impl Stored for Sketch {
+    fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    fn whole(&self) -> Result<&Sketch> {
+        Ok(self)
+    }
+
+    fn resistances(&self, graph: &Graph, pairs: &[Pair]) -> Result<Vec<Estimate>> {
+        Ok(self.tally(graph, Kind::Resistances(pairs))?.estimates())
+    }
 }
 
 impl Sketch {
@@ -101,16 +148,8 @@ impl Sketch {
             link_starts: link_starts.into(),
             link_nodes: link_nodes.into(),
             links: links.into(),
+            is_audited: true,
         })
-    }
-
-    /// Whether the arrays have the lengths that a graph of `nodes` nodes needs. It reads none of them.
-    pub fn fits(&self, nodes: usize) -> bool {
-        (1..=Size::MAX_COLUMNS as u64).contains(&self.summary.dim)
-            && self.size().validate().is_ok()
-            && Some(self.coordinates.len()) == nodes.checked_mul(self.dim())
-            && (self.own.len(), self.link_starts.len()) == (nodes, nodes + 1)
-            && self.link_nodes.len() == self.links.len()
     }
 
     /// The number of columns.
@@ -118,17 +157,9 @@ impl Sketch {
         self.summary.dim as usize
     }
 
-    /// The size that was asked for.
-    pub fn size(&self) -> Size {
-        match self.summary.error_wanted {
-            0.0 => Size::Columns(self.dim()),
-            error => Size::Error(error),
-        }
-    }
-
     /// The larger of its errors over random pairs and over edges.
     pub fn error(&self) -> f64 {
-        self.summary.pair_error.max(self.summary.edge_error)
+        self.summary.error()
     }
 
     /// The coordinates of `node`.
@@ -146,8 +177,14 @@ impl Sketch {
         self.own[u as usize] + self.own[v as usize] - 2.0 * link
     }
 
-    pub(crate) fn scale(&self) -> Scale {
-        Scale { size: self.size(), unit: self.summary.unit }
+    /// The sums of all its columns for queries of one `kind`.
+    pub(crate) fn tally<'a>(&self, graph: &'a Graph, kind: Kind<'a>) -> Result<Tally<'a>> {
+        let locals =
+            |pairs: &[Pair]| Ok(pairs.par_iter().with_min_len(GRAIN).map(|&pair| self.local(pair)).collect());
+        let scale = Scale { size: self.summary.size(), unit: self.summary.unit };
+        let mut tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
+        tally.add(self.columns());
+        Ok(tally)
     }
 
     #[inline]

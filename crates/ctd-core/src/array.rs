@@ -1,4 +1,4 @@
-//! A read-only array that is either owned or a window on a mapped file.
+//! A read-only array that clones and slices share.
 
 use std::any::Any;
 use std::fmt;
@@ -7,6 +7,9 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+
+use crate::Result;
+use crate::aligned::Aligned;
 
 /// A shared, immutable slice. Clones share the storage.
 #[derive(Clone)]
@@ -19,6 +22,14 @@ pub struct Array<T> {
 unsafe impl<T: Sync> Send for Array<T> {}
 // SAFETY: as above.
 unsafe impl<T: Sync> Sync for Array<T> {}
+
+impl<T: Pod + Send + Sync> Array<T> {
+    /// `length` items on a cache line, which are zero until `fill` writes them.
+    pub fn filled(length: usize, fill: impl FnOnce(&mut [T]) -> Result<()>) -> Result<Self> {
+        let mut items = Aligned::zeroed(length)?;
+        fill(&mut items).map(|()| Self::holding(items))
+    }
+}
 
 impl<T: Pod> Array<T> {
     /// The same bytes as items of another type, or `None` if their length or alignment does not fit.
@@ -34,7 +45,7 @@ impl<T> Array<T> {
         Some(Self { items: self.get(range)?.into(), owner: self.owner.clone() })
     }
 
-    /// Takes over a buffer, such as a mapped file.
+    /// Takes over a buffer.
     pub fn holding(buffer: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
         let owner = Arc::new(buffer);
         Self { items: NonNull::from(&**owner), owner }

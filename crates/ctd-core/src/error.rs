@@ -46,7 +46,10 @@ pub enum Error {
     #[error("the system refused {} of memory", size(*bytes))]
     OutOfMemory { bytes: u64 },
 
-    #[error("the saved index is damaged in its section {section:?}; make it again with ctd index")]
+    #[error(
+        "the saved index is damaged in its section {section:?}, or was overwritten while in use; \
+         open it again, or make it again with ctd index"
+    )]
     Damaged { section: String },
 
     #[error("the graph has no costs")]

@@ -1,8 +1,7 @@
-//! Structures as named arrays, so that a file can hold them and map them back without copying.
+//! Structures as named arrays, so that a file can hold them and give them back without parsing.
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 
@@ -24,32 +23,30 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// Fails unless the bytes in a range of one section are as they were written.
-pub type Verify = dyn Fn(Range<usize>) -> Result<()> + Send + Sync;
-
 /// Where saved [`Sections`] are found again.
 pub trait Store: Send + Sync {
-    /// The section called `name`, not yet verified.
-    fn section(&self, name: &str) -> Option<(Array<u8>, Arc<Verify>)>;
+    /// The bytes in the section called `name`, if there is one.
+    fn length(&self, name: &str) -> Option<usize>;
+
+    /// A copy of some bytes of a section, exactly as they were written or else an error.
+    fn read(&self, name: &str, range: Range<usize>) -> Result<Array<u8>>;
 }
 
 impl dyn Store + '_ {
     /// Whether there is a section called `name`.
     pub fn has(&self, name: &str) -> bool {
-        self.section(name).is_some()
+        self.length(name).is_some()
     }
 
-    /// A section that is verified only as far as it is read.
-    pub fn guarded<T: Pod>(&self, name: &str) -> Result<Guarded<T>> {
-        let (bytes, verify) = self.section(name).ok_or_else(|| damaged(name))?;
-        Ok(Guarded { items: bytes.cast().ok_or_else(|| damaged(name))?, verify })
+    /// Some items of a section.
+    pub fn items<T: Pod>(&self, name: &str, range: Range<usize>) -> Result<Array<T>> {
+        let bytes = self.read(name, range.start * size_of::<T>()..range.end * size_of::<T>())?;
+        bytes.cast().ok_or_else(|| damaged(name))
     }
 
-    /// A whole section, verified.
+    /// A whole section.
     pub fn array<T: Pod>(&self, name: &str) -> Result<Array<T>> {
-        let guarded = self.guarded(name)?;
-        guarded.all()?;
-        Ok(guarded.items)
+        self.read(name, 0..self.length(name).unwrap_or(0))?.cast().ok_or_else(|| damaged(name))
     }
 
     /// A section of exactly `N` numbers.
@@ -66,31 +63,4 @@ pub fn damaged(section: &str) -> Error {
 /// Fails, blaming `section`, unless `sound`.
 pub fn ensure(sound: bool, section: &str) -> Result<()> {
     if sound { Ok(()) } else { Err(damaged(section)) }
-}
-
-/// A large array that is verified as it is read: one query need not read it all.
-#[derive(Clone)]
-pub struct Guarded<T> {
-    items: Array<T>,
-    verify: Arc<Verify>,
-}
-
-impl<T: Pod> Guarded<T> {
-    /// The items, for a reader that verifies what it reads through this guard first.
-    pub fn unverified(&self) -> Array<T> {
-        self.items.clone()
-    }
-
-    /// The items in `range`.
-    #[inline]
-    pub fn get(&self, range: Range<usize>) -> Result<&[T]> {
-        let items = self.items.get(range.clone()).ok_or_else(|| damaged("offsets"))?;
-        (self.verify)(range.start * size_of::<T>()..range.end * size_of::<T>())?;
-        Ok(items)
-    }
-
-    /// All items.
-    pub fn all(&self) -> Result<&[T]> {
-        self.get(0..self.items.len())
-    }
 }

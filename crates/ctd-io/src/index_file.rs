@@ -1,18 +1,21 @@
-//! The container of a saved index: named sections, each with checksums of its own, mapped into memory.
+//! The container of a saved index: named sections, each with checksums of its own.
+//!
+//! The checksums are read when the file is opened, and every byte that is used later is first copied and
+//! then checked against them. So all comes from one whole file even if another is copied over it, which
+//! would change the pages of a mapping under its readers.
 //!
 //! docs/index-file.md gives the layout.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use ctd_core::Array;
-use ctd_core::store::{Sections, Store, Verify, damaged, ensure};
+use ctd_core::store::{Sections, Store, damaged, ensure};
+use ctd_core::{Array, memory};
+use positioned_io::ReadAt;
 use rayon::prelude::*;
 
 use crate::error::in_file;
@@ -23,11 +26,14 @@ const MAGIC: [u8; 8] = *b"\x89CTD\r\n\x1a\n";
 /// The version that is written, and the newest that is read.
 const VERSION: u32 = 1;
 
-/// Each piece of this many bytes has a checksum, so that a query verifies little more than it reads.
+/// Each piece of this many bytes has a checksum, so that a query reads little more than it needs.
 const PIECE: usize = 1 << 16;
 
 /// Sections start on a cache line.
 const ALIGNMENT: usize = 64;
+
+/// Pieces that a thread reads in a row: a huge page, which two threads would both clear.
+const PIECES_PER_TASK: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -54,15 +60,14 @@ struct Entry {
 
 /// An open index file.
 pub struct IndexFile {
-    bytes: Array<u8>,
-    sections: HashMap<String, Arc<Section>>,
+    file: Box<dyn ReadAt + Send + Sync>,
+    sections: BTreeMap<String, Section>,
 }
 
 struct Section {
-    name: String,
-    bytes: Array<u8>,
-    checksums: Array<u32>,
-    verified: Vec<AtomicBool>,
+    start: u64,
+    length: usize,
+    checksums: Vec<u32>,
 }
 
 impl IndexFile {
@@ -123,36 +128,41 @@ impl IndexFile {
         Ok(())
     }
 
-    /// Maps the file and checks its directory. Sections are verified as they are read.
+    /// Opens the file and checks its directory. Sections are verified as they are read.
     pub fn open(path: &Path) -> Result<Self> {
         in_file(path, || {
-            check_byte_order()?;
-            // SAFETY: the map is only read, and ctd replaces index files by renaming, never in place.
-            let map = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
-            Self::parse(&Array::holding(map))
+            let file = File::open(path)?;
+            let length = file.metadata()?.len();
+            Self::parse(Box::new(file), length)
         })
     }
 
     /// Opens a copy of a file's bytes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::parse(Box::new(bytes.to_vec()), bytes.len() as u64)
+    }
+
+    /// A verified copy of the whole file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let read = |(name, section): (&String, &Section)| self.read(name, 0..section.length);
+        let contents: Vec<Array<u8>> = self.sections.iter().map(read).collect::<ctd_core::Result<_>>()?;
+        let (mut sections, mut bytes) = (Sections::default(), Vec::new());
+        self.sections.keys().zip(&contents).for_each(|(name, content)| sections.add(name, content));
+        Self::write_to(&mut bytes, &sections).map(|()| bytes)
+    }
+
+    fn parse(file: Box<dyn ReadAt + Send + Sync>, length: u64) -> Result<Self> {
         check_byte_order()?;
-        // A map is aligned as the sections need.
-        let mut copy = memmap2::MmapMut::map_anon(bytes.len())?;
-        copy.copy_from_slice(bytes);
-        Self::parse(&Array::holding(copy.make_read_only()?))
-    }
-
-    /// The whole file.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    fn parse(file: &Array<u8>) -> Result<Self> {
         let fault = |cause: String| Err(Fault::malformed("as a saved index", cause).into());
-        if !file.starts_with(&MAGIC) {
+        let start = |bytes: usize| {
+            let mut start = vec![0; (bytes as u64).min(length) as usize];
+            file.read_exact_at(0, &mut start).map(|()| start)
+        };
+        let header = start(size_of::<Header>())?;
+        if !header.starts_with(&MAGIC) {
             return fault("it does not start like one; make it with ctd index".into());
         }
-        let Some(header) = file.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>) else {
+        let Ok(header) = bytemuck::try_pod_read_unaligned::<Header>(&header) else {
             return fault("it is cut short within its header".into());
         };
         if !(1..=VERSION).contains(&header.version) {
@@ -161,31 +171,31 @@ impl IndexFile {
                 header.version
             ));
         }
-        if header.length != file.len() as u64 {
+        if header.length != length {
+            let written = header.length;
             return fault(format!(
-                "it has {} bytes of the {} written, so it is cut short or damaged",
-                file.len(),
-                header.length
+                "it has {length} bytes of the {written} written, so it is cut short or damaged"
             ));
         }
         let entries_end = size_of::<Header>() + header.sections as usize * size_of::<Entry>();
         let front_end = entries_end + header.pieces as usize * size_of::<u32>();
-        ensure(file.get(CHECKED_FROM..front_end).map(crc32fast::hash) == Some(header.checksum), "directory")?;
+        let front = start(front_end)?;
+        ensure(
+            front.get(CHECKED_FROM..front_end).map(crc32fast::hash) == Some(header.checksum),
+            "directory",
+        )?;
 
-        let (mut sections, mut next_checksum) = (HashMap::new(), entries_end);
+        let entries: Vec<Entry> = bytemuck::pod_collect_to_vec(&front[size_of::<Header>()..entries_end]);
+        let checksums: Vec<u32> = bytemuck::pod_collect_to_vec(&front[entries_end..]);
+        let mut checksums = checksums.as_slice();
         let mut section = |entry: Entry| {
             let name = str::from_utf8(&entry.name).ok()?.trim_end_matches('\0').to_owned();
-            let bytes = file.slice(entry.start as usize..entry.start.checked_add(entry.length)? as usize)?;
-            let pieces = bytes.len().div_ceil(PIECE);
-            let checksums = file.slice(next_checksum..next_checksum + pieces * size_of::<u32>())?.cast()?;
-            next_checksum += pieces * size_of::<u32>();
-            Some(Section { name, bytes, checksums, verified: (0..pieces).map(|_| false.into()).collect() })
+            entry.start.checked_add(entry.length).filter(|&end| end <= length)?;
+            let checksums = checksums.split_off(..(entry.length as usize).div_ceil(PIECE))?.to_vec();
+            Some((name, Section { start: entry.start, length: entry.length as usize, checksums }))
         };
-        for entry in file[size_of::<Header>()..entries_end].chunks_exact(size_of::<Entry>()) {
-            let section = section(bytemuck::pod_read_unaligned(entry)).ok_or_else(|| damaged("directory"))?;
-            sections.insert(section.name.clone(), Arc::new(section));
-        }
-        Ok(Self { bytes: file.clone(), sections })
+        let sections = entries.into_iter().map(&mut section).collect::<Option<_>>();
+        Ok(Self { file, sections: sections.ok_or_else(|| damaged("directory"))? })
     }
 }
 
@@ -196,26 +206,24 @@ fn check_byte_order() -> Result<(), Fault> {
     }
 }
 
-impl Section {
-    fn verify(&self, range: Range<usize>) -> ctd_core::Result<()> {
-        let is_whole = |piece: usize| {
-            if !self.verified[piece].load(Relaxed) {
-                let bytes = &self.bytes[piece * PIECE..self.bytes.len().min((piece + 1) * PIECE)];
-                self.verified[piece].store(crc32fast::hash(bytes) == self.checksums[piece], Relaxed);
-            }
-            self.verified[piece].load(Relaxed)
-        };
-        let mut pieces = range.start / PIECE..range.end.div_ceil(PIECE);
-        ensure(
-            if pieces.len() <= 2 { pieces.all(is_whole) } else { pieces.into_par_iter().all(is_whole) },
-            &self.name,
-        )
-    }
-}
-
 impl Store for IndexFile {
-    fn section(&self, name: &str) -> Option<(Array<u8>, Arc<Verify>)> {
-        let section = self.sections.get(name)?.clone();
-        Some((section.bytes.clone(), Arc::new(move |range| section.verify(range))))
+    fn length(&self, name: &str) -> Option<usize> {
+        Some(self.sections.get(name)?.length)
+    }
+
+    fn read(&self, name: &str, range: Range<usize>) -> ctd_core::Result<Array<u8>> {
+        let section = self.sections.get(name).ok_or_else(|| damaged(name))?;
+        ensure(range.start <= range.end && range.end <= section.length, name)?;
+        let first = range.start / PIECE;
+        let (start, end) = (first * PIECE, range.end.next_multiple_of(PIECE).min(section.length));
+        memory::check("the saved index", (end - start) as u64, None, "a smaller --dim needs less")?;
+        let is_whole = |(piece, bytes): (usize, &mut [u8])| {
+            self.file.read_exact_at(section.start + (start + piece * PIECE) as u64, bytes).is_ok()
+                && crc32fast::hash(bytes) == section.checksums[first + piece]
+        };
+        let pieces = Array::filled(end - start, |bytes| {
+            ensure(bytes.par_chunks_mut(PIECE).enumerate().with_min_len(PIECES_PER_TASK).all(is_whole), name)
+        })?;
+        pieces.slice(range.start - start..range.end - start).ok_or_else(|| damaged(name))
     }
 }

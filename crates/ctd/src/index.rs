@@ -41,8 +41,10 @@ impl Index {
 
     pub(crate) fn prepare(graph: Graph, saved: Option<Arc<dyn Store>>, options: &Options) -> Result<Self> {
         options.validate()?;
-        let (found, options) = match saved.as_deref() {
-            Some(store) => (Approximation::load(store, &graph, options)?, &with_saved_error(store, options)?),
+        let (found, options) = match &saved {
+            Some(store) => {
+                (Approximation::load(store, &graph, options)?, &with_saved_error(&**store, options)?)
+            }
             None => (Approximation::default(), options),
         };
         let is_ready = found.sketching.is_some() || found.low_rank.is_some();

@@ -19,7 +19,7 @@ impl Index {
         memory::check("the matrix", needed, Some(allowed), "list fewer nodes")?;
         let is_directed = matches!(measure, Measure::Hitting | Measure::HittingBack | Measure::Cost);
         let pairs = if is_directed { Pairs::Between(nodes, nodes) } else { Pairs::Among(nodes) };
-        let mut matrix = vec![0.0; side * side];
+        let mut matrix = memory::zeros(side * side)?;
         let rows = matrix.chunks_mut(side.max(1)).enumerate();
         let mut cells = rows.flat_map(|(i, row)| &mut row[if is_directed { 0 } else { i + 1 }..]);
         for batch in pairs.batches(self.graph()) {

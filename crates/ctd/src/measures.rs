@@ -52,10 +52,6 @@ impl Index {
     /// Its memory grows with `pairs`; [`Pairs::batches`] cuts any selection into suitable batches.
     pub fn estimates(&self, pairs: &[Pair], measures: &[Measure]) -> Result<Vec<Vec<Estimate>>> {
         self.graph().check_nodes(pairs.as_flattened())?;
-        if self.shared.saved.is_some() && measures.iter().any(|measure| measure.is_similarity()) {
-            // The diagonal of L⁺ depends on every row of a saved sketch, so all must be verified.
-            self.sketch()?;
-        }
         measures::of_pairs(&*self.inverse(Workload::pairs(pairs.len()), pairs)?, pairs, measures, &self.job)
     }
 

@@ -1,6 +1,8 @@
 //! What an index saves of its preparation, and when a saved one serves new options.
 
-use ctd_approx::{Size, Sketch};
+use std::sync::Arc;
+
+use ctd_approx::{SavedSketch, Size, Stored};
 use ctd_core::spectrum::LowRank;
 use ctd_core::store::{Sections, Store, damaged};
 
@@ -15,17 +17,24 @@ pub(crate) struct Approximation {
 }
 
 impl Approximation {
-    pub fn load(store: &dyn Store, graph: &Graph, options: &Options) -> Result<Self> {
+    pub fn load(store: &Arc<dyn Store>, graph: &Graph, options: &Options) -> Result<Self> {
         let serves = |method: Method, dim: usize, error: f64| {
             [Method::Auto, method].contains(&options.method)
                 && options.epsilon.is_none()
                 && options.dim.is_none_or(|wanted| wanted == dim)
                 && options.error.is_none_or(|allowed| allowed >= error)
         };
-        let sketch = Sketch::load(store, graph.node_count())?.filter(|(sketch, _)| {
+        let sketch = SavedSketch::open(store, graph.node_count())?.filter(|sketch| {
+            let sketch = sketch.summary();
             let promised = if let Size::Error(error) = sketch.size() { error } else { sketch.error() };
-            serves(Method::Sketch, sketch.dim(), promised)
+            serves(Method::Sketch, sketch.dim as usize, promised)
         });
+        if sketch.as_ref().is_some_and(|sketch| !sketch.is_audited()) {
+            options.monitor.note(
+                "this sketch was saved before ctd checked its sketches, and may be far off between parts of \
+                 the graph that few edges join; make the index again",
+            )?;
+        }
         let mut low_rank = None;
         if store.has("lowrank.summary") {
             let [rank, shortfall]: [f64; 2] = store.numbers("lowrank.summary")?;
@@ -35,7 +44,7 @@ impl Approximation {
                 low_rank = Some(whole.map_err(|_| damaged("lowrank.rows"))?);
             }
         }
-        Ok(Self { sketching: sketch.map(|(sketch, guard)| Sketching::saved(sketch, guard)), low_rank })
+        Ok(Self { sketching: sketch.map(Sketching::saved), low_rank })
     }
 }
 

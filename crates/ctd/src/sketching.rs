@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{OnceLock, PoisonError};
 
-use ctd_approx::{Host, Reached, Size, Sketch, SketchGuard, Sketcher};
+use ctd_approx::{Host, Reached, SavedSketch, Size, Sketch, Sketcher, Stored};
 use ctd_core::{Exact, measures};
 
 use crate::method::sketch_workload;
@@ -20,9 +20,7 @@ pub(crate) struct Sketching {
     /// Whether more queries are expected than one batch, so that coordinates are worth keeping.
     pub keeps: bool,
     /// The kept sketch, once that is settled, or why memory does not hold it.
-    stored: OnceLock<Result<Option<Sketch>>>,
-    /// Stands before a sketch that is mapped from a file.
-    guard: Option<SketchGuard>,
+    stored: OnceLock<Result<Option<Box<dyn Stored>>>>,
 }
 
 impl Sketching {
@@ -40,18 +38,18 @@ impl Sketching {
         let is_forced = options.method == Method::Sketch || matches!(size, Size::Columns(_));
         let keeps =
             options.keep || options.workload.is_none_or(|work| pair_count(work) > Pairs::BATCH as f64);
-        Ok(Some(Self { size, is_forced, keeps, stored: OnceLock::new(), guard: None }))
+        Ok(Some(Self { size, is_forced, keeps, stored: OnceLock::new() }))
     }
 
     /// For a sketch from an index file.
-    pub fn saved(sketch: Sketch, guard: SketchGuard) -> Self {
-        let (size, stored) = (sketch.size(), OnceLock::from(Ok(Some(sketch))));
-        Self { size, is_forced: true, keeps: true, stored, guard: Some(guard) }
+    pub fn saved(sketch: SavedSketch) -> Self {
+        let (size, stored) = (sketch.summary().size(), OnceLock::from(Ok(Some(Box::new(sketch) as _))));
+        Self { size, is_forced: true, keeps: true, stored }
     }
 
     /// The stored sketch, if there is one already.
-    pub fn kept(&self) -> Option<&Sketch> {
-        self.stored.get()?.as_ref().ok()?.as_ref()
+    pub fn kept(&self) -> Option<&dyn Stored> {
+        self.stored.get()?.as_ref().ok()?.as_deref()
     }
 }
 
@@ -80,7 +78,9 @@ impl Index {
     /// The columns and the error to report, if anything has been sketched.
     pub(crate) fn reached(&self) -> Option<Reached> {
         let kept = self.shared.sketching.as_ref().and_then(Sketching::kept);
-        let stored = kept.map(|sketch| Reached { dim: sketch.dim(), error: sketch.error() });
+        let stored = kept
+            .map(Stored::summary)
+            .map(|sketch| Reached { dim: sketch.dim as usize, error: sketch.error() });
         self.shared.reached.lock().unwrap_or_else(PoisonError::into_inner).or(stored)
     }
 
@@ -89,12 +89,12 @@ impl Index {
     ///
     /// An index keeps its sketch unless a [workload](Options::workload) says that the queries fit one batch.
     pub fn sketch(&self) -> Result<Option<&Sketch>> {
-        self.kept_sketch(&[])
+        self.kept_sketch(&[])?.map(Stored::whole).transpose()
     }
 
     /// The same, for the pairs `typical` if there are any. One that is made now meets its error over
-    /// them too; of a saved one, only their part is verified.
-    fn kept_sketch(&self, typical: &[Pair]) -> Result<Option<&Sketch>> {
+    /// them too.
+    fn kept_sketch(&self, typical: &[Pair]) -> Result<Option<&dyn Stored>> {
         match &self.shared.sketching {
             Some(sketching) if sketching.keeps => self.stored_sketch(Workload::default(), typical),
             _ => Ok(None),
@@ -102,13 +102,10 @@ impl Index {
     }
 
     /// The same whatever the workload said, for `work` that cannot do without stored coordinates.
-    pub(crate) fn stored_sketch(&self, work: Workload, typical: &[Pair]) -> Result<Option<&Sketch>> {
+    pub(crate) fn stored_sketch(&self, work: Workload, typical: &[Pair]) -> Result<Option<&dyn Stored>> {
         let Some(sketching) = &self.shared.sketching else { return Ok(None) };
-        if let Some(guard) = &sketching.guard {
-            if typical.is_empty() { guard.verify_all() } else { guard.verify_pairs(typical) }?;
-        }
         if let Some(settled) = sketching.stored.get() {
-            return settled.as_ref().map(Option::as_ref).map_err(Error::clone);
+            return settled.as_ref().map(Option::as_deref).map_err(Error::clone);
         }
         let (exact, expected) = (self.exact(work)?, self.shared.expected + work);
         let by_sketch = exact.seconds(sketch_workload(expected, sketching.size));
@@ -124,7 +121,7 @@ impl Index {
             Err(error) => return Err(error),
             Ok(_) => {}
         }
-        sketching.stored.get_or_init(|| made);
+        sketching.stored.get_or_init(|| made.map(|made| made.map(|sketch| Box::new(sketch) as _)));
         self.stored_sketch(work, typical)
     }
 

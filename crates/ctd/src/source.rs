@@ -27,7 +27,7 @@ impl From<Loaded> for Source {
 }
 
 impl Source {
-    /// Reads a graph file, or maps a saved index. An index takes no options on how to read it.
+    /// Reads a graph file, or opens a saved index. An index takes no options on how to read it.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> io::Result<Self> {
         let path = path.as_ref();
         if !IndexFile::is_at(path) {
@@ -56,7 +56,7 @@ impl Source {
     /// The graph and its ids, or the whole saved index, for [`from_bytes`](Self::from_bytes) in another process.
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         if let Some(file) = &self.saved {
-            return Ok(file.bytes().to_vec());
+            return file.to_bytes();
         }
         let (mut sections, mut bytes) = (Sections::default(), Vec::new());
         self.graph.save(&mut sections);
@@ -97,7 +97,7 @@ impl Index {
         IndexFile::write(path.as_ref(), &sections)
     }
 
-    /// Maps a saved index. Its accuracy is the default; a tighter error in `options` solves afresh.
+    /// Opens a saved index. Its accuracy is the default; a tighter error in `options` solves afresh.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> io::Result<(Self, Ids)> {
         let source = Source::read(path, &ReadOptions::default())?;
         Ok((source.index(options)?, source.ids))

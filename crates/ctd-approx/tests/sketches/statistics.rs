@@ -96,7 +96,6 @@ fn a_stored_sketch_gives_what_a_streamed_one_does() {
     for &solver in SolverKind::ALL {
         let exact = prepare(&graph, solver, 5);
         let sketch = Sketch::new(&exact, SIZE, &[], job).unwrap();
-        assert!(sketch.fits(graph.node_count()) && !sketch.fits(graph.node_count() + 1));
         let streamed = Sketcher::new(&exact, SIZE);
         let answers = [streamed, Sketcher { stored: Some(&sketch), ..streamed }].map(|sketcher| {
             let (closeness, trace) = (sketcher.closeness(job), sketcher.trace(Mass::Degree, job));

@@ -55,7 +55,7 @@ impl Part {
         }
     }
 
-    /// Maps part `number`, if it was saved. `is_its_own` checks its list of nodes.
+    /// Reads part `number`, if it was saved. `is_its_own` checks its list of nodes.
     pub(super) fn load(
         number: usize,
         store: &dyn Store,

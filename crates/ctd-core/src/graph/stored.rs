@@ -20,7 +20,7 @@ impl Graph {
         }
     }
 
-    /// Maps a saved graph, and checks that its sections fit one another.
+    /// Reads a saved graph, and checks that its sections fit one another.
     pub fn load(store: &dyn Store) -> Result<Self> {
         let (ends, weights) = (store.array::<Pair>("graph.edges")?, store.array::<f64>("graph.weights")?);
         let (degrees, labels) =

@@ -1,4 +1,4 @@
-//! Ids as named arrays, so that a saved index can map them from its file.
+//! Ids as named arrays, so that a saved index can hold them as they are.
 
 use ctd_core::graph::MAX_NODES;
 use ctd_core::store::{Sections, Store, damaged};
@@ -31,7 +31,7 @@ impl Ids {
         sections.add_copy("ids.scheme", &scheme);
     }
 
-    /// Maps saved ids without copying. One pass checks that no use of them can panic.
+    /// Reads saved ids. One pass checks that no use of them can panic.
     pub fn load(store: &dyn Store) -> Result<Self> {
         let ids = load(store).map(Self).filter(|ids| ids.code_count() <= 2 * MAX_NODES);
         Ok(ids.ok_or_else(|| damaged("ids"))?)

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::ops::Range;
 
 use ctd_core::Array;
-use ctd_core::store::{Sections, Store, Verify};
+use ctd_core::store::{Sections, Store};
 use ctd_io::{Ids, Weights};
 use proptest::prelude::*;
 
@@ -11,10 +11,16 @@ use crate::{Folder, assert_refused, read_with};
 struct Saved(HashMap<String, Vec<u8>>);
 
 impl Store for Saved {
-    fn section(&self, name: &str) -> Option<(Array<u8>, Arc<Verify>)> {
-        let bytes = self.0.get(name)?;
-        let aligned: Array<u64> = bytemuck::pod_collect_to_vec(bytes).into();
-        Some((aligned.cast()?.slice(0..bytes.len())?, Arc::new(|_| Ok(()))))
+    fn length(&self, name: &str) -> Option<usize> {
+        self.0.get(name).map(Vec::len)
+    }
+
+    fn read(&self, name: &str, range: Range<usize>) -> ctd_core::Result<Array<u8>> {
+        let bytes = &self.0.get(name).ok_or_else(|| ctd_core::store::damaged(name))?[range];
+        Array::filled(bytes.len(), |copy| {
+            copy.copy_from_slice(bytes);
+            Ok(())
+        })
     }
 }
 

@@ -76,7 +76,7 @@ impl Batch {
         options.check_answer(entries)?;
         // The free memory is looked up once, not for each graph.
         let own = options.clone().max_memory(options.settings().memory).monitor(options.monitor.muted());
-        let mut values = vec![0.0; entries as usize];
+        let mut values = ctd_core::memory::zeros(entries as usize)?;
         let mut rest = values.as_mut_slice();
         let matrices: Vec<_> = self.sizes().filter_map(|nodes| rest.split_off_mut(..nodes * nodes)).collect();
         options.monitor.start("solving", self.members.len(), 0.0)?;

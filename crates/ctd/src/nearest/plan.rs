@@ -120,7 +120,7 @@ impl<'a> Plan<'a> {
             }
             _ if measure.is_length() => {
                 let Some(sketch) = index.stored_sketch(work, &[])? else { return Ok(plan) };
-                plan.points = Some(Points::of_sketch(graph, sketch, measure));
+                plan.points = Some(Points::of_sketch(graph, sketch.whole()?, measure));
                 Some(sketch)
             }
             _ => return Ok(plan),

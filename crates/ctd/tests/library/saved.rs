@@ -103,6 +103,33 @@ fn false_components_are_refused() {
 }
 
 #[test]
+fn a_file_that_is_overwritten_in_use_gives_its_own_answers_or_an_error() {
+    let folder = TempDir::new().unwrap();
+    let (live, pairs) = (folder.path().join("live.ctd"), [[0, 1], [7, 9000], [19_999, 40]]);
+    for options in [Options::default(), Options::default().dim(256)] {
+        let [(old, right), (new, _)] = [1.0, 3.0].map(|weight| {
+            let ladder = (0..20_000).flat_map(|u| [(u, u + 1, 1.0), (u, u + 2, weight)]);
+            let index = Index::build(Graph::from_edges(ladder).unwrap(), &options.clone().to_keep()).unwrap();
+            index.save(&live, &Ids::indices(20_002)).unwrap();
+            (fs::read(&live).unwrap(), index.distances(&pairs, Measure::Commute).unwrap())
+        });
+        for (replacement, is_warm) in [(&new[..], false), (&new, true), (&[], false), (&[], true)] {
+            fs::write(&live, &old).unwrap();
+            let (index, _) = Index::open(&live, &Options::default()).unwrap();
+            if is_warm {
+                assert_eq!(index.distances(&pairs, Measure::Commute).unwrap(), right);
+                index.sketch().unwrap();
+            }
+            fs::write(&live, replacement).unwrap();
+            match index.distances(&pairs, Measure::Commute) {
+                Ok(found) => assert_eq!(found, right),
+                Err(error) => assert!(!is_warm && error.to_string().contains("overwritten"), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
 fn a_newer_version_and_reading_options_are_refused() {
     let folder = TempDir::new().unwrap();
     let (_, path) = save(&folder, Options::default());

@@ -56,7 +56,12 @@ impl Probes {
             let x = &mut *potentials;
             iteration.simd.run(
                 #[inline(always)]
-                || (0..x.len()).for_each(|k| x[k] = x[k] - factor.mean(k, x)),
+                || {
+                    for k in 0..x.len() {
+                        let mean = factor.mean(k, x);
+                        x[k] -= mean;
+                    }
+                },
             );
             let energy = outcomes.iter().map(|outcome| outcome.energy).sum();
             let is_solved = outcomes.iter().all(|outcome| outcome.meets(TOLERANCE));
@@ -74,12 +79,12 @@ impl<T: Real> Witness<T> {
         for (potentials, residuals) in self.potentials.chunks(CHUNK).zip(residuals.chunks(CHUNK)) {
             let mut partial = [Lanes::<T, N>::zero(); PROBES];
             for (x, &r) in potentials.iter().zip(residuals) {
-                for probe in 0..PROBES {
-                    partial[probe] += r * x.0[probe];
+                for (sum, &potential) in partial.iter_mut().zip(&x.0) {
+                    *sum += r * potential;
                 }
             }
-            for probe in 0..PROBES {
-                errors[probe] += partial[probe].widen();
+            for (error, sum) in errors.iter_mut().zip(partial) {
+                *error += sum.widen();
             }
         }
         let squares =

@@ -14,7 +14,7 @@ impl Cholesky {
         sections.add(format!("{name}.panels"), &self.panels);
     }
 
-    /// Maps the factor of `nodes` nodes that was saved under `name`.
+    /// Reads the factor of `nodes` nodes that was saved under `name`.
     pub fn load(name: &str, nodes: usize, store: &dyn Store, settings: &Settings) -> Result<Self> {
         let mut structure = Structure {
             supernodes: store.array(&format!("{name}.supernodes"))?,
