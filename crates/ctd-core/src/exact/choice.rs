@@ -39,15 +39,13 @@ impl Plan {
         let (peeled, nodes) = (peel(&network), network.len());
         let total = |prices: Prices| prices.setup + workload.seconds(prices, nodes);
         let iterative = ConjugateGradients::predict(&peeled, network.level_ends.len());
-        let edges = peeled.edges.len() as f64;
+        let OrderingSeconds { usual, worst } = ordering_seconds(&peeled);
         let worth_ordering = || {
-            let usual = ORDERING * edges;
-            let worst = usual.max(WORST_ORDERING * edges * (edges / 5e6).powf(0.7));
             usual + total(guess_factor(&network, &peeled)) < total(iterative)
                 || worst < STAKE * total(iterative)
         };
         if settings.solver.map_or_else(worth_ordering, |kind| kind == SolverKind::Cholesky) {
-            job.monitor.start("ordering", 1, ORDERING * edges)?;
+            job.monitor.start("ordering", 1, usual)?;
             let symbolic = Symbolic::new(&network, &peeled)?;
             let (mut prices, (kept, working)) = (symbolic.prices(), symbolic.memory());
             if 2 * kept + working > settings.memory {
@@ -110,9 +108,21 @@ impl Plan {
     }
 }
 
+/// How long ordering and analysis take.
+pub(crate) struct OrderingSeconds {
+    pub usual: f64,
+    pub worst: f64,
+}
+
+pub(crate) fn ordering_seconds(peeled: &Peeled) -> OrderingSeconds {
+    let edges = peeled.edges.len() as f64;
+    let usual = ORDERING * edges;
+    OrderingSeconds { usual, worst: usual.max(WORST_ORDERING * edges * (edges / 5e6).powf(0.7)) }
+}
+
 /// Each breadth-first level separates the network, and the factor is about dense on its widest
 /// separator.
-fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
+pub(crate) fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
     let mut rest = peeled.rest.as_slice();
     let width =
         |&end: &u32| rest.split_off(..rest.partition_point(|&node| node < end)).map_or(0, <[u32]>::len);

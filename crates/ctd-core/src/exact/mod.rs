@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub(crate) use choice::{guess_factor, ordering_seconds};
 pub use columns::Columns;
 pub use part::Part;
 pub use projection::{Audit, Cut, Projector};

@@ -41,7 +41,7 @@ impl From<Position> for u32 {
 pub(crate) type Ends = [Position; 2];
 
 /// Predicted seconds on one core. They come from sizes, never from a clock, so that choices repeat.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Prices {
     /// Preparing the solver.
     pub setup: f64,

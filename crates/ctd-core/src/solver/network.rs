@@ -54,6 +54,7 @@ pub(crate) struct Network {
 
 impl Network {
     /// A network for each list of grounds, made of the components that they lie in.
+    /// The first that is listed of a component is its ground.
     pub fn around(nodes: usize, ends: &[Pair], weights: &[f64], grounds: &[&[Node]]) -> Result<Vec<Self>> {
         let rows = Buckets::both_ways(nodes, ends);
         let mut numbers = vec![u32::MAX; nodes];
@@ -77,6 +78,9 @@ impl Network {
         let (mut network, mut links) = (Self::default(), Vec::new());
         let queue = &mut network.nodes;
         for &ground in grounds {
+            if numbers[ground as usize] != u32::MAX {
+                continue;
+            }
             let mut head = queue.len();
             network.grounds.push(head as u32);
             numbers[ground as usize] = head as u32;

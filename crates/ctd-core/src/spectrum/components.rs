@@ -4,8 +4,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::lobpcg::Outcome;
 use super::pencil::{Goal, Modes, Pencil, Request};
-use super::{Eigensolver, check_memory, direct, lanczos, light, lobpcg};
+use super::shifts::Shifter;
+use super::{Eigensolver, Matrix, check_memory, direct, lanczos, light, lobpcg};
 use crate::graph::Buckets;
 use crate::parallel::cached;
 use crate::solver::Solver;
@@ -50,7 +52,7 @@ struct Layout {
 /// What the components' problems share.
 struct Problems<'a> {
     solver: Eigensolver<'a>,
-    by_degree: bool,
+    matrix: Matrix,
     /// The solvers, and how many of the components use them.
     exact: Option<Exact>,
     iterated: usize,
@@ -65,7 +67,7 @@ impl Eigensolver<'_> {
         &self,
         components: usize,
         count: usize,
-        laplacian: Laplacian,
+        matrix: Matrix,
         goal: Goal,
     ) -> Result<Vec<Solved>> {
         self.graph.verify()?;
@@ -73,14 +75,15 @@ impl Eigensolver<'_> {
         let sizes = &all.sizes()[..components];
         let sizes = &sizes[..sizes.partition_point(|&size| size > 1 && count > 0)];
         let Some(&largest) = sizes.first() else { return Ok(Vec::new()) };
-        let count = count.min(largest as usize - 1);
-        let need = |size: u32| memory(size as usize, count.min(size as usize - 1));
+        let count_for = |size: u32| count.min(size as usize - usize::from(matrix.leak == 0.0));
+        let count = count_for(largest);
+        let need = |size: u32| memory(size as usize, count_for(size));
         // Vectors are held twice: by component, and then in the graph's order.
         let results = if goal == Goal::Values { 0 } else { 16 * nodes as u64 * count as u64 };
         let working = sizes.iter().map(|&size| need(size)).max().unwrap_or(0);
         check_memory(results.saturating_add(working), self.settings.memory)?;
 
-        let iterated = sizes.partition_point(|&size| !is_dense(size as usize, count));
+        let iterated = sizes.partition_point(|&size| matrix.leak == 0.0 && !is_dense(size as usize, count));
         let mut work = Workload::eigenpairs(count);
         if goal == Goal::RoughVectors {
             work.projections *= ROUGH_SHARE;
@@ -91,7 +94,7 @@ impl Eigensolver<'_> {
         let settings = &Settings { memory: self.settings.memory - held, ..*self.settings };
         let problems = Problems {
             solver: Eigensolver { settings, ..*self },
-            by_degree: laplacian != Laplacian::Combinatorial,
+            matrix,
             exact,
             iterated,
             members: all.rosters(),
@@ -101,7 +104,7 @@ impl Eigensolver<'_> {
             problems.layout();
         }
         let solve = |component: usize| {
-            let count = count.min(sizes[component] as usize - 1);
+            let count = count_for(sizes[component]);
             problems.solve(component, Request { count, goal, error: self.job.error })
         };
         let large = sizes.iter().rposition(|&size| need(size) > SIDE_BY_SIDE).map_or(0, |last| last + 1);
@@ -149,7 +152,14 @@ impl Problems<'_> {
         let Eigensolver { graph, settings, job, .. } = self.solver;
         let (nodes, part) = (self.nodes(component), self.part(component));
         // The problem is posed in the solver's scale, where weights are near 1.
-        let (solver, scale) = part.map_or((None, 1.0), |part| (Some(part.solver()), part.scale()));
+        let (by_degree, leak) = (self.matrix.laplacian != Laplacian::Combinatorial, self.matrix.leak);
+        let (solver, scale) = match part {
+            Some(part) => (Some(part.solver()), part.scale()),
+            None if leak > 0.0 => {
+                (None, (graph.components().volumes()[component] / nodes.len() as f64 + leak).recip())
+            }
+            None => (None, 1.0),
+        };
         let edges = || {
             let Layout { places, edges } = self.layout();
             let edge = |&edge: &u32| Edge {
@@ -158,19 +168,25 @@ impl Problems<'_> {
             };
             edges.get(component).par_iter().with_min_len(1 << 14).map(edge).collect()
         };
-        let mass = |&node: &Node| if self.by_degree { graph.degrees()[node as usize] * scale } else { 1.0 };
+        let mass =
+            |&node: &Node| if by_degree { (graph.degrees()[node as usize] + leak) * scale } else { 1.0 };
         let monitor = &if component == 0 { job.monitor.clone() } else { job.monitor.muted() };
-        let pencil =
-            Pencil { masses: nodes.iter().map(mass).collect(), edges: &edges, settings: *settings, monitor };
-
-        let mut modes = match solver {
-            None => direct::solve(&pencil, request)?,
-            Some(solver) => self.iterate(component, &pencil, solver, request)?,
+        let edge_count = match graph.components().count() {
+            1 => graph.edge_count(),
+            _ => self.layout().edges.get(component).len(),
         };
-        if self.by_degree && request.goal != Goal::Values {
+        let masses = nodes.iter().map(mass).collect();
+        let pencil =
+            Pencil { masses, leak: leak * scale, edge_count, edges: &edges, settings: *settings, monitor };
+
+        let mut modes = match solver.is_none() && (leak == 0.0 || is_dense(nodes.len(), request.count)) {
+            true => direct::solve(&pencil, request)?,
+            false => iterate(&pencil, solver, request)?,
+        };
+        if by_degree && request.goal != Goal::Values {
             light::settle(&pencil, &mut modes, request.vector_error());
         }
-        if self.by_degree {
+        if by_degree {
             modes.vectors.iter_mut().for_each(|entry| *entry *= scale.sqrt());
         } else {
             modes.values.iter_mut().for_each(|value| *value = *value * scale.recip());
@@ -180,26 +196,38 @@ impl Problems<'_> {
         }
         Ok(Solved { nodes: if modes.vectors.is_empty() { Vec::new() } else { nodes.to_vec() }, modes })
     }
+}
 
-    /// Tries the methods from the fastest to the surest, until one meets the error allowed.
-    fn iterate(
-        &self,
-        component: usize,
-        pencil: &Pencil<'_>,
-        solver: &dyn Solver,
-        request: Request,
-    ) -> Result<Modes> {
-        if let Some(solver) = solver.iterative()
-            && let Some(modes) =
-                lobpcg::solve(pencil, solver, request, self.layout().edges.get(component).len())?
-        {
-            return Ok(modes);
-        }
-        let nodes = pencil.masses.len();
-        let may_be_dense = nodes <= LAST_RESORT_DENSE && direct::memory(nodes) <= pencil.settings.memory;
-        match lanczos::solve(pencil, solver, request) {
-            Err(Error::Inaccurate { .. }) if may_be_dense => direct::solve(pencil, request),
-            found => found,
+/// Tries the methods from the fastest to the surest, until one meets the error allowed.
+fn iterate(pencil: &Pencil<'_>, solver: Option<&dyn Solver>, request: Request) -> Result<Modes> {
+    let mut shifter = Shifter::new(pencil, solver, request);
+    let mut found = search(pencil, solver, request, &mut shifter);
+    // A shifted factor keeps fewer digits than that of L, so patience may succeed where it has failed.
+    if matches!(found, Err(Error::Inaccurate { .. })) && shifter.was_used() {
+        shifter.give_up();
+        found = search(pencil, solver, request, &mut shifter);
+    }
+    let nodes = pencil.masses.len();
+    let may_be_dense = nodes <= LAST_RESORT_DENSE && direct::memory(nodes) <= pencil.settings.memory;
+    match found {
+        Err(Error::Inaccurate { .. }) if may_be_dense => direct::solve(pencil, request),
+        found => found,
+    }
+}
+
+fn search(
+    pencil: &Pencil<'_>,
+    solver: Option<&dyn Solver>,
+    request: Request,
+    shifter: &mut Shifter<'_>,
+) -> Result<Modes> {
+    let mut lowest = None;
+    if solver.is_none_or(|solver| solver.iterative().is_some()) {
+        match lobpcg::solve(pencil, solver.and_then(Solver::iterative), request, shifter)? {
+            Outcome::Done(modes) => return Ok(modes),
+            Outcome::Slow(estimate) => lowest = Some(estimate),
+            Outcome::Failed => {}
         }
     }
+    lanczos::solve(pencil, solver, request, shifter, lowest)
 }

@@ -19,17 +19,21 @@ pub(super) fn memory(nodes: usize) -> u64 {
 }
 
 pub(super) fn solve(pencil: &Pencil<'_>, request: Request) -> Result<Modes> {
-    let nodes = pencil.masses.len();
+    // The earth is one more node, too heavy to move. Its eigenvalue takes the place of the zero.
+    let (own, mut masses) = (pencil.masses.len(), pencil.masses.clone());
+    masses.extend((pencil.leak > 0.0).then_some(f64::INFINITY));
+    let nodes = masses.len();
     pencil.monitor.start("finding eigenvalues", 1, 5e-10 * (nodes as f64).powi(3))?;
-    let roots: Vec<f64> = pencil.masses.iter().map(|mass| mass.sqrt()).collect();
-    let mut weights = Mat::zeros(nodes, nodes);
+    let roots: Vec<f64> = masses.iter().map(|mass| mass.sqrt()).collect();
+    let mut weights =
+        Mat::from_fn(nodes, nodes, |u, v| if (u == own) != (v == own) { pencil.leak } else { 0.0 });
     for edge in (pencil.edges)() {
         let [u, v] = edge.ends.map(|end| end as usize);
         (weights[(u, v)], weights[(v, u)]) = (edge.weight, edge.weight);
     }
     // −M^-½ L M^-½, whose largest eigenvalues are the ones wanted.
     let negated = Mat::from_fn(nodes, nodes, |u, v| match u == v {
-        true => -weights.col(u).sum() / pencil.masses[u],
+        true => -weights.col(u).sum() / masses[u],
         false => weights[(u, v)] / roots[u] / roots[v],
     });
     let rounding = f64::EPSILON * (8.0 + nodes as f64);
@@ -42,7 +46,7 @@ pub(super) fn solve(pencil: &Pencil<'_>, request: Request) -> Result<Modes> {
     let pairs: Vec<(Estimate, Vec<f64>)> = match usual {
         Some(pairs) => pairs,
         None => {
-            let mut columns = factor(weights, &pencil.masses);
+            let mut columns = factor(weights, &masses);
             if !rotate(&mut columns, rounding, pencil.monitor)? {
                 return Err(request.failure(f64::INFINITY));
             }
@@ -53,7 +57,7 @@ pub(super) fn solve(pencil: &Pencil<'_>, request: Request) -> Result<Modes> {
         }
     };
     pencil.monitor.advance(1)?;
-    let rows = if request.goal == Goal::Values { 0 } else { nodes };
+    let rows = if request.goal == Goal::Values { 0 } else { own };
     let row =
         |node: usize| pairs.iter().map(move |(_, vector)| vector[node]).zip(std::iter::repeat(roots[node]));
     Ok(Modes {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::components::Solved;
 use super::pencil::Goal;
-use super::{Eigensolver, check_memory};
+use super::{Eigensolver, Matrix, check_memory};
 use crate::{Estimate, Graph, Laplacian, Node, Result};
 
 /// Entries of a vector that agree to six digits count as equally large.
@@ -61,7 +61,7 @@ impl Eigensolver<'_> {
         &self,
         components: usize,
         dim: usize,
-        laplacian: Laplacian,
+        matrix: Matrix,
         goal: Goal,
     ) -> Result<Spectra> {
         let (graph, nodes) = (self.graph, self.graph.node_count());
@@ -69,14 +69,15 @@ impl Eigensolver<'_> {
             (8 * nodes as u64).saturating_mul(dim as u64),
             self.settings.memory.min(isize::MAX as u64),
         )?;
-        let solved = self.solve(components, dim, laplacian, goal)?;
+        let solved = self.solve(components, dim, matrix, goal)?;
         let mut vectors = Embedding { dim, coordinates: vec![0.0; nodes * dim] };
         let mut values = Vec::with_capacity(solved.len());
         for mut solved in solved {
             let count = solved.modes.values.len();
-            if laplacian == Laplacian::Normalized {
+            if matrix.laplacian == Laplacian::Normalized {
                 for (row, &node) in solved.modes.vectors.chunks_exact_mut(count).zip(&solved.nodes) {
-                    row.iter_mut().for_each(|entry| *entry *= graph.degrees()[node as usize].sqrt());
+                    row.iter_mut()
+                        .for_each(|entry| *entry *= (graph.degrees()[node as usize] + matrix.leak).sqrt());
                 }
             }
             let signs = signs(&solved);

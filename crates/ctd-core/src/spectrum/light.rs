@@ -1,7 +1,7 @@
 //! The entries of random-walk eigenvectors at nodes of very little mass.
 //!
 //! An eigensolver's errors are small beside √m_u · x_u, which says nothing of x_u where m_u is tiny,
-//! as at the outliers of a Gaussian kernel. There x_u = Σ w x_v / (Σ w − λ m_u) settles it.
+//! as at the outliers of a Gaussian kernel. There x_u = Σ w x_v / (Σ w + leak − λ m_u) settles it.
 
 use super::pencil::{Modes, Pencil};
 use crate::graph::Buckets;
@@ -36,8 +36,9 @@ pub(super) fn settle(pencil: &Pencil<'_>, modes: &mut Modes, slack: f64) {
         let (x, at) = (&mut modes.vectors, |node: usize| node * width + column);
         let heavy = (0..masses.len()).filter(|&node| masses[node] >= limit);
         let size = heavy.map(|node| x[at(node)].abs()).fold(0.0, f64::max);
-        let pivot =
-            |node: usize| rows.get(node).iter().map(|link| link.1).sum::<f64>() - value.value * masses[node];
+        let pivot = |node: usize| {
+            rows.get(node).iter().map(|link| link.1).sum::<f64>() + pencil.leak - value.value * masses[node]
+        };
         let unsure = light.iter().map(|&node| (node, x[at(node)], pivot(node)));
         let unsure: Vec<_> = unsure
             .filter(|&(node, old, pivot)| {

@@ -2,7 +2,8 @@
 //!
 //! Each step takes the best vectors X in the span of the last X, the last change P, and the
 //! preconditioned residuals W. LX is made afresh every time, so rounding does not build up, and f32
-//! serves wherever only the eigenvalues must be exact.
+//! serves wherever only the eigenvalues must be exact. A pencil with a leak is well conditioned as it is,
+//! and its masses are all the preconditioner that it needs.
 
 use bytemuck::cast_slice_mut;
 use faer::Mat;
@@ -10,8 +11,10 @@ use rayon::prelude::*;
 
 use super::block::{Block, combine, gram};
 use super::kernel::Scalar;
+use super::lanczos::step_seconds;
 use super::operator::Operator;
 use super::pencil::{Goal, Modes, Pencil, Request, Watch};
+use super::shifts::Shifter;
 use super::small::{self, Axes, product, set_columns};
 use crate::simd::Lanes;
 use crate::solver::Solver;
@@ -43,44 +46,59 @@ const MOST_DRIFT: f64 = 30.0;
 /// The usual cost of a search for each vector, in rough solves.
 const USUAL_SOLVES: f64 = 4.0;
 
+/// The steps that take as long as one rough solve.
+const STEPS_PER_SOLVE: f64 = 6.0;
+
+/// The seconds for each edge of a rough solve, where there is no solver to ask.
+const SOLVE_SECONDS: f64 = 1e-8;
+
+/// How a search ended.
+pub(super) enum Outcome {
+    Done(Modes),
+    /// Shifts would be faster. This is the lowest eigenvalue, as far as it is known.
+    Slow(Estimate),
+    /// The weights are out of range, memory is short, or the search stalled.
+    Failed,
+}
+
 /// The vectors that are iterated for `count` eigenpairs, in strips of `lanes`.
 fn width(count: usize, lanes: usize) -> usize {
     (count + GUARDS.max(count / 4)).next_multiple_of(lanes)
 }
 
-/// The eigenpairs of a component with so many `edges`; `None` if its weights are out of range, memory
-/// is short, or the search stalls in both precisions.
+/// Searches in single precision if that may do, and then in double. Only a pencil with a leak has no `solver`.
 pub(super) fn solve(
     pencil: &Pencil<'_>,
-    solver: &ConjugateGradients,
+    solver: Option<&ConjugateGradients>,
     request: Request,
-    edges: usize,
-) -> Result<Option<Modes>> {
+    shifter: &mut Shifter<'_>,
+) -> Result<Outcome> {
+    let edges = pencil.edge_count;
     let is_in_range = |mass: &f64| (MASS_RANGE.recip()..=MASS_RANGE).contains(mass);
-    if !pencil.masses.iter().all(is_in_range) || !solver.can_precondition() {
-        return Ok(None);
+    if !pencil.masses.iter().all(is_in_range) || !solver.is_none_or(ConjugateGradients::can_precondition) {
+        return Ok(Outcome::Failed);
     }
     // Four groups of vectors, each edge twice with its end, and the list that those are made from.
     let values = |lanes| 4 * (width(request.count, lanes) * pencil.masses.len() + edges);
     let fits = |bytes: usize| (bytes + 16 * edges) as u64 <= pencil.settings.memory;
-    let mut found = None;
+    let mut found = Outcome::Failed;
     if request.goal != Goal::Vectors && request.error >= SINGLE_ERROR {
         // Sixteen lanes fill a cache line, but a single strip would leave the preconditioner one thread.
         found = match width(request.count, 8) {
-            ..=16 if fits(4 * values(8)) => Lobpcg::<f32, 8>::new(pencil, solver, request)?.run()?,
-            _ if fits(4 * values(16)) => Lobpcg::<f32, 16>::new(pencil, solver, request)?.run()?,
-            _ => None,
+            ..=16 if fits(4 * values(8)) => Lobpcg::<f32, 8>::new(pencil, solver, request)?.run(shifter)?,
+            _ if fits(4 * values(16)) => Lobpcg::<f32, 16>::new(pencil, solver, request)?.run(shifter)?,
+            _ => Outcome::Failed,
         };
     }
-    if found.is_none() && fits(8 * values(8)) {
-        found = Lobpcg::<f64, 8>::new(pencil, solver, request)?.run()?;
+    if matches!(found, Outcome::Failed) && fits(8 * values(8)) {
+        found = Lobpcg::<f64, 8>::new(pencil, solver, request)?.run(shifter)?;
     }
     Ok(found)
 }
 
 struct Lobpcg<'a, T, const N: usize> {
     pencil: &'a Pencil<'a>,
-    solver: &'a ConjugateGradients,
+    solver: Option<&'a ConjugateGradients>,
     request: Request,
     operator: Operator<T, N>,
     x: Vec<Block<T>>,
@@ -96,7 +114,7 @@ struct Lobpcg<'a, T, const N: usize> {
 }
 
 impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
-    fn new(pencil: &'a Pencil<'a>, solver: &'a ConjugateGradients, request: Request) -> Result<Self> {
+    fn new(pencil: &'a Pencil<'a>, solver: Option<&'a ConjugateGradients>, request: Request) -> Result<Self> {
         let strips = width(request.count, N) / N;
         let blocks = || (0..strips).map(|_| Block::zeroed(pencil.masses.len(), N)).collect::<Result<_>>();
         let (x, p, w, currents) = (blocks()?, blocks()?, blocks()?, blocks()?);
@@ -120,10 +138,12 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
         self.x.len() * N
     }
 
-    fn run(mut self) -> Result<Option<Modes>> {
+    fn run(mut self, shifter: &mut Shifter<'_>) -> Result<Outcome> {
         let (pencil, request, width) = (self.pencil, self.request, self.width());
-        let seconds = USUAL_SOLVES * width as f64 * self.solver.prices().projection;
-        let mut watch = Watch::start(pencil.monitor, request, seconds)?;
+        let solve =
+            self.solver.map_or(SOLVE_SECONDS * pencil.edge_count as f64, |solver| solver.prices().projection);
+        let step = step_seconds(pencil.masses.len(), width, solve / STEPS_PER_SOLVE);
+        let mut watch = Watch::start(pencil.monitor, request, USUAL_SOLVES * width as f64 * solve)?;
         for (strip, w) in self.w.iter_mut().enumerate() {
             w.scramble(0..N, pencil.settings.seed.wrapping_add(strip as u64), |row| {
                 pencil.masses[row].sqrt().recip()
@@ -132,47 +152,60 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
         }
         self.extend();
         loop {
-            let Some(values) = self.improve() else { return Ok(None) };
+            let Some(values) = self.improve() else { return Ok(Outcome::Failed) };
             if self.drift.iter().any(|&drift| drift > MOST_DRIFT) {
                 self.refresh();
             }
             self.find_residuals(&values);
-            let energies = self.precondition();
-            // rᵀL⁺r / xᵀLx bounds the square of λ's relative error, and over the relative gap, that error itself.
-            let error = |i: usize| {
-                let (square, gap) =
-                    (MARGIN * energies[i] / self.stiffness[(i, i)], 1.0 - values[i] / values[width - 1]);
-                (square / gap.max(0.0)).min(square.sqrt()) + T::EPSILON.max(SUM_ROUNDING)
-            };
-            let errors: Vec<f64> = (0..request.count).map(error).collect();
+            let energies = self.precondition(&values);
+            let squares: Vec<f64> = (0..width).map(|i| energies[i] / self.stiffness[(i, i)]).collect();
+            let gaps: Vec<f64> = (0..request.count).map(|i| gap(&values, &squares, i)).collect();
+            let errors: Vec<f64> =
+                squares.iter().zip(&gaps).map(|(&square, &gap)| self.error(square, gap)).collect();
             let are_values_done = watch.may_stop() && errors.iter().all(|&error| error <= request.error);
             let mut residuals = vec![0.0; request.count];
             if request.goal == Goal::Vectors || !are_values_done {
                 self.extend();
                 let length =
                     |i: usize| (self.mass[(2 * width + i, 2 * width + i)] / self.mass[(i, i)]).sqrt();
-                residuals = (0..request.count).map(length).collect();
+                residuals =
+                    (0..request.count).map(|i| request.weighed_residual(length(i), gaps[i])).collect();
             }
             let excesses =
                 errors.iter().zip(residuals).map(|(&error, residual)| request.excess(error, residual));
             let worst = excesses.fold(0.0, f64::max);
             if are_values_done && worst <= 1.0 {
-                return Ok(self.finish(&errors));
+                return Ok(self.finish(&errors).map_or(Outcome::Failed, Outcome::Done));
             }
             if watch.has_stalled(worst, values[..request.count].iter().copied())? {
-                return Ok(None);
+                return Ok(Outcome::Failed);
+            }
+            if shifter.would_pay(watch.steps_left() * step)? {
+                return Ok(Outcome::Slow(Estimate::rounded(values[0], errors[0].min(squares[0].sqrt()))));
             }
         }
     }
 
+    /// The relative error of a λ. The `square` rᵀL⁺r / xᵀLx bounds its square, and over the `gap`, the error itself.
+    fn error(&self, square: f64, gap: f64) -> f64 {
+        let residual = (MARGIN * square).sqrt();
+        let without_gap = self.request.error_without_gap(residual, self.pencil.masses.len());
+        let error = if gap > residual { residual * residual / gap } else { without_gap };
+        error + T::EPSILON.max(SUM_ROUNDING)
+    }
+
     /// Turns the currents in W into centred potentials, and returns their energies.
-    fn precondition(&mut self) -> Vec<f64> {
-        let strip = |w: &mut Block<T>| {
-            let energies = self.solver.precondition::<T, N>(cast_slice_mut(&mut w.values));
+    fn precondition(&mut self, values: &[f64]) -> Vec<f64> {
+        let strip = |(w, values): (&mut Block<T>, &[f64])| {
+            let energies = match self.solver {
+                Some(solver) => solver.precondition::<T, N>(cast_slice_mut(&mut w.values)),
+                // Near the eigenvector, L is λM.
+                None => self.operator.divide_by_masses(w, Lanes::from_fn(|lane| T::of(values[lane].recip()))),
+            };
             self.operator.centre(w);
             energies.0
         };
-        self.w.par_iter_mut().flat_map_iter(strip).collect()
+        self.w.par_iter_mut().zip(values.par_chunks(N)).flat_map_iter(strip).collect()
     }
 
     /// Takes the inner products of X (0), P (1) or W (2) with itself and with those before it.
@@ -273,6 +306,12 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
         }
         Some(modes)
     }
+}
+
+/// The relative gap behind value `i`. A later vector that only lags in the same cluster has a residual
+/// beyond its distance, and shows none.
+fn gap(values: &[f64], squares: &[f64], i: usize) -> f64 {
+    (i + 1..values.len()).map(|j| 1.0 - values[i] / values[j] - squares[j].sqrt()).fold(0.0, f64::max)
 }
 
 /// QᵀAQ: the form `matrix` in the coordinates of `basis`.

@@ -1,7 +1,9 @@
 //! L⁺ ≈ ZZᵀ, where Z = UΛ^-½ has each component's lowest eigenvectors.
 //!
 //! What is left out is positive semidefinite, so every distance is underestimated, and on
-//! well-connected graphs grossly. A sample of exact resistances shows by how much.
+//! well-connected graphs grossly. A sample of exact resistances shows by how much. A few pairs may
+//! hold nearly all of that error, such as those within one of many loosely joined pieces, so the sample
+//! favours the pairs that look worst, and weighs them the less.
 
 use rayon::prelude::*;
 
@@ -11,8 +13,17 @@ use crate::{
 };
 
 /// Pairs in the sample, which gives the shortfall to about a tenth of itself, and the error of each.
-const SAMPLE: usize = 64;
+const SAMPLE: usize = 128;
 const SAMPLE_ERROR: f64 = 1e-4;
+
+/// The random pairs that the sample is chosen from.
+const POOL: usize = 1 << 16;
+
+/// A pair of the sample, and the share of all pairs that it stands for.
+struct Sampled {
+    pair: Pair,
+    share: f64,
+}
 
 /// The low-rank L⁺. Clones share their storage.
 #[derive(Clone, Debug)]
@@ -35,10 +46,12 @@ impl LowRank {
         let sample = low_rank.sample(solver.settings.seed);
         if !sample.is_empty() {
             let job = &Job { error: SAMPLE_ERROR, monitor: solver.job.monitor.clone() };
-            let exact = (solver.exact)(Workload::pairs(SAMPLE))?.resistances(&sample, job)?;
-            let square =
-                |(&pair, exact): (&Pair, Estimate)| (1.0 - low_rank.resistance(pair) / exact.value).powi(2);
-            let mean = sample.iter().zip(exact).map(square).sum::<f64>() / SAMPLE as f64;
+            let pairs: Vec<Pair> = sample.iter().map(|sampled| sampled.pair).collect();
+            let exact = (solver.exact)(Workload::pairs(SAMPLE))?.resistances(&pairs, job)?;
+            let mut mean = 0.0;
+            for (Sampled { pair, share }, exact) in sample.into_iter().zip(exact) {
+                mean += share * (1.0 - low_rank.resistance(pair) / exact.value).powi(2);
+            }
             low_rank.shortfall = mean.sqrt().clamp(SAMPLE_ERROR, 1.0);
         }
         Ok(low_rank)
@@ -68,9 +81,24 @@ impl LowRank {
         self.shortfall
     }
 
-    /// Random pairs from the components that have more eigenvectors than were kept.
-    fn sample(&self, seed: u64) -> Vec<Pair> {
-        self.graph.components().random_pairs(SAMPLE, self.rank + 1, seed)
+    /// Pairs from the components that have more eigenvectors than were kept: one from each stratum of a
+    /// random pool. The strata are narrowest where the degrees foretell most beside the resistance found.
+    fn sample(&self, seed: u64) -> Vec<Sampled> {
+        let pool = self.graph.components().random_pairs(POOL, self.rank + 1, seed);
+        if pool.is_empty() {
+            return Vec::new();
+        }
+        let local =
+            |pair: Pair| pair.iter().map(|&node| self.graph.degrees()[node as usize].recip()).sum::<f64>();
+        let mut pool: Vec<(f64, Pair)> =
+            pool.into_iter().map(|pair| (self.resistance(pair) / local(pair), pair)).collect();
+        pool.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let border = |stratum: usize| (stratum as f64 / SAMPLE as f64).powi(2);
+        let middle = |stratum: usize| {
+            let (start, end) = (border(stratum), border(stratum + 1));
+            Sampled { pair: pool[(start.midpoint(end) * pool.len() as f64) as usize].1, share: end - start }
+        };
+        (0..SAMPLE).map(middle).collect()
     }
 
     fn row(&self, node: Node) -> &[f64] {

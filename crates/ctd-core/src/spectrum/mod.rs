@@ -1,7 +1,8 @@
 //! The lowest eigenvalues and eigenvectors of the three Laplacians, and what is made of them.
 //!
 //! Each component is a problem Lx = λMx of its own, where M is I or D. Small ones are solved densely,
-//! those with a Cholesky factor by block Lanczos on L⁺, and the others by LOBPCG.
+//! those with a Cholesky factor by block Lanczos on L⁺, and the others by LOBPCG. Where eigenvalues lie
+//! too close together for either, Lanczos goes on with factors of L − σM.
 
 mod block;
 mod components;
@@ -11,9 +12,12 @@ mod kernel;
 mod lanczos;
 mod light;
 mod lobpcg;
+mod locked;
 mod low_rank;
 mod operator;
 mod pencil;
+mod ritz;
+mod shifts;
 mod small;
 
 pub use embedding::{Embedding, Spectra};
@@ -25,6 +29,20 @@ use crate::{Settings, Workload};
 
 /// The relative error of eigenvalues whose vectors need only be rough.
 const ROUGH_ERROR: f64 = 1e-3;
+
+/// Which eigenproblem is posed.
+#[derive(Clone, Copy)]
+struct Matrix {
+    laplacian: Laplacian,
+    /// τ, which is added to every degree. With any, no eigenvalue is zero, and the lowest is sought too.
+    leak: f64,
+}
+
+impl From<Laplacian> for Matrix {
+    fn from(laplacian: Laplacian) -> Self {
+        Self { laplacian, leak: 0.0 }
+    }
+}
 
 /// Finds the low end of a graph's spectrum. Each eigenvalue is within `job.error` of itself.
 #[derive(Clone, Copy)]
@@ -51,7 +69,7 @@ impl Eigensolver<'_> {
     pub fn eigenvalues(&self, count: usize, laplacian: Laplacian) -> Result<Vec<Estimate>> {
         let zeros = self.graph.components().count().min(count);
         let mut values = vec![Estimate::exact(0.0); zeros];
-        for solved in self.solve(zeros, count - zeros, laplacian, Goal::Values)? {
+        for solved in self.solve(zeros, count - zeros, laplacian.into(), Goal::Values)? {
             values.extend(solved.modes.values);
         }
         values.sort_by(|a, b| a.value.total_cmp(&b.value));
@@ -88,14 +106,14 @@ impl Eigensolver<'_> {
 
     /// Each component's lowest `count` eigenpairs, the zero aside, with residuals under a hundredth of the error.
     pub fn eigenpairs(&self, count: usize, laplacian: Laplacian) -> Result<Spectra> {
-        self.spectra(self.graph.components().count(), count, laplacian, Goal::Vectors)
+        self.spectra(self.graph.components().count(), count, laplacian.into(), Goal::Vectors)
     }
 
     /// The same for the first `components` components only, with vectors good to a few percent.
     pub fn rough_eigenpairs(&self, components: usize, count: usize, laplacian: Laplacian) -> Result<Spectra> {
         let job = &Job { error: ROUGH_ERROR, monitor: self.job.monitor.clone() };
         let components = components.min(self.graph.components().count());
-        Eigensolver { job, ..*self }.spectra(components, count, laplacian, Goal::RoughVectors)
+        Eigensolver { job, ..*self }.spectra(components, count, laplacian.into(), Goal::RoughVectors)
     }
 
     /// Rows of √vol · UΛ^-½: with all n − 1 columns, squared distances are commute times.

@@ -20,6 +20,7 @@ pub(super) struct Operator<T, const N: usize> {
     rows: Buckets<(u32, T)>,
     pub masses: Vec<T>,
     pub total_mass: f64,
+    leak: T,
     simd: InstructionSet,
 }
 
@@ -33,7 +34,13 @@ impl<T: Scalar, const N: usize> Operator<T, N> {
             })
         });
         let masses = pencil.masses.iter().map(|&mass| T::of(mass)).collect();
-        Self { rows, masses, total_mass: pencil.masses.iter().sum(), simd: pencil.settings.simd }
+        Self {
+            rows,
+            masses,
+            total_mass: pencil.masses.iter().sum(),
+            leak: T::of(pencil.leak),
+            simd: pencil.settings.simd,
+        }
     }
 
     /// `out` ← (L − `shift` · M) x, from differences along the edges.
@@ -46,7 +53,7 @@ impl<T: Scalar, const N: usize> Operator<T, N> {
                     for (node, out) in (first..).zip(cast_slice_mut::<T, Lanes<T, N>>(out)) {
                         let (own, range) = (x[node], self.rows.range(node));
                         let coming = &entries[(range.start + AHEAD).min(entries.len() - range.len())..];
-                        let mut sum = Lanes::zero();
+                        let mut sum = own * self.leak;
                         for (&(neighbour, weight), &(coming, _)) in entries[range].iter().zip(coming) {
                             prefetch(x, coming as usize);
                             sum += (own - x[neighbour as usize]) * weight;
@@ -64,7 +71,7 @@ impl<T: Scalar, const N: usize> Operator<T, N> {
         let energy = self.sum(
             #[inline(always)]
             |node| {
-                let mut sum = Lanes::<f64, N>::zero();
+                let mut sum = x[node].cast::<f64>() * x[node].cast() * self.leak.get();
                 for &(neighbour, weight) in self.rows.get(node).iter().filter(|entry| entry.0 as usize > node)
                 {
                     let drop = x[node].cast::<f64>() - x[neighbour as usize].cast();
@@ -80,8 +87,26 @@ impl<T: Scalar, const N: usize> Operator<T, N> {
         energy.zip(square, |energy, square| energy / square)
     }
 
-    /// Subtracts each vector's mean by mass.
+    /// Replaces each residual r by M⁻¹r times its `scale`, and returns r's product with that.
+    pub fn divide_by_masses(&self, block: &mut Block<T>, scale: Lanes<T, N>) -> Lanes<f64, N> {
+        block.in_tasks(|first, rows| {
+            for (row, mass) in cast_slice_mut::<T, Lanes<T, N>>(rows).iter_mut().zip(&self.masses[first..]) {
+                *row = *row * scale * T::of(mass.get().recip());
+            }
+        });
+        let x: &[Lanes<T, N>] = cast_slice(&block.values);
+        let squares = self.sum(
+            #[inline(always)]
+            |node| x[node] * x[node] * self.masses[node],
+        );
+        squares.zip(scale.cast(), |square, scale| square / scale)
+    }
+
+    /// Subtracts each vector's mean by mass, if the constant is an eigenvector.
     pub fn centre(&self, block: &mut Block<T>) {
+        if self.leak.get() > 0.0 {
+            return;
+        }
         let x: &[Lanes<T, N>] = cast_slice(&block.values);
         let total = self.sum(
             #[inline(always)]

@@ -8,11 +8,11 @@ use crate::graphs::{chimera, random_pairs};
 use crate::{assert_spectrum, with};
 
 /// `PROPTEST_CASES` asks for a longer run.
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("PROPTEST_CASES").map_or(4, |count| count.parse().unwrap())
 }
 
-fn dense_values(graph: &Graph, laplacian: Laplacian) -> Vec<f64> {
+pub fn dense_values(graph: &Graph, laplacian: Laplacian) -> Vec<f64> {
     let mut matrix = Mat::<f64>::zeros(graph.node_count(), graph.node_count());
     graph.laplacian_matrix(laplacian).iter().for_each(|(&value, place)| matrix[place] = value);
     let mut values = matrix.self_adjoint_eigenvalues(Side::Lower).unwrap();

@@ -9,21 +9,21 @@ use ctd_core::{Graph, Node, Pair, SolverKind};
 use crate::graphs::{clique, torus, unweighted};
 use crate::{assert_spectrum, with};
 
-fn path_values(nodes: Node) -> impl Iterator<Item = f64> + Clone {
+pub fn path_values(nodes: Node) -> impl Iterator<Item = f64> + Clone {
     (0..nodes).map(move |j| (2.0 * (PI * f64::from(j) / f64::from(2 * nodes)).sin()).powi(2))
 }
 
-fn cycle_values(nodes: Node) -> impl Iterator<Item = f64> + Clone {
+pub fn cycle_values(nodes: Node) -> impl Iterator<Item = f64> + Clone {
     (0..nodes).map(move |j| (2.0 * (PI * f64::from(j) / f64::from(nodes)).sin()).powi(2))
 }
 
 /// The eigenvalues of the product of `times` copies of a graph.
-fn power(values: impl Iterator<Item = f64> + Clone, times: u32) -> Vec<f64> {
+pub fn power(values: impl Iterator<Item = f64> + Clone, times: u32) -> Vec<f64> {
     (0..times)
         .fold(vec![0.0], |sums, _| sums.iter().flat_map(|sum| values.clone().map(move |x| sum + x)).collect())
 }
 
-fn grid(side: Node, dimensions: u32) -> impl Iterator<Item = Pair> {
+pub fn grid(side: Node, dimensions: u32) -> impl Iterator<Item = Pair> {
     let along = move |step: Node| {
         (0..side.pow(dimensions)).filter(move |u| u / step % side + 1 < side).map(move |u| [u, u + step])
     };

@@ -3,9 +3,11 @@
 mod behaviour;
 mod chimeras;
 mod closed_forms;
+mod crowded;
 #[allow(dead_code, reason = "shared with the tests of the exact solvers")]
 #[path = "../exact/graphs.rs"]
 mod graphs;
+mod pieces;
 
 use ctd_core::spectrum::Eigensolver;
 use ctd_core::{Exact, Graph, Job, Laplacian, Settings, SolverKind};

@@ -12,6 +12,7 @@ mod paths;
 mod projection;
 mod schedule;
 mod selected_inverse;
+mod shifted;
 mod stored;
 mod substitution;
 mod symbolic;
@@ -21,6 +22,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use elimination_tree::ROOT;
+pub(crate) use shifted::{Hubless, Pattern, Shifted};
 use substitution::{LANES, Row, Substitution};
 pub(crate) use symbolic::Symbolic;
 use symbolic::{Structure, Supernode};

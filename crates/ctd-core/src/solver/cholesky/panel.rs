@@ -40,7 +40,7 @@ fn eliminate_by_loops(panel: &mut [f64], width: usize, update: &mut [f64]) {
     for j in 0..width {
         let (column, later) = panel[j * front..].split_at_mut(front);
         let pivot: f64 = column[j + 1..].iter().sum();
-        let inverse = if pivot > 0.0 { pivot.recip() } else { 0.0 };
+        let inverse = if pivot != 0.0 { pivot.recip() } else { 0.0 };
         for (l, target) in (j + 1..).zip(later.chunks_exact_mut(front)) {
             add_scaled(&mut target[l + 1..], &column[l + 1..], column[l] * inverse);
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::elimination_tree::{self, ROOT};
 use super::ordering;
 use crate::graph::Buckets;
+use crate::solver::network::Edge;
 use crate::solver::peel::Peeled;
 use crate::solver::{Network, Prices, invert};
 use crate::{Array, Result};
@@ -91,14 +92,19 @@ pub(super) struct Structure {
 
 impl Symbolic {
     pub fn new(network: &Network, peeled: &Peeled) -> Result<Self> {
-        let nodes = network.len();
-        let mut positions = invert(&ordering::order(network, peeled)?);
+        Ok(Self::in_order(&ordering::order(network, peeled)?, &network.edges))
+    }
+
+    /// Analyses the elimination of the nodes in this `order`, or in one with the same fill.
+    pub(super) fn in_order(order: &[u32], edges: &[Edge]) -> Self {
+        let nodes = order.len();
+        let mut positions = invert(order);
         let sorted = |positions: &[u32], ends: [u32; 2]| {
             let [a, b] = ends.map(|end| positions[end as usize]);
             (a.min(b), a.max(b))
         };
         let earlier = Buckets::new(nodes, || {
-            network.edges.iter().map(|edge| sorted(&positions, edge.ends)).map(|(a, b)| (b, a))
+            edges.iter().map(|edge| sorted(&positions, edge.ends)).map(|(a, b)| (b, a))
         });
         let tree = elimination_tree::parents(&earlier, nodes);
         drop(earlier);
@@ -110,14 +116,13 @@ impl Symbolic {
         }
 
         let edges = Buckets::new(nodes, || {
-            network
-                .edges
+            edges
                 .iter()
                 .map(|edge| (sorted(&positions, edge.ends), edge.weight))
                 .map(|((a, b), weight)| (a, (b, weight)))
         });
         let (supernodes, owners) = amalgamate(&parents, &elimination_tree::column_counts(&edges, &parents));
-        Ok(Self { order: invert(&positions), edges, supernodes, owners })
+        Self { order: invert(&positions), edges, supernodes, owners }
     }
 
     pub fn memory(&self) -> (u64, u64) {
