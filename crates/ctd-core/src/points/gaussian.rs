@@ -8,6 +8,10 @@ use crate::{Error, Result};
 /// outliers are not cheaper to cut off than a true cluster.
 const LONGEST_EDGE: f64 = 2.0;
 
+/// Outliers' edges are at most this share of all, and begin where the lengths jump by this factor.
+const MOST_OUTLYING: f64 = 0.125;
+const JUMP: f64 = 1.5;
+
 /// σ² over the mean squared difference of adjacent pixels, so that noise still conducts well.
 const PIXEL_VARIANCES: f64 = 2.0;
 
@@ -38,9 +42,20 @@ impl Gaussian {
 
     /// The default for a nearest-neighbour graph whose edges have these squared lengths: σ is the root
     /// mean square length or half the longest, whichever is more, and 1 if all are zero.
+    ///
+    /// Edges between copies do not count. Nor do those of far outliers, which would leave all other weights
+    /// near 1; they get the [`floor`](Self::floor), what the longest of the others could weigh.
     pub fn for_neighbours(squares: &[f64]) -> Self {
-        let longest = squares.iter().copied().fold(0.0, f64::max).sqrt();
-        Self::pure(if longest > 0.0 { mean(squares).sqrt().max(longest / LONGEST_EDGE) } else { 1.0 })
+        let mut squares: Vec<f64> = squares.iter().copied().filter(|&square| square > 0.0).collect();
+        if squares.is_empty() {
+            return Self::pure(1.0);
+        }
+        let last_usual = squares.len() - 1 - (MOST_OUTLYING * squares.len() as f64) as usize;
+        squares.select_nth_unstable_by(last_usual, f64::total_cmp).2.par_sort_unstable_by(f64::total_cmp);
+        let is_near = |pair: &&[f64]| pair[1] <= JUMP * JUMP * pair[0];
+        let last = last_usual + squares[last_usual..].windows(2).take_while(is_near).count();
+        let sigma = mean(&squares[..=last]).sqrt().max(squares[last].sqrt() / LONGEST_EDGE);
+        Self { floor: (-LONGEST_EDGE * LONGEST_EDGE).exp(), ..Self::pure(sigma) }
     }
 
     /// The default for an image whose adjacent pixels have these squared colour differences: σ² is
@@ -60,7 +75,7 @@ impl Gaussian {
         self.sigma
     }
 
-    /// The least weight given: zero except from [`for_pixels`](Self::for_pixels).
+    /// The least weight given: zero if σ was named.
     pub fn floor(&self) -> f64 {
         self.floor
     }

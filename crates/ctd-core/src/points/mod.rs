@@ -86,6 +86,9 @@ impl<'a> Points<'a> {
 
     /// Joins each point to the `k` others nearest to it; ties go to the lower id.
     ///
+    /// Only the first of equal points can be chosen, so that copies do not use up each other's choices and
+    /// form islands. A later copy chooses the first, and then as that does.
+    ///
     /// ```
     /// use ctd_core::points::{Points, Weighting};
     ///
@@ -106,7 +109,7 @@ impl<'a> Points<'a> {
 
         let scale = self.scale();
         let (ends, mut squares) =
-            if k == 0 { Default::default() } else { union(&self.neighbours(k, scale, monitor)?, k) };
+            if k == 0 { Default::default() } else { self.choices(k, scale, monitor)?.union(k) };
         let sigma = match weighting {
             Weighting::None => None,
             Weighting::Gaussian { sigma } => {
@@ -133,30 +136,26 @@ impl<'a> Points<'a> {
         if 0.0 < largest && largest < 1.0 { 2f64.powi((-largest.log2() as i32).min(1000)) } else { 1.0 }
     }
 
-    /// Each point's `k` nearest, farthest first, at the distances between points times `scale`.
-    fn neighbours(&self, k: usize, scale: f64, monitor: &Monitor) -> Result<Vec<Neighbour>> {
-        let mut all = vec![Neighbour::NONE; self.count() * k];
-        // Past the first k + 1, a copy of a point is nobody's neighbour, and its own are the first k.
-        let mut searched = vec![true; self.count()];
+    /// Each distinct point's `k` nearest, at the distances between points times `scale`.
+    fn choices(&self, k: usize, scale: f64, monitor: &Monitor) -> Result<Choices> {
+        let mut firsts = vec![0; self.count()];
         for copies in self.sorted().chunk_by(|a, b| a.0 == b.0 && self.get(a.1) == self.get(b.1)) {
-            for &(_, surplus) in copies.iter().skip(k + 1) {
-                searched[surplus] = false;
-                for (slot, &(_, id)) in all[surplus * k..][..k].iter_mut().rev().zip(copies) {
-                    *slot = Neighbour { square: 0.0, id: id as Node };
-                }
+            copies.iter().for_each(|&(_, id)| firsts[id] = copies[0].1 as Node);
+        }
+        let ids: Vec<Node> = (0..self.count() as Node).filter(|&id| firsts[id as usize] == id).collect();
+        let each = k.min(ids.len() - 1);
+        let mut nearest = vec![Neighbour::NONE; self.count() * each];
+        if each > 0 {
+            let mut cloud = Cloud::gather(*self, ids, scale);
+            let mut found = vec![Neighbour::NONE; cloud.ids.len() * each];
+            let search = if tree::suits(&cloud) { tree::search } else { products::search };
+            search(&mut cloud, Nearest::new(&mut found, each), monitor)?;
+            found.par_chunks_mut(each).for_each(|row| row.sort_unstable_by_key(|neighbour| neighbour.rank()));
+            for (row, &id) in found.chunks(each).zip(&cloud.ids) {
+                nearest[id as usize * each..][..each].copy_from_slice(row);
             }
         }
-        let ids = (0..self.count() as Node).filter(|&id| searched[id as usize]).collect();
-        let mut cloud = Cloud::gather(*self, ids, scale);
-
-        let mut found = vec![Neighbour::NONE; cloud.ids.len() * k];
-        let search = if tree::suits(&cloud) { tree::search } else { products::search };
-        search(&mut cloud, Nearest::new(&mut found, k), monitor)?;
-        found.par_chunks_mut(k).for_each(|row| row.sort_unstable_by_key(|n| std::cmp::Reverse(n.rank())));
-        for (row, &id) in found.chunks(k).zip(&cloud.ids) {
-            all[id as usize * k..][..k].copy_from_slice(row);
-        }
-        Ok(all)
+        Ok(Choices { firsts, nearest, each })
     }
 
     /// Each point's first coordinate and id, in lexicographic order, which brings copies together.
@@ -178,21 +177,38 @@ fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<()> {
     }
 }
 
-/// Each pair of which either chose the other, once, and its squared distance.
-fn union(neighbours: &[Neighbour], k: usize) -> (Vec<Pair>, Vec<f64>) {
-    let farthest: Vec<Neighbour> = neighbours.par_chunks(k).map(|row| row[0]).collect();
-    let mut ends = vec![[0; 2]; neighbours.len()];
-    let mut squares = vec![0.0; neighbours.len()];
-    let mut kept = 0;
-    for (row, u) in neighbours.chunks(k).zip(0..) {
-        for &Neighbour { square, id: v } in row.iter().rev() {
-            let mutual = Neighbour { square, id: u }.rank() <= farthest[v as usize].rank();
-            // Without a branch, the cache misses on `farthest` overlap.
-            (ends[kept], squares[kept]) = ([u, v], square);
-            kept += usize::from((u < v) | !mutual);
+/// Whom the points choose.
+struct Choices {
+    /// The first point that equals each.
+    firsts: Vec<Node>,
+    /// A row of `each` for every point, nearest first. Only the rows of first points are filled.
+    nearest: Vec<Neighbour>,
+    each: usize,
+}
+
+impl Choices {
+    /// Each pair of which either chose the other among its `k`, once, and its squared distance.
+    fn union(&self, k: usize) -> (Vec<Pair>, Vec<f64>) {
+        let Self { firsts, nearest, each } = self;
+        let farthest: Vec<Neighbour> = nearest.par_chunks(*each.max(&1)).map(|row| row[each - 1]).collect();
+        let room = firsts.len() * k.min(each + 1);
+        let (mut ends, mut squares, mut kept) = (vec![[0; 2]; room], vec![0.0; room], 0);
+        for (&first, u) in firsts.iter().zip(0..) {
+            let (mut row, is_copy) = (&nearest[first as usize * each..][..*each], first != u);
+            if is_copy {
+                (ends[kept], squares[kept]) = ([u, first], 0.0);
+                kept += 1;
+                row = &row[..row.len().min(k - 1)];
+            }
+            for &Neighbour { square, id: v } in row {
+                let mutual = Neighbour { square, id: u }.rank() <= farthest[v as usize].rank();
+                // Without a branch, the cache misses on `farthest` overlap.
+                (ends[kept], squares[kept]) = ([u, v], square);
+                kept += usize::from((u < v) | !mutual | is_copy);
+            }
         }
+        ends.truncate(kept);
+        squares.truncate(kept);
+        (ends, squares)
     }
-    ends.truncate(kept);
-    squares.truncate(kept);
-    (ends, squares)
 }

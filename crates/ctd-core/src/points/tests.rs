@@ -16,10 +16,11 @@ fn graph(coordinates: &[f64], dimensions: usize, k: usize, weighting: Weighting)
 fn brute_force(coordinates: &[f64], dimensions: usize, k: usize) -> BTreeMap<Pair, f64> {
     let points = || coordinates.chunks(dimensions).zip(0..);
     let mut edges = BTreeMap::new();
+    let firsts: Vec<_> = points().filter(|&(b, v)| points().find(|p| p.0 == b).unwrap().1 == v).collect();
     for (a, u) in points() {
         let square = |b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum();
         let mut others: Vec<(f64, Node)> =
-            points().filter(|p| p.1 != u).map(|(b, v)| (square(b), v)).collect();
+            firsts.iter().filter(|p| p.1 != u).map(|&(b, v)| (square(b), v)).collect();
         if k < others.len() {
             others.select_nth_unstable_by(k, |a, b| a.partial_cmp(b).unwrap());
         }
@@ -51,18 +52,21 @@ fn agrees_with_brute_force() {
             assert_eq!(rows.ends.len(), expected.len(), "{name}, {count} × {dimensions}");
             for ([u, v], weight) in rows.ends.into_iter().zip(rows.weights.unwrap()) {
                 let square = expected[&[u.min(v), u.max(v)]];
-                assert!((weight - (-square / sigma.unwrap().powi(2)).exp()).abs() < 1e-12, "{name}");
+                assert!(
+                    (weight - (-square / sigma.unwrap().powi(2)).max(-4.0).exp()).abs() < 1e-12,
+                    "{name}"
+                );
             }
         }
     }
 }
 
 #[test]
-fn copies_choose_the_lowest_ids() {
+fn copies_choose_the_first() {
     for dimensions in [2, 20] {
         let rows = graph(&vec![7.0; 100_000 * dimensions], dimensions, 2, DEFAULT).unwrap().rows;
-        assert_eq!(rows.ends.len(), 2 * 100_000 - 3);
-        assert!(rows.ends.iter().all(|&[u, v]| u.min(v) < 2));
+        assert_eq!(rows.ends.len(), 100_000 - 1);
+        assert!(rows.ends.iter().all(|&[u, v]| u.min(v) == 0));
         assert!(rows.weights.unwrap().iter().all(|&weight| weight == 1.0));
     }
 }
@@ -84,6 +88,32 @@ fn an_outlier_stays_attached() {
     let line: Vec<f64> = (0..100).map(f64::from).chain([1e12]).collect();
     let weights = graph(&line, 1, 3, DEFAULT).unwrap().rows.weights.unwrap();
     assert!(weights.iter().all(|&weight| weight > 0.018));
+}
+
+#[test]
+fn far_outliers_leave_the_other_weights_as_they_were() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    for dimensions in [2, 30] {
+        let mut cloud: Vec<f64> = (0..300 * dimensions).map(|_| rng.random()).collect();
+        let before = graph(&cloud, dimensions, 8, DEFAULT).unwrap().rows.weights.unwrap();
+        for place in [3.0, -1e3, 1e9] {
+            cloud.extend(vec![place; dimensions]);
+            let after = graph(&cloud, dimensions, 8, DEFAULT).unwrap().rows.weights.unwrap();
+            assert!(
+                before.iter().zip(after).all(|(before, after)| (before - after).abs() < 1e-12),
+                "{place}"
+            );
+        }
+    }
+}
+
+#[test]
+fn any_number_of_copies_leaves_a_lattice_connected() {
+    for copies in [2, 4, 30] {
+        let places = (0..100 * copies).flat_map(|point| [point % 10, point / 10 % 10].map(f64::from));
+        let rows = graph(&Vec::from_iter(places), 2, 6, DEFAULT).unwrap().rows;
+        assert_eq!(crate::Graph::from_rows(rows).unwrap().components().count(), 1, "{copies}");
+    }
 }
 
 #[test]
