@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, HashMap};
 use ctd::io::{Loaded, Side};
 use ctd::{Error, Index, Measure, Nearest, Node, Result, Workload};
 
+use crate::places::{Place, agreement, within};
+
 /// The lengths of list at which recall is taken.
 pub const RECALL_AT: [usize; 2] = [10, 20];
 
@@ -138,50 +140,21 @@ impl Comparison {
         let mut held = self.held_out[&user].clone();
         held.sort_unstable();
         let ranked: Vec<(Node, f64)> = ranked.into_iter().collect();
-        let mut places: Vec<Place> = Vec::new();
-        let mut before = 0;
-        for tied in ranked.chunk_by(|a, b| a.1 == b.1) {
-            let found = tied.iter().filter(|(item, _)| held.binary_search(&Some(*item)).is_ok());
-            places.extend(found.map(|_| Place { before, tied: tied.len() }));
-            before += tied.len();
-        }
+        let mut places = Place::all(&ranked, |&item| held.binary_search(&Some(item)).is_ok());
         let unseen = self.catalogue - self.train.graph.adjacency().neighbours(user).len();
-        places.resize(held.len(), Place { before, tied: unseen - before });
+        places.resize(held.len(), Place { before: ranked.len(), tied: unseen - ranked.len() });
         Scores::of(&places, unseen)
-    }
-}
-
-/// Where an item is in a ranking: behind so many, and one of so many that are tied.
-#[derive(Clone, Copy)]
-struct Place {
-    before: usize,
-    tied: usize,
-}
-
-impl Place {
-    /// Its mean rank, from 1.
-    fn rank(self) -> f64 {
-        self.before as f64 + (self.tied + 1) as f64 / 2.0
-    }
-
-    /// Its chance of being among the first `length`.
-    fn chance_within(self, length: usize) -> f64 {
-        length.saturating_sub(self.before).min(self.tied) as f64 / self.tied as f64
     }
 }
 
 impl Scores {
     /// From the ascending `places` of the held-out items among `unseen` items.
     fn of(places: &[Place], unseen: usize) -> Self {
-        let (held, others) = (places.len() as f64, (unseen - places.len()) as f64);
-        // Mann and Whitney: each pair in the wrong order adds one to the sum of the ranks.
-        let wrong = places.iter().map(|place| place.rank()).sum::<f64>() - held * (held + 1.0) / 2.0;
         let median = (places[(places.len() - 1) / 2].rank() + places[places.len() / 2].rank()) / 2.0;
-        let found = |length| places.iter().map(|place| place.chance_within(length)).sum::<f64>();
         Self {
-            agreement: 100.0 * (1.0 - wrong / (held * others)),
+            agreement: 100.0 * agreement(places, unseen),
             percentile: 100.0 * median / unseen as f64,
-            recall: RECALL_AT.map(|length| 100.0 * found(length) / held),
+            recall: RECALL_AT.map(|length| 100.0 * within(places, length) / places.len() as f64),
         }
     }
 }

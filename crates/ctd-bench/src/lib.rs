@@ -12,12 +12,15 @@ mod accuracy;
 pub mod commands;
 mod comparison;
 mod families;
+mod links;
 mod meter;
 mod page;
+mod places;
 mod random;
 mod ratings;
 
 pub use accuracy::{Design, Errors, Estimator, Run, Study, Trial, Verdict};
 pub use comparison::{Comparison, RECALL_AT, Scorer, Scores};
 pub use families::Family;
+pub use links::{LIST, LinkScores, Links, Predictor};
 pub use ratings::{Rating, Ratings, RatingsShape};

@@ -2,13 +2,16 @@
 
 mod compare;
 mod generate;
+mod links;
 mod recommend;
 mod scale;
 mod time;
 
 use clap::builder::TypedValueParser;
 pub use compare::Compare;
+use ctd::io::{Column, Ids, Kind, TableWriter};
 pub use generate::Generate;
+pub use links::Links;
 pub use recommend::Recommend;
 pub use scale::Scale;
 pub use time::Time;
@@ -29,6 +32,8 @@ pub enum Command {
     Generate(Generate),
     /// Compare the measures as recommenders: how well each predicts held-out ratings, in percent
     Recommend(Recommend),
+    /// Compare the measures as predictors of held-out edges, beside counts of shared neighbours, in percent
+    Links(Box<Links>),
 }
 
 impl Command {
@@ -40,12 +45,28 @@ impl Command {
             Self::Time(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Recommend(command) => command.run(),
+            Self::Links(command) => command.run(),
         }
     }
 }
 
 fn family() -> impl TypedValueParser<Value = Family> {
     ctd_cli::words(Family::ALL.iter().map(|family| family.word()))
+}
+
+/// Prints a row for each of the `measures`, with a value under each of the `heads`, to two decimals.
+fn print_percentages(
+    measures: &[&str],
+    heads: &[&str],
+    values: impl Iterator<Item = f64>,
+) -> Result<(), Error> {
+    // Adding zero takes the sign off an empty sum.
+    let values: Vec<f64> = values.map(|percent| (percent * 100.0).round() / 100.0 + 0.0).collect();
+    let mut columns = vec![("measure", Kind::Text)];
+    columns.extend(heads.iter().map(|&head| (head, Kind::Float)));
+    let mut table = TableWriter::create(None, &Ids::indices(0), &columns)?;
+    table.write(&[Column::Text(measures), Column::Matrix(&values, heads.len())])?;
+    Ok(table.finish()?)
 }
 
 /// Why a command failed.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use ctd::io::{Column, Ids, Kind, ReadOptions, TableWriter, read_graph};
+use ctd::io::{ReadOptions, read_graph};
 
-use super::Error;
+use super::{Error, print_percentages};
 use crate::{Comparison, RECALL_AT, Scorer};
 
 /// The arguments of `ctd-bench recommend`.
@@ -23,21 +23,10 @@ impl Recommend {
         let comparison =
             Comparison::new(read_graph(&self.train, &options)?, &read_graph(&self.test, &options)?)?;
         eprintln!("users judged: {}; test ratings left out: {}", comparison.users(), comparison.skipped);
-        let mut values = Vec::new();
-        for scores in comparison.scores(&Scorer::ALL)? {
-            let row = [scores.agreement, scores.percentile].into_iter().chain(scores.recall);
-            values.extend(row.map(|percent| (percent * 100.0).round() / 100.0));
-        }
-
-        let recalls = RECALL_AT.map(|length| format!("recall_{length}"));
-        let mut columns =
-            vec![("measure", Kind::Text), ("agreement", Kind::Float), ("percentile", Kind::Float)];
-        columns.extend(recalls.iter().map(|name| (name.as_str(), Kind::Float)));
-        let mut table = TableWriter::create(None, &Ids::indices(0), &columns)?;
-        table.write(&[
-            Column::Text(&Scorer::ALL.map(Scorer::word)),
-            Column::Matrix(&values, columns.len() - 1),
-        ])?;
-        Ok(table.finish()?)
+        let scores = comparison.scores(&Scorer::ALL)?;
+        let values =
+            scores.iter().flat_map(|own| [own.agreement, own.percentile].into_iter().chain(own.recall));
+        let [short, long] = RECALL_AT.map(|length| format!("recall_{length}"));
+        print_percentages(&Scorer::ALL.map(Scorer::word), &["agreement", "percentile", &short, &long], values)
     }
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod families;
+mod links;
 mod program;
 mod ratings;
 mod recommend;
