@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _native
 from ._answers import is_strict, known, listed, of_pairs, shaped, spread
-from ._call import Call, count, note
+from ._call import Call, count
 from ._graph import LEFT, RIGHT, Graph
 from ._reading import EdgeData, floats, read
 from ._results import Clusters, Ranking, Recommendations, Report, Walks
@@ -208,7 +208,7 @@ class Index:
         k: int = 10,
         *,
         targets: Any = None,
-        measure: str = "commute",
+        measure: str | None = None,
         exclude_linked: bool = False,
         refine: bool | None = None,
         unknown: Literal["error", "skip"] = "error",
@@ -217,6 +217,7 @@ class Index:
 
         Args:
             targets: The only nodes to rank.
+            measure: By default `commute`, or `cosine` with `exclude_linked`.
             exclude_linked: Leaves out the nodes that share an edge with the source.
             refine: Whether an approximate index ranks a longer list by solves; by default, if that is quick.
         """
@@ -233,11 +234,11 @@ class Index:
         k: int = 10,
         *,
         items: Any = None,
-        measure: str = "cosine",
+        measure: str | None = None,
         refine: bool | None = None,
         unknown: Literal["error", "skip"] = "error",
     ) -> Recommendations:
-        """The `k` best items that each of `users`, or every user, does not have yet.
+        """The `k` best items that each of `users`, or every user, does not have yet; by default, by cosine.
 
         On a graph read with `ratings=True` or `bipartite=True`, ids here have no `L:` or `R:`, and `items`
         narrows the choice. On any other graph, `items` says which nodes are items.
@@ -272,34 +273,38 @@ class Index:
         dim: int,
         *,
         kind: EmbeddingKind = "commute",
-        laplacian: Laplacian = "combinatorial",
+        laplacian: Laplacian | None = None,
+        regularize: float = 0.0,
         plot: Path | None = None,
     ) -> Floats:
         """A row of `dim` coordinates for each node. Each component has axes of its own.
 
         Squared distances estimate commute times: from below for the kind `"commute"`, and without bias for
-        `"sketch"`. An `"eigenmap"` holds the lowest eigenvectors of `laplacian`.
+        `"sketch"`. An `"eigenmap"` holds the lowest eigenvectors of `laplacian`, with `regularize` added to
+        every degree. By default it is the combinatorial Laplacian, or if regularised the normalized one.
         """
-        if laplacian != "combinatorial" and kind != "eigenmap":
-            raise ValueError("laplacian is for kind='eigenmap'")
-        coordinates = self._index.embed(self._call, count("dim", dim), kind, laplacian)
-        if plot is not None:
-            _native.plot_points(self._call, plot, f"The {kind} embedding", (coordinates, dim), None)
+        coordinates = self._index.embed(self._call, (count("dim", dim), kind, laplacian, regularize), plot)
         return coordinates.reshape(len(self), dim)
 
-    def cluster(self, k: int, *, laplacian: Laplacian = "random-walk", plot: Path | None = None) -> Clusters:
-        """Divides the nodes into `k` clusters, by k-means on the lowest eigenvectors."""
-        labels, sizes, conductances, strays = self._index.cluster(self._call, count("k", k), laplacian)
-        if len(sizes) < k:
-            note(f"the graph divides into only {len(sizes)} of the {k} clusters")
-        if strays:
-            note(
-                f"cluster 0 includes components that got no cluster of their own, with {strays} of its nodes"
-            )
-        if plot is not None:
-            eigenmap = self._index.embed(self._call, 2, "eigenmap", laplacian)
-            _native.plot_points(self._call, plot, "Clusters in the eigenmap", (eigenmap, 2), labels.tolist())
-        return Clusters(labels.astype(np.int64), np.array(sizes, dtype=np.int64), np.array(conductances))
+    def cluster(
+        self,
+        k: int,
+        *,
+        laplacian: Laplacian = "random-walk",
+        regularize: float | None = None,
+        plot: Path | None = None,
+    ) -> Clusters:
+        """Divides the nodes into `k` clusters, by k-means on the lowest eigenvectors.
+
+        `regularize` is added to every degree, and 0 gives the textbook method. By default it is the mean
+        degree on a network, and 0 on points, roads, meshes and images.
+        """
+        labels, sizes, conductances, modularity, regularization = self._index.cluster(
+            self._call, (count("k", k), laplacian, regularize), plot
+        )
+        clusters = Clusters(labels.astype(np.int64), np.array(sizes, dtype=np.int64), np.array(conductances))
+        clusters.modularity, clusters.regularization = modularity, regularization
+        return clusters
 
     def walk(
         self,

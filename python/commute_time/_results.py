@@ -31,12 +31,22 @@ class Walks(NamedTuple):
     node: Ids
 
 
-class Clusters(NamedTuple):
-    """Each node's cluster, and each cluster's size and conductance. They count from 0, largest first."""
-
+class _Division(NamedTuple):
     labels: Integers
     sizes: Integers
     conductances: Floats
+
+
+class Clusters(_Division):
+    """Each node's cluster, and each cluster's size and conductance. They count from 0, largest first.
+
+    It unpacks into those three arrays, and has two numbers besides.
+    """
+
+    #: The share of the weight that lies within clusters, less the share that would by chance.
+    modularity: float
+    #: What was added to every degree; 0 for the textbook method.
+    regularization: float
 
 
 class Report(NamedTuple):

@@ -116,7 +116,7 @@ class SpectralClustering(ClusterMixin, _OnGraph):
     ----------
     n_clusters : int
         How many clusters.
-    laplacian : str
+    laplacian, regularize
         As for `Index.cluster`.
     affinity, n_neighbors, sigma, random_state, n_jobs
         As for `CommuteEmbedding`.
@@ -127,6 +127,8 @@ class SpectralClustering(ClusterMixin, _OnGraph):
         Each sample's cluster, numbered from 0, largest first.
     conductances_ : array of shape (n_clusters,)
         The weight that leaves each cluster, over the smaller of its volume and the rest's.
+    modularity_ : float
+        The share of the weight that lies within clusters, less the share that would by chance.
     affinity_matrix_ : sparse array of shape (n_samples, n_samples)
         The graph.
     """
@@ -136,19 +138,20 @@ class SpectralClustering(ClusterMixin, _OnGraph):
         n_clusters: int = 8,
         *,
         laplacian: Laplacian = "random-walk",
+        regularize: float | None = None,
         affinity: Affinity = "nearest_neighbors",
         n_neighbors: int = 10,
         sigma: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.n_clusters, self.laplacian = n_clusters, laplacian
+        self.n_clusters, self.laplacian, self.regularize = n_clusters, laplacian, regularize
         self.affinity, self.n_neighbors, self.sigma = affinity, n_neighbors, sigma
         self.random_state, self.n_jobs = random_state, n_jobs
 
     def fit(self, X: Any, y: Any = None) -> "SpectralClustering":
         """Clusters the samples. `y` is ignored."""
-        self.labels_, _, self.conductances_ = self._index(X).cluster(
-            self.n_clusters, laplacian=self.laplacian
-        )
+        found = self._index(X).cluster(self.n_clusters, laplacian=self.laplacian, regularize=self.regularize)
+        self.labels_, self.conductances_ = found.labels, found.conductances
+        self.modularity_ = found.modularity
         return self

@@ -145,6 +145,33 @@ def test_clusters_of_a_ring_of_cliques():
     assert_allclose(clusters.conductances, nx.conductance(graph, range(6)))
 
 
+def test_a_network_is_regularised_and_its_modularity_is_networkxs(tmp_path):
+    graph = nx.disjoint_union(*(nx.barabasi_albert_graph(200, 3, seed=seed) for seed in (0, 1)))
+    graph.add_edges_from((node, node + 200) for node in range(0, 200, 4))
+    nx.add_path(graph, [0, *range(400, 415)])
+    index = ct.Index(graph)
+    found = index.cluster(2, plot=tmp_path / "c.svg")
+    parts = [np.flatnonzero(found.labels == label).tolist() for label in (0, 1)]
+    assert 0.45 < found.modularity == pytest.approx(nx.community.modularity(graph, parts))
+    assert found.regularization == pytest.approx(2 * graph.size() / len(graph))
+    assert "cluster 1" in (tmp_path / "c.svg").read_text()
+    with pytest.warns(ct.Note, match="nearly everything is in one cluster"):
+        assert index.cluster(2, regularize=0).modularity < 0.05
+
+    weights = nx.to_numpy_array(graph)
+    scale = (weights.sum(axis=1) + 5) ** -0.5
+    vectors = linalg.eigh(-scale[:, None] * weights * scale)[1]
+    assert_allclose(abs(index.embed(3, kind="eigenmap", regularize=5)), abs(vectors[:, 1:4]), atol=1e-6)
+
+
+def test_links_are_predicted_by_cosine_and_a_ranking_by_degree_is_remarked():
+    index = ct.Index(nx.barabasi_albert_graph(500, 4, seed=0))
+    cosine = index.nearest(k=5, exclude_linked=True, measure="cosine")
+    assert_array_equal(index.nearest(k=5, exclude_linked=True).target, cosine.target)
+    with pytest.warns(ct.Note, match="the degrees decide"):
+        index.nearest(k=5, exclude_linked=True, measure="commute")
+
+
 def test_walks_follow_edges_and_average_to_the_hitting_time(graph):
     index = ct.Index(graph)
     nodes = index.walk("n0").node

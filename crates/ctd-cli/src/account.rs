@@ -25,6 +25,10 @@ pub struct Account {
     pub error: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub clusters: Vec<Cluster>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modularity: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regularization: Option<f64>,
     pub notes: Vec<String>,
     pub threads: usize,
     pub seconds: f64,
@@ -70,6 +74,12 @@ impl Account {
         if self.clusters.len() > CLUSTERS_SHOWN {
             lines.push(format!("and {} more, which --report lists", self.clusters.len() - CLUSTERS_SHOWN));
         }
+        lines.extend(self.modularity.map(|modularity| match self.regularization {
+            Some(amount) if amount > 0.0 => {
+                format!("modularity {modularity:.3}, with {} added to every degree", two_digits(amount))
+            }
+            _ => format!("modularity {modularity:.3}"),
+        }));
         let facts = [self.method(), self.error_reached(), Some(format!("took {:.2} s", self.seconds))];
         lines.push(facts.into_iter().flatten().collect::<Vec<_>>().join("; "));
         lines.join("\n")

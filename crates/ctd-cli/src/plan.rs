@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ctd::io::{AtomicFile, OutputFormat, ReadOptions, Unknown, plot};
-use ctd::{EmbeddingKind, Laplacian, Method, Options};
+use ctd::{EmbeddingKind, Method, Options};
 
 use crate::commands::distance::{Distance, Selection};
 use crate::commands::{
@@ -63,8 +63,11 @@ impl Plan {
                 Self::new("spectrum", Spectrum { k, laplacian, plot }, common)
             }
             Command::Embed(flags) => embed(flags)?,
-            Command::Cluster(flags::Cluster { k, laplacian, plot, common }) => {
-                Self::new("cluster", Cluster { k, laplacian, plot }, common)
+            Command::Cluster(flags::Cluster { k, laplacian, regularize, plot, common }) => {
+                let mut query = ctd::Cluster::new(k).laplacian(laplacian);
+                query.regularize = regularize;
+                query.validate()?;
+                Self::new("cluster", Cluster { query, plot }, common)
             }
             Command::Walk(flags::Walk { start, steps, until, walks, common }) => {
                 let steps = steps.or(until.is_none().then_some(DEFAULT_STEPS));
@@ -177,13 +180,14 @@ fn distance(flags: flags::Distance) -> Result<Plan> {
 }
 
 fn query(flags: &flags::Ranking, exclude_linked: bool) -> (ctd::Nearest, Unknown) {
-    let mut query = ctd::Nearest::new(flags.k).measure(flags.measure).exclude_linked(exclude_linked);
+    let mut query = ctd::Nearest::new(flags.k).exclude_linked(exclude_linked);
+    query.measure = flags.measure.unwrap_or(query.measure);
     query.refine = (flags.refine || flags.no_refine).then_some(flags.refine);
     (query, if flags.unknown == Unknown::Nan { Unknown::Skip } else { flags.unknown })
 }
 
 fn embed(flags: flags::Embed) -> Result<Plan> {
-    let flags::Embed { kind, laplacian, plot, mut common } = flags;
+    let flags::Embed { kind, laplacian, regularize, plot, mut common } = flags;
     // Here `--dim` counts coordinates, and an approximate method can only mean its embedding.
     let dim = common.accuracy.dim.take().unwrap_or_default();
     let method = common.accuracy.method;
@@ -192,10 +196,10 @@ fn embed(flags: flags::Embed) -> Result<Plan> {
     if matches!(method, Method::Sketch | Method::LowRank) {
         common.accuracy.method = Method::Auto;
     }
-    if laplacian != Laplacian::Combinatorial && kind != EmbeddingKind::Eigenmap {
-        return Err(Failure::usage("--laplacian is for --kind eigenmap"));
-    }
-    Ok(Plan::new("embed", Embed { dim, kind, laplacian, plot }, common))
+    let mut query = ctd::Embed::new(dim).kind(kind).regularize(regularize);
+    query.laplacian = laplacian;
+    query.validate()?;
+    Ok(Plan::new("embed", Embed { query, plot }, common))
 }
 
 /// Two columns of one name would be lost on whoever reads the table.

@@ -1,6 +1,7 @@
 //! What was read, and how.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// What was read, and how. It serializes for a report, and displays as a few short lines.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -28,6 +29,9 @@ pub struct Account {
     pub bipartite: bool,
     /// The number of coordinates of each point.
     pub dimensions: Option<usize>,
+    /// The points by their ids, if they have two coordinates, for plots to draw them where they lie.
+    #[serde(skip)]
+    pub plane: Option<Arc<[[f64; 2]]>>,
     /// The width of the Gaussian weights of points or pixels.
     pub sigma: Option<f64>,
     /// The rows of edges before any were merged or dropped.

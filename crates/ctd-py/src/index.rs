@@ -3,7 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ctd::{Batch, Estimate, Graph, GraphMeasure, Measure, Nearest, Node, NodeMeasure, Pair, Pairs, Workload};
+use ctd::io::plot;
+use ctd::{
+    Batch, Cluster, Embed, Estimate, Graph, GraphMeasure, Measure, Nearest, Node, NodeMeasure, Pair, Pairs,
+    Workload,
+};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -20,8 +24,8 @@ type Nodes<'py> = PyReadonlyArray1<'py, Node>;
 /// Each row's source, rank, target and value.
 type Ranking<'py> = (Array<'py, Node>, Array<'py, u32>, Array<'py, Node>, Array<'py, f64>);
 
-/// Each node's cluster, each cluster's size and conductance, and the number of strays.
-type Clusters<'py> = (Array<'py, u32>, Vec<usize>, Vec<f64>, usize);
+/// Each node's cluster, each cluster's size and conductance, the modularity and the regularization.
+type Clusters<'py> = (Array<'py, u32>, Vec<usize>, Vec<f64>, f64, f64);
 
 fn words<T: std::str::FromStr<Err = ctd::Error>>(words: &[String]) -> PyResult<Vec<T>> {
     words.iter().map(|text| word(text)).collect()
@@ -222,11 +226,12 @@ impl Index {
         call: Call<'py>,
         sources: Nodes<'_>,
         targets: Option<Nodes<'_>>,
-        query: (usize, String, bool, Option<bool>),
+        query: (usize, Option<String>, bool, Option<bool>),
     ) -> PyResult<Ranking<'py>> {
         let (py, sources, graph) = (call.0.py(), copied(sources)?, self.graph());
         let (k, measure, exclude_linked, refine) = query;
-        let mut query = Nearest::new(k).measure(word(&measure)?).exclude_linked(exclude_linked);
+        let mut query = Nearest::new(k).exclude_linked(exclude_linked);
+        query.measure = measure.map_or(Ok(query.measure), |measure| word(&measure))?;
         (query.targets, query.refine) = (targets.map(copied).transpose()?, refine);
         let ctd::Ranking { sources, ranks, targets, values } =
             self.run(&call, move |preparation, monitor| {
@@ -251,20 +256,50 @@ impl Index {
     fn embed<'py>(
         &self,
         call: Call<'py>,
-        dim: usize,
-        kind: &str,
-        laplacian: &str,
+        query: (usize, String, Option<String>, f64),
+        plot: Option<PathBuf>,
     ) -> PyResult<Array<'py, f64>> {
-        let (kind, laplacian) = (word(kind)?, word(laplacian)?);
-        let embedding =
-            self.ask(&call, Workload::eigenpairs(dim), move |index| index.embed(dim, kind, laplacian))?;
+        let (dim, kind, laplacian, regularize) = query;
+        let mut query = Embed::new(dim).kind(word(&kind)?).regularize(regularize);
+        query.laplacian = laplacian.as_deref().map(word).transpose()?;
+        let embedding = self.run(&call, move |preparation, monitor| {
+            plot.as_deref().map(plot::check_path).transpose()?;
+            let embedding =
+                preparation.ready_for(Workload::eigenpairs(dim), monitor.clone())?.embed_with(&query)?;
+            if let Some(path) = plot {
+                plot::embedding(
+                    &path,
+                    preparation.source.subject(),
+                    query.kind.word(),
+                    &embedding,
+                    &monitor,
+                )?;
+            }
+            Ok(embedding)
+        })?;
         Ok(embedding.coordinates.into_pyarray(call.0.py()))
     }
 
-    fn cluster<'py>(&self, call: Call<'py>, k: usize, laplacian: &str) -> PyResult<Clusters<'py>> {
-        let laplacian = word(laplacian)?;
-        let found = self.ask(&call, Workload::eigenpairs(k), move |index| index.cluster(k, laplacian))?;
-        Ok((found.labels.into_pyarray(call.0.py()), found.sizes, found.conductances, found.strays))
+    fn cluster<'py>(
+        &self,
+        call: Call<'py>,
+        query: (usize, String, Option<f64>),
+        plot: Option<PathBuf>,
+    ) -> PyResult<Clusters<'py>> {
+        let (k, laplacian, regularize) = query;
+        let mut query = Cluster::new(k).laplacian(word(&laplacian)?);
+        query.regularize = regularize;
+        let found = self.run(&call, move |preparation, monitor| {
+            plot.as_deref().map(plot::check_path).transpose()?;
+            let found =
+                preparation.ready_for(Workload::eigenpairs(k), monitor.clone())?.cluster_with(&query)?;
+            if let Some(path) = plot {
+                plot::clusters(&path, preparation.source.subject(), &found.labels, &monitor)?;
+            }
+            Ok(found)
+        })?;
+        let labels = found.labels.into_pyarray(call.0.py());
+        Ok((labels, found.sizes, found.conductances, found.modularity, found.regularization))
     }
 
     fn solve<'py>(

@@ -38,7 +38,7 @@ mod _native {
     use crate::{
         index::Index,
         reading::{Columns, from_bytes, read_file, read_matrix, read_points},
-        source::{Source, plot_eigenvalues, plot_points},
+        source::{Source, plot_eigenvalues},
     };
 
     #[pymodule_export]

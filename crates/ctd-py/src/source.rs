@@ -11,7 +11,6 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::call::Call;
-use crate::copied;
 use crate::failure::{Failure, Outcome, in_python_words};
 use crate::ids::{self, Wanted};
 use crate::options::word;
@@ -149,21 +148,5 @@ impl Source {
 pub fn plot_eigenvalues(call: Call<'_>, path: PathBuf, title: String, values: Vec<f64>) -> PyResult<()> {
     call.run(None, move |_| {
         Ok(io::plot::check_path(&path).and_then(|()| io::plot::eigenvalues(&path, &title, &values))?)
-    })
-}
-
-/// Draws the first two of each point's `dim` coordinates into an SVG file.
-#[pyfunction]
-pub fn plot_points(
-    call: Call<'_>,
-    path: PathBuf,
-    title: String,
-    points: (PyReadonlyArray1<'_, f64>, usize),
-    clusters: Option<Vec<u32>>,
-) -> PyResult<()> {
-    let embedding = ctd::Embedding { dim: points.1, coordinates: copied(points.0)? };
-    call.run(None, move |_| {
-        io::plot::check_path(&path)?;
-        Ok(io::plot::embedding(&path, &title, &embedding, clusters.as_deref())?)
     })
 }

@@ -18,6 +18,8 @@ pub struct Index {
     pub(crate) shared: Arc<Shared>,
     /// The accuracy of solves, and the monitor.
     pub(crate) job: Job,
+    /// Whether the nodes are known to be points, pixels or cells.
+    pub(crate) is_spatial: bool,
 }
 
 pub(crate) struct Shared {
@@ -58,7 +60,7 @@ impl Index {
             reached: Mutex::default(),
             low_rank: found.low_rank.map(OnceLock::from).unwrap_or_default(),
         };
-        let index = Self { shared: Arc::new(shared), job: options.job() };
+        let index = Self { shared: Arc::new(shared), job: options.job(), is_spatial: false };
         if is_ready {
             return Ok(index);
         }
@@ -81,7 +83,7 @@ impl Index {
 
     /// The same index, reporting to another monitor.
     pub fn with_monitor(&self, monitor: Monitor) -> Self {
-        Self { shared: self.shared.clone(), job: Job { error: self.job.error, monitor } }
+        Self { job: Job { error: self.job.error, monitor }, ..self.clone() }
     }
 
     /// The exact solvers. If they are still to be prepared, it is for the expected work plus `work`.

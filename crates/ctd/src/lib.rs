@@ -34,7 +34,7 @@ mod source;
 mod spectral;
 
 pub use batch::Batch;
-pub use cluster::Clusters;
+pub use cluster::{Cluster, Clusters};
 pub use counts::counts;
 pub use ctd_approx::Sketch;
 pub use ctd_core::spectrum::Embedding;
@@ -53,7 +53,7 @@ pub use nearest::{Nearest, Ranking};
 pub use options::Options;
 pub use pairs::Pairs;
 pub use source::Source;
-pub use spectral::EmbeddingKind;
+pub use spectral::{Embed, EmbeddingKind};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -76,7 +76,15 @@ impl Source {
 
     /// Prepares an index, from what was saved as far as that serves `options`.
     pub fn index(&self, options: &Options) -> Result<Index> {
-        Index::prepare(self.graph.clone(), self.saved.clone().map(|file| file as _), options)
+        let index = Index::prepare(self.graph.clone(), self.saved.clone().map(|file| file as _), options)?;
+        let has_points = self.account.as_ref().is_some_and(|account| account.dimensions.is_some());
+        Ok(Index { is_spatial: has_points || self.ids.grid().is_some(), ..index })
+    }
+
+    /// What a plot shows: the graph, its ids, and any places that its nodes have.
+    #[cfg(feature = "plot")]
+    pub fn subject(&self) -> io::plot::Subject<'_> {
+        io::plot::Subject { graph: &self.graph, ids: &self.ids, account: self.account.as_ref() }
     }
 }
 

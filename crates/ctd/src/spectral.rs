@@ -1,6 +1,6 @@
 //! An index's eigenvalues and embeddings, and answers from the low-rank L⁺.
 
-use ctd_core::spectrum::{Eigensolver, LowRank};
+use ctd_core::spectrum::{Eigensolver, LowRank, Matrix};
 use ctd_core::{Job, Mass, Pseudoinverse};
 
 use crate::{Embedding, Error, Estimate, Graph, Index, Laplacian, Node, Pair, Result, Workload};
@@ -16,6 +16,64 @@ ctd_core::words! {
         Eigenmap = "eigenmap",
         /// A random projection whose squared distances estimate commute times without bias.
         Sketch = "sketch",
+    }
+}
+
+/// Which coordinates to give the nodes.
+///
+/// ```
+/// let query = ctd::Embed::new(8).kind(ctd::EmbeddingKind::Eigenmap).regularize(5.0);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Embed {
+    /// How many coordinates a node gets.
+    pub dim: usize,
+    /// Of which kind.
+    pub kind: EmbeddingKind,
+    /// See [`laplacian`](Self::laplacian()).
+    pub laplacian: Option<Laplacian>,
+    /// See [`regularize`](Self::regularize()).
+    pub regularize: f64,
+}
+
+impl Embed {
+    /// `dim` coordinates of the commute embedding.
+    pub fn new(dim: usize) -> Self {
+        Self { dim, kind: EmbeddingKind::default(), laplacian: None, regularize: 0.0 }
+    }
+
+    /// Another kind of embedding.
+    pub fn kind(self, kind: EmbeddingKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// An eigenmap's Laplacian: by default the combinatorial one, or the normalized one if it is regularised.
+    pub fn laplacian(self, laplacian: Laplacian) -> Self {
+        Self { laplacian: Some(laplacian), ..self }
+    }
+
+    /// What an eigenmap adds to every degree. The mean degree keeps a network's vectors off its dangling chains.
+    pub fn regularize(self, amount: f64) -> Self {
+        Self { regularize: amount, ..self }
+    }
+
+    /// Fails if it makes no sense on any graph.
+    pub fn validate(&self) -> Result<()> {
+        if self.dim == 0 {
+            return Err(Error::Invalid("dim must be at least 1".into()));
+        }
+        let matrix = self.matrix()?;
+        if self.kind != EmbeddingKind::Eigenmap && matrix != Laplacian::Combinatorial.into() {
+            let option = if matrix.is_regularized() { "regularize" } else { "laplacian" };
+            return Err(Error::Invalid(format!("{option} is for the kind eigenmap")));
+        }
+        Ok(())
+    }
+
+    fn matrix(&self) -> Result<Matrix> {
+        let usual = if self.regularize > 0.0 { Laplacian::Normalized } else { Laplacian::Combinatorial };
+        Matrix::regularized(self.laplacian.unwrap_or(usual), self.regularize)
     }
 }
 
@@ -43,14 +101,21 @@ impl Index {
     ///
     /// Each component is embedded by itself, and padded with zeros if it has too few nodes.
     pub fn embed(&self, dim: usize, kind: EmbeddingKind, laplacian: Laplacian) -> Result<Embedding> {
-        if dim == 0 {
-            return Err(Error::Invalid("dim must be at least 1".into()));
-        }
-        match kind {
+        let laplacian = (kind == EmbeddingKind::Eigenmap).then_some(laplacian);
+        self.embed_with(&Embed { laplacian, ..Embed::new(dim).kind(kind) })
+    }
+
+    /// The same with every option.
+    pub fn embed_with(&self, query: &Embed) -> Result<Embedding> {
+        query.validate()?;
+        let (dim, matrix) = (query.dim, query.matrix()?);
+        match query.kind {
             EmbeddingKind::Commute => self.spectrally(|solver| solver.commute_embedding(dim)),
-            EmbeddingKind::Eigenmap => {
-                self.spectrally(|solver| Ok(solver.eigenpairs(dim, laplacian)?.vectors))
-            }
+            // The lowest vector takes the place of the zero's, and goes as that does.
+            EmbeddingKind::Eigenmap if matrix.is_regularized() => self.spectrally(|solver| {
+                Ok(solver.eigenpairs(dim.saturating_add(1), matrix)?.vectors.without_first())
+            }),
+            EmbeddingKind::Eigenmap => self.spectrally(|solver| Ok(solver.eigenpairs(dim, matrix)?.vectors)),
             EmbeddingKind::Sketch => Ok(Embedding { dim, coordinates: self.sketch_coordinates(dim)? }),
         }
     }

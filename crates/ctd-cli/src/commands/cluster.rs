@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ctd::io::{self, Column, Kind};
-use ctd::{EmbeddingKind, Laplacian, Workload};
+use ctd::Workload;
+use ctd::io::{Column, Kind, plot};
 
 use super::Task;
 use crate::Result;
@@ -11,8 +11,7 @@ use crate::account::{self, Account};
 use crate::session::Session;
 
 pub struct Cluster {
-    pub k: usize,
-    pub laplacian: Laplacian,
+    pub query: ctd::Cluster,
     pub plot: Option<PathBuf>,
 }
 
@@ -29,22 +28,12 @@ impl Task for Cluster {
     fn run(&self, session: &mut Session) -> Result<()> {
         let table = session.table(&[("node", Kind::Id), ("cluster", Kind::Integer)])?;
         let index = session.index(Workload::default())?;
-        let clusters = index.cluster(self.k, self.laplacian)?;
+        let clusters = index.cluster_with(&self.query)?;
         if let Some(path) = &self.plot {
-            let eigenmap = index.embed(2, EmbeddingKind::Eigenmap, self.laplacian)?;
-            io::plot::embedding(path, "Clusters in the eigenmap", &eigenmap, Some(&clusters.labels))?;
+            plot::clusters(path, session.source.subject(), &clusters.labels, &session.console.monitor())?;
         }
-
-        if clusters.sizes.len() < self.k {
-            let found = io::counted(clusters.sizes.len(), "cluster");
-            session.console.note(&format!("the graph divides into only {found}"));
-        }
-        if clusters.strays > 0 {
-            let strays = io::counted(clusters.strays, "node");
-            session
-                .console
-                .note(&format!("cluster 0 includes {strays} of components that got no cluster of their own"));
-        }
+        session.account.modularity = Some(clusters.modularity);
+        session.account.regularization = Some(clusters.regularization);
         let each = clusters.sizes.iter().zip(&clusters.conductances);
         session.account.clusters =
             each.map(|(&size, &conductance)| account::Cluster { size, conductance }).collect();

@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use ctd::Workload;
 use ctd::io::{Column, Kind, plot};
-use ctd::{EmbeddingKind, Laplacian, Workload};
 
 use super::Task;
 use crate::Result;
 use crate::session::Session;
 
 pub struct Embed {
-    pub dim: usize,
-    pub kind: EmbeddingKind,
-    pub laplacian: Laplacian,
+    pub query: ctd::Embed,
     pub plot: Option<PathBuf>,
 }
 
@@ -23,11 +21,12 @@ impl Task for Embed {
 
     fn run(&self, session: &mut Session) -> Result<()> {
         let mut heads = vec![("node".to_owned(), Kind::Id), ("component".to_owned(), Kind::Integer)];
-        heads.extend((1..=self.dim).map(|axis| (format!("x{axis}"), Kind::Float)));
+        heads.extend((1..=self.query.dim).map(|axis| (format!("x{axis}"), Kind::Float)));
         let table = session.table(&heads)?;
-        let embedding = session.index(Workload::default())?.embed(self.dim, self.kind, self.laplacian)?;
+        let embedding = session.index(Workload::default())?.embed_with(&self.query)?;
         if let Some(path) = &self.plot {
-            plot::embedding(path, &format!("The {} embedding", self.kind), &embedding, None)?;
+            let (subject, monitor) = (session.source.subject(), session.console.monitor());
+            plot::embedding(path, subject, self.query.kind.word(), &embedding, &monitor)?;
         }
         let graph = session.graph();
         table.write_whole(&[

@@ -16,7 +16,7 @@ use super::values::{count, one_of};
 #[command(after_help = "Examples:
   ctd nearest edges.csv alice -k 5
   ctd nearest edges.csv --from homes.txt --to shops.txt -k 1 -m hitting
-  ctd nearest edges.csv --all --exclude-linked -m amplified --error 0.05 -o links.csv")]
+  ctd nearest edges.csv --all --exclude-linked --error 0.05 -o links.csv")]
 pub struct Nearest {
     /// One source
     #[arg(index = 2, value_name = "U", allow_negative_numbers = true)]
@@ -30,7 +30,7 @@ pub struct Nearest {
     /// Rank only the listed nodes
     #[arg(long, value_name = "F")]
     pub to: Option<PathBuf>,
-    /// Leave out the nodes that share an edge with the source
+    /// Leave out the nodes that share an edge with the source, to predict links
     #[arg(long)]
     pub exclude_linked: bool,
     #[command(flatten)]
@@ -44,7 +44,7 @@ pub struct Nearest {
 /// Ratings are ignored unless --weight-column names them.
 #[derive(Args)]
 #[command(mut_arg("graph", |graph| graph.value_name("RATINGS").help("Rows of a user and an item, or their saved index")))]
-#[command(mut_arg("measure", |measure| measure.default_value("cosine")))]
+#[command(mut_arg("measure", |measure| measure.help("Rank by the smallest distance or the largest similarity [default: cosine]")))]
 #[command(after_help = "Examples:
   ctd recommend ratings.csv alice
   ctd recommend ratings.csv -k 20 --weight-column rating -o top.parquet")]
@@ -66,9 +66,9 @@ pub struct Ranking {
     /// The length of each list
     #[arg(short, default_value_t = 10, value_parser = count(u32::MAX.into()))]
     pub k: usize,
-    /// Rank by the smallest distance or the largest similarity
-    #[arg(short, long, value_name = "M", default_value = "commute", value_parser = one_of!(Measure))]
-    pub measure: Measure,
+    /// Rank by the smallest distance or the largest similarity [default: commute, or cosine with --exclude-linked]
+    #[arg(short, long, value_name = "M", value_parser = one_of!(Measure))]
+    pub measure: Option<Measure>,
     /// Settle an approximate shortlist by solves [default: if that is quick]
     #[arg(long, conflicts_with = "no_refine")]
     pub refine: bool,

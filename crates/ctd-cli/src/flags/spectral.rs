@@ -38,10 +38,13 @@ pub struct Embed {
     /// Squared distances in commute and sketch estimate commute times [default: commute]
     #[arg(long, value_parser = one_of!(EmbeddingKind))]
     pub kind: Option<EmbeddingKind>,
-    /// Which Laplacian, for an eigenmap
-    #[arg(long, value_name = "KIND", default_value = "combinatorial", value_parser = one_of!(Laplacian))]
-    pub laplacian: Laplacian,
-    /// Draw the first two coordinates
+    /// Which Laplacian, for an eigenmap [default: combinatorial, or normalized with --regularize]
+    #[arg(long, value_name = "KIND", value_parser = one_of!(Laplacian))]
+    pub laplacian: Option<Laplacian>,
+    /// Add T to every degree, for an eigenmap; the mean degree suits a network
+    #[arg(long, value_name = "T", default_value_t, allow_negative_numbers = true)]
+    pub regularize: f64,
+    /// Draw the largest component by its first two coordinates
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
     #[command(flatten)]
@@ -59,9 +62,12 @@ pub struct Cluster {
     #[arg(short, value_parser = count(u32::MAX.into()))]
     pub k: usize,
     /// Which Laplacian
-    #[arg(long, value_name = "KIND", default_value = "random-walk", value_parser = one_of!(Laplacian))]
+    #[arg(long, value_name = "KIND", default_value_t = ctd::Cluster::DEFAULT_LAPLACIAN, value_parser = one_of!(Laplacian))]
     pub laplacian: Laplacian,
-    /// Draw the eigenmap's first two coordinates, coloured by cluster
+    /// Add T to every degree; 0 is the textbook method [default: the mean degree on a network, else 0]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    pub regularize: Option<f64>,
+    /// Draw the nodes, coloured by cluster
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
     #[command(flatten)]

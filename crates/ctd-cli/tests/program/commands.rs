@@ -40,11 +40,17 @@ fn nearest_ranks_for_each_source_in_order() {
     let folder = Folder::new().with("from.txt", "d\nx\nwho\nd\n").with("to.txt", "b\na\n");
     for (choice, rows) in [
         ("b", "b 1 a 6|b 2 c 6|b 3 d 12"),
-        ("--all -k 1 --exclude-linked", "a 1 c 12|b 1 d 12|c 1 a 12|d 1 b 12"),
+        ("--all -k 1 --exclude-linked -m commute", "a 1 c 12|b 1 d 12|c 1 a 12|d 1 b 12"),
         ("--from from.txt --to to.txt --unknown skip", "d 1 b 12|d 2 a 18|d 1 b 12|d 2 a 18"),
     ] {
         folder.prints(&format!("nearest path.txt {choice}"), &format!("source rank target commute|{rows}"));
     }
+    // Of L⁺, the entry for a and c is −3/8, and their own are 7/8 and 3/8.
+    let cosine = -(3.0f64 / 7.0).sqrt();
+    folder.prints(
+        "nearest path.txt a -k 1 --exclude-linked",
+        &format!("source rank target cosine|a 1 c {cosine}"),
+    );
 }
 
 #[test]
@@ -96,6 +102,18 @@ fn clusters_come_with_their_sizes_and_conductances() {
     assert!(account.contains("cluster 1: size 3, conductance 0.14\n"), "{account}");
     assert_eq!(folder.json("report.json")["clusters"][0]["size"], 3);
     assert!(folder.read("clusters.svg").contains("cluster 1"));
+    // Each triangle holds three of the seven edges, and half of the volume: 2(3/7 − 1/4).
+    assert!(account.contains("modularity 0.357\n"), "{account}");
+    let (_, account) = folder.run("cluster barbell.txt -k 2 --regularize 2 --report report.json");
+    assert!(account.contains("modularity 0.357, with 2"), "{account}");
+    assert_eq!(folder.json("report.json")["regularization"], 2.0);
+    folder.refuses("cluster barbell.txt -k 2 --regularize -1", 2, &["not negative"]);
+    folder.refuses(
+        "cluster barbell.txt -k 2 --regularize 1 --laplacian combinatorial",
+        2,
+        &["combinatorial"],
+    );
+    folder.refuses("embed barbell.txt --dim 2 --regularize 1", 2, &["eigenmap"]);
 }
 
 #[test]

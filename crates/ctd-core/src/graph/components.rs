@@ -69,6 +69,11 @@ impl Components {
         &self.volumes
     }
 
+    /// The mean degree in `component`.
+    pub fn mean_degree(&self, component: usize) -> f64 {
+        self.volumes[component] / f64::from(self.sizes[component])
+    }
+
     /// Each component's sum of `values`, which has one for each node.
     pub fn sums(&self, values: impl IntoIterator<Item = f64>) -> Vec<f64> {
         let (mut sums, mut values) = (vec![0.0; self.count()], values.into_iter());

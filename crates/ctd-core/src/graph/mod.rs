@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod components;
+mod hops;
 mod matrices;
 mod rows;
 mod sorted;

@@ -75,6 +75,7 @@ impl Eigensolver<'_> {
         let sizes = &all.sizes()[..components];
         let sizes = &sizes[..sizes.partition_point(|&size| size > 1 && count > 0)];
         let Some(&largest) = sizes.first() else { return Ok(Vec::new()) };
+        matrix.check(self.graph)?;
         let count_for = |size: u32| count.min(size as usize - usize::from(matrix.leak == 0.0));
         let count = count_for(largest);
         let need = |size: u32| memory(size as usize, count_for(size));
@@ -105,7 +106,10 @@ impl Eigensolver<'_> {
         }
         let solve = |component: usize| {
             let count = count_for(sizes[component]);
-            problems.solve(component, Request { count, goal, error: self.job.error })
+            problems.solve(
+                component,
+                Request { count, goal, error: self.job.error * matrix.own_share(self.graph, component) },
+            )
         };
         let large = sizes.iter().rposition(|&size| need(size) > SIDE_BY_SIDE).map_or(0, |last| last + 1);
         let mut solved: Vec<Solved> = (0..large).map(solve).collect::<Result<_>>()?;
@@ -155,9 +159,7 @@ impl Problems<'_> {
         let (by_degree, leak) = (self.matrix.laplacian != Laplacian::Combinatorial, self.matrix.leak);
         let (solver, scale) = match part {
             Some(part) => (Some(part.solver()), part.scale()),
-            None if leak > 0.0 => {
-                (None, (graph.components().volumes()[component] / nodes.len() as f64 + leak).recip())
-            }
+            None if leak > 0.0 => (None, self.matrix.scale(graph, component)),
             None => (None, 1.0),
         };
         let edges = || {

@@ -20,13 +20,20 @@ pub struct Embedding {
 }
 
 impl Embedding {
+    /// The same without the first coordinate.
+    pub fn without_first(mut self) -> Self {
+        let mut places = (0..self.dim).cycle();
+        self.coordinates.retain(|_| places.next() != Some(0));
+        Self { dim: self.dim.saturating_sub(1), ..self }
+    }
+
     /// The coordinates of `node`, which must be in the graph.
     pub fn row(&self, node: Node) -> &[f64] {
         &self.coordinates[node as usize * self.dim..][..self.dim]
     }
 }
 
-/// The lowest eigenpairs of each component, its zero aside.
+/// The lowest eigenpairs of each component, its zero aside if it has one.
 #[derive(Clone, Debug)]
 pub struct Spectra {
     values: Vec<Vec<Estimate>>,

@@ -14,6 +14,7 @@ mod light;
 mod lobpcg;
 mod locked;
 mod low_rank;
+mod matrix;
 mod operator;
 mod pencil;
 mod ritz;
@@ -22,6 +23,7 @@ mod small;
 
 pub use embedding::{Embedding, Spectra};
 pub use low_rank::LowRank;
+pub use matrix::Matrix;
 use pencil::Goal;
 
 use crate::{Duplicates, EdgeRows, Estimate, Exact, Graph, Job, Laplacian, Node, Result};
@@ -29,20 +31,6 @@ use crate::{Settings, Workload};
 
 /// The relative error of eigenvalues whose vectors need only be rough.
 const ROUGH_ERROR: f64 = 1e-3;
-
-/// Which eigenproblem is posed.
-#[derive(Clone, Copy)]
-struct Matrix {
-    laplacian: Laplacian,
-    /// τ, which is added to every degree. With any, no eigenvalue is zero, and the lowest is sought too.
-    leak: f64,
-}
-
-impl From<Laplacian> for Matrix {
-    fn from(laplacian: Laplacian) -> Self {
-        Self { laplacian, leak: 0.0 }
-    }
-}
 
 /// Finds the low end of a graph's spectrum. Each eigenvalue is within `job.error` of itself.
 #[derive(Clone, Copy)]
@@ -105,15 +93,20 @@ impl Eigensolver<'_> {
     }
 
     /// Each component's lowest `count` eigenpairs, the zero aside, with residuals under a hundredth of the error.
-    pub fn eigenpairs(&self, count: usize, laplacian: Laplacian) -> Result<Spectra> {
-        self.spectra(self.graph.components().count(), count, laplacian.into(), Goal::Vectors)
+    pub fn eigenpairs(&self, count: usize, matrix: impl Into<Matrix>) -> Result<Spectra> {
+        self.spectra(self.graph.components().count(), count, matrix.into(), Goal::Vectors)
     }
 
     /// The same for the first `components` components only, with vectors good to a few percent.
-    pub fn rough_eigenpairs(&self, components: usize, count: usize, laplacian: Laplacian) -> Result<Spectra> {
+    pub fn rough_eigenpairs(
+        &self,
+        components: usize,
+        count: usize,
+        matrix: impl Into<Matrix>,
+    ) -> Result<Spectra> {
         let job = &Job { error: ROUGH_ERROR, monitor: self.job.monitor.clone() };
         let components = components.min(self.graph.components().count());
-        Eigensolver { job, ..*self }.spectra(components, count, laplacian.into(), Goal::RoughVectors)
+        Eigensolver { job, ..*self }.spectra(components, count, matrix.into(), Goal::RoughVectors)
     }
 
     /// Rows of √vol · UΛ^-½: with all n − 1 columns, squared distances are commute times.

@@ -8,6 +8,7 @@ mod crowded;
 #[path = "../exact/graphs.rs"]
 mod graphs;
 mod pieces;
+mod regularized;
 
 use ctd_core::spectrum::Eigensolver;
 use ctd_core::{Exact, Graph, Job, Laplacian, Settings, SolverKind};

@@ -35,6 +35,12 @@ impl Grid {
         Some(row * i64::from(self.columns) + step(x - self.left, self.columns)?)
     }
 
+    pub(super) fn centre(&self, cell: i64) -> [f64; 2] {
+        let (row, column) = (cell / i64::from(self.columns), cell % i64::from(self.columns));
+        let (across, up) = (column as f64 + 0.5, f64::from(self.rows) - row as f64 - 0.5);
+        [self.left + across * self.cell_size, self.bottom + up * self.cell_size]
+    }
+
     pub(super) fn parse_cell(&self, text: &[u8]) -> Option<i64> {
         let (row, column) = text.split_at(memchr::memchr(b':', text)?);
         let below = |text, count| crate::text::numbers::whole(text).filter(|&at| at < u64::from(count));

@@ -159,6 +159,12 @@ impl Ids {
         if let Scheme::Cells { grid, .. } = self.0 { Some(grid) } else { None }
     }
 
+    /// Where `node` lies on the map, if the nodes are cells.
+    pub fn cell_centre(&self, node: Node) -> Option<[f64; 2]> {
+        let Scheme::Cells { grid, cells, .. } = &self.0 else { return None };
+        Some(grid.centre(((node as usize) < cells.len()).then(|| cells.integer(node))??))
+    }
+
     /// The ids of the ascending nodes `kept`, such as `Graph::largest_component` returns.
     pub fn select(&self, kept: &[Node]) -> Self {
         Self(match &self.0 {

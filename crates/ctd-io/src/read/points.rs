@@ -120,6 +120,7 @@ impl Cloud {
         };
         let knn = points.knn_graph(k, weighting, &options.monitor)?;
         account.dimensions = Some(dimensions);
+        account.plane = (dimensions == 2).then(|| coordinates.as_chunks().0.into());
         (account.sigma, account.weights) = (knn.sigma, knn.sigma.map(|_| "the points' distances".into()));
         if knn.k < k {
             account.notes.push(format!("each point has only {} others to join", knn.k));

@@ -6,6 +6,8 @@ mod formats;
 mod ids;
 mod lists;
 mod output;
+#[cfg(feature = "plot")]
+mod plots;
 mod round_trip;
 
 use std::path::PathBuf;

@@ -138,21 +138,3 @@ fn matrices_of_a_graph() {
     let halves = read("g.txt", "a b 0.5\n").unwrap();
     assert_refused(write_graph(Some(&folder.path("g.graph")), &halves.graph, &halves.ids), "whole numbers");
 }
-
-#[cfg(feature = "plot")]
-#[test]
-fn plots_stay_small_and_keep_text_as_text() {
-    let folder = Folder::new();
-    let points: Vec<[f64; 2]> = (0..250_000).map(|at| [f64::from(at % 500), f64::from(at / 500)]).collect();
-    ctd_io::plot::scatter(&folder.path("s.svg"), "<b>", ["x1", "x2"], &points, Some(&vec![1; points.len()]))
-        .unwrap();
-    let svg = folder.text("s.svg");
-    assert!(svg.len() < 1_200_000 && svg.contains("&lt;b&gt;") && svg.contains("cluster 1"), "{}", svg.len());
-    for values in [&[][..], &[0.0], &[1e-300, 1e300], &[1.0, 1.0 + 1e-15, f64::NAN]] {
-        ctd_io::plot::eigenvalues(&folder.path("e.svg"), "", values).unwrap();
-        assert_eq!(
-            folder.text("e.svg").matches("<circle").count(),
-            values.iter().filter(|value| value.is_finite()).count()
-        );
-    }
-}

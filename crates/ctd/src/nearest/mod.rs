@@ -5,6 +5,7 @@
 //! still unsettled is then asked of the ordinary measures, and the list is put in [`order`].
 
 mod bounds;
+mod hubs;
 mod order;
 mod plan;
 mod points;
@@ -14,6 +15,7 @@ mod query;
 mod ranker;
 mod screen;
 
+use hubs::Hubs;
 use pools::Pools;
 pub use query::{Nearest, Ranking};
 use ranker::Ranker;
@@ -31,6 +33,7 @@ impl Index {
     /// The nearest nodes to each of `sources`, leaving out the source itself and other components.
     ///
     /// Values that agree to within half of the error, and at most 5e-7, are tied and go in node order.
+    /// The monitor hears if a distance has done little but rank the nodes by degree.
     ///
     /// ```
     /// use ctd::{Graph, Index, Nearest, Options};
@@ -65,8 +68,14 @@ impl Index {
         let pools = Pools::new(self.graph(), sources, query)?;
         if !sources.is_empty() {
             let mut ranker = Ranker::start(self, &pools, query, sources.len())?;
+            let mut hubs = Hubs::new(&pools, query);
             for block in pools.blocks(sources, ranker.length()) {
-                sink(&ranker.rank(block)?)?;
+                let rows = ranker.rank(block)?;
+                hubs.iter_mut().for_each(|hubs| hubs.count(&rows));
+                sink(&rows)?;
+            }
+            if let Some(remark) = hubs.and_then(Hubs::remark) {
+                self.job.monitor.note(&remark)?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use crate::{Measure, Node};
 /// Which nodes to rank for each source, and by what. The default is the ten nearest by commute time.
 ///
 /// ```
-/// let query = ctd::Nearest::new(5).measure(ctd::Measure::Amplified).exclude_linked(true);
+/// let query = ctd::Nearest::new(5).measure(ctd::Measure::Pinv).exclude_linked(true);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -20,6 +20,7 @@ pub struct Nearest {
     pub exclude_linked: bool,
     /// See [`refine`](Self::refine()).
     pub refine: Option<bool>,
+    is_measure_chosen: bool,
 }
 
 impl Default for Nearest {
@@ -31,19 +32,26 @@ impl Default for Nearest {
 impl Nearest {
     /// The `k` nearest of all nodes by commute time.
     pub fn new(k: usize) -> Self {
-        Self { k, measure: Measure::Commute, targets: None, exclude_linked: false, refine: None }
+        Self {
+            k,
+            measure: Measure::Commute,
+            targets: None,
+            exclude_linked: false,
+            refine: None,
+            is_measure_chosen: false,
+        }
     }
 
     /// The `k` best of `items` for a user who does not have them yet.
     ///
     /// The measure is the cosine, since commute time mostly ranks by popularity.
     pub fn recommending(items: impl IntoIterator<Item = Node>, k: usize) -> Self {
-        Self::new(k).measure(Measure::Cosine).targets(items).exclude_linked(true)
+        Self::new(k).targets(items).exclude_linked(true)
     }
 
     /// Ranks by the smallest of a distance or the largest of a similarity, from the source to the target.
     pub fn measure(self, measure: Measure) -> Self {
-        Self { measure, ..self }
+        Self { measure, is_measure_chosen: true, ..self }
     }
 
     /// Ranks only these nodes. Their order and repeats do not matter.
@@ -51,9 +59,18 @@ impl Nearest {
         Self { targets: Some(targets.into_iter().collect()), ..self }
     }
 
-    /// Whether to leave out the nodes that share an edge with the source.
+    /// Whether to leave out the nodes that share an edge with the source, as for predicting links.
+    ///
+    /// That makes the cosine the default measure: past its neighbours, every node's nearest by commute time
+    /// are the same few hubs.
     pub fn exclude_linked(self, exclude_linked: bool) -> Self {
-        Self { exclude_linked, ..self }
+        let is_default = !self.is_measure_chosen && self.measure == Self::usual_measure(self.exclude_linked);
+        let measure = if is_default { Self::usual_measure(exclude_linked) } else { self.measure };
+        Self { exclude_linked, measure, ..self }
+    }
+
+    fn usual_measure(exclude_linked: bool) -> Measure {
+        if exclude_linked { Measure::Cosine } else { Measure::Commute }
     }
 
     /// Whether an approximate index takes a longer list and ranks that by solves, which makes the values
