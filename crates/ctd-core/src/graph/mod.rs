@@ -4,6 +4,7 @@ mod adjacency;
 mod components;
 mod hops;
 mod matrices;
+mod repeats;
 mod rows;
 mod sorted;
 mod stored;
@@ -15,7 +16,8 @@ pub(crate) use adjacency::Buckets;
 pub use components::Components;
 pub(crate) use components::find_root;
 pub use matrices::Laplacian;
-pub use rows::{Duplicates, EdgeRows, Merged};
+pub use repeats::{Merged, Precision, Uneven};
+pub use rows::{Duplicates, EdgeRows};
 
 use crate::{Array, Error, Result};
 
@@ -39,6 +41,8 @@ pub struct Graph {
     degrees: Array<f64>,
     /// g_u = Σ_v w_uv c_uv, which is all that the measures need of the costs.
     weighted_costs: Option<Array<f64>>,
+    /// Kept only to be written out again. An index file does not have them.
+    step_costs: Option<Array<[f64; 2]>>,
     components: Components,
     adjacency: Arc<OnceLock<Adjacency>>,
     /// Whether the components and weights are what they should be, which a saved graph must show.
@@ -80,6 +84,7 @@ impl Graph {
             weights: weights.into(),
             degrees: degrees.into(),
             weighted_costs: costs.map(Array::from),
+            step_costs: None,
             adjacency: Arc::default(),
             is_sound: Arc::new(true.into()),
         })
@@ -120,6 +125,11 @@ impl Graph {
         self.weighted_costs.as_deref()
     }
 
+    /// The cost of a step along each of [`edges`](Self::edges), and of the step back. A saved graph has none.
+    pub fn step_costs(&self) -> Option<&[[f64; 2]]> {
+        self.step_costs.as_deref()
+    }
+
     /// The connected components.
     pub fn components(&self) -> &Components {
         &self.components
@@ -154,7 +164,11 @@ impl Graph {
         let costs = self.weighted_costs().map(|costs| kept.iter().map(|&u| costs[u as usize]).collect());
         let graph =
             Self::from_distinct(kept.len(), ends, weights, costs).expect("a part of a finite sum is finite");
-        (graph, kept)
+        let step_costs = self.step_costs().map(|costs| {
+            let edges = self.ends.iter().zip(costs).filter(|(ends, _)| self.components.of(ends[0]) == 0);
+            Vec::from_iter(edges.map(|(_, &costs)| costs)).into()
+        });
+        (Self { step_costs, ..graph }, kept)
     }
 }
 

@@ -1,10 +1,8 @@
-//! From rows of edges to a graph: the one place that knows the rules for weights, costs and repeats.
+//! From rows of edges to a graph: checks them, and finds the rows of each pair.
 
+use super::repeats::{Combined, Merged, Precision};
 use super::{Buckets, Graph, MAX_EDGES, MAX_NODES, Pair, check_range, sorted};
 use crate::{Error, Result};
-
-/// Two directions this close are equal: a matrix that is symmetric up to rounding is symmetric.
-const SAME_WEIGHT: f64 = 1e-10;
 
 /// Nodes whose rows are fetched together; a few hundred rows stay in the nearest cache.
 const LOOKAHEAD: usize = 32;
@@ -45,45 +43,25 @@ pub struct EdgeRows {
     pub duplicates: Option<Duplicates>,
 }
 
-/// What became of the rows that are not edges of their own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Merged {
-    /// Rows that joined an earlier row of the same pair.
-    pub repeats: usize,
-    /// Rows of weight zero.
-    pub zeros: usize,
-}
-
-/// The rows of a pair that run in one direction.
-#[derive(Clone, Copy, Default)]
-struct Direction {
-    rows: usize,
-    sum: f64,
-    max: f64,
-    /// The mean cost of a step this way, and the weight of the rows that it is the mean of.
-    cost: f64,
-    cost_weight: f64,
-}
-
-impl Direction {
-    fn add_cost(&mut self, cost: f64, weight: f64) {
-        self.cost_weight += weight;
-        self.cost += (cost - self.cost) * (weight / self.cost_weight);
-    }
-}
-
 impl EdgeRows {
     /// Builds the graph, and counts the rows that were merged or dropped.
-    pub fn build(mut self) -> Result<(Graph, Merged)> {
+    pub fn build(self) -> Result<(Graph, Merged)> {
+        let (graph, merged) = self.merge(Precision::Double)?;
+        merged.uneven.map_or(Ok((graph, merged)), |uneven| Err(uneven.into()))
+    }
+
+    /// As [`build`](Self::build), but a pair may be [uneven](Merged::uneven), and weights are compared
+    /// in their own `precision`.
+    pub fn merge(mut self, precision: Precision) -> Result<(Graph, Merged)> {
         let nodes = self.validate()?;
         let weighted = self.weights.is_some();
         let mut weights = self.weights.take().unwrap_or_else(|| vec![1.0; self.ends.len()]);
-        let mut costs = self.costs.as_ref().map(|_| vec![0.0; nodes]);
+        let mut costs = self.costs.as_ref().map(|_| vec![[0.0; 2]; self.ends.len()]);
 
         let is_plain = costs.is_none() && !weights.contains(&0.0);
-        let are_alike = |row: usize, image: usize| are_equal(weights[row], weights[image]);
+        let are_alike = |row: usize, image: usize| precision.are_equal(weights[row], weights[image]);
         let merged = if is_plain && sorted::are_triangle(&self.ends) {
-            Merged::default()
+            Merged { one_way: self.ends.iter().find(|[u, v]| u != v).copied(), ..Merged::default() }
         } else if is_plain
             && self.duplicates.is_none()
             && let Some(key) = sorted::symmetric_key(nodes, &self.ends, are_alike)
@@ -93,11 +71,15 @@ impl EdgeRows {
                 let is_image = pair[key] > pair[1 - key];
                 (*weight, repeats) = (*weight * f64::from(!is_image), repeats + usize::from(is_image));
             }
-            Merged { repeats, zeros: 0 }
+            Merged { repeats, two_way: repeats, ..Merged::default() }
         } else {
-            self.merge(nodes, weighted, &mut weights, &mut costs)?
+            self.merge_pairs(nodes, weighted, precision, &mut weights, costs.as_deref_mut())?
         };
-        if merged != Merged::default() {
+        if merged.repeats + merged.zeros > 0 {
+            if let Some(costs) = &mut costs {
+                let mut weights = weights.iter();
+                costs.retain(|_| weights.next().is_some_and(|&weight| weight > 0.0));
+            }
             // Without a branch, since half of the rows may go, at random.
             let mut kept = 0;
             for row in 0..weights.len() {
@@ -109,23 +91,26 @@ impl EdgeRows {
         }
         self.ends.shrink_to_fit();
         weights.shrink_to_fit();
-        Ok((Graph::from_distinct(nodes, self.ends, weights, costs)?, merged))
+        let by_node = costs.as_ref().map(|costs| weighted_costs(nodes, &self.ends, &weights, costs));
+        let graph = Graph::from_distinct(nodes, self.ends, weights, by_node)?;
+        Ok((Graph { step_costs: costs.map(Into::into), ..graph }, merged))
     }
 
-    /// Leaves each pair's weight on its first row and zero on the others, and books the costs.
-    fn merge(
+    /// Leaves each pair's weight and costs on its first row, and a weight of zero on the others.
+    fn merge_pairs(
         &self,
         nodes: usize,
         weighted: bool,
+        precision: Precision,
         weights: &mut [f64],
-        costs: &mut Option<Vec<f64>>,
+        mut costs: Option<&mut [[f64; 2]]>,
     ) -> Result<Merged> {
         let mut by_lower_end = Buckets::new(nodes, || {
             let rows = self.ends.iter().zip(&*weights).zip(0u32..).filter(|((_, weight), _)| **weight > 0.0);
             rows.map(|((&[u, v], _), row)| (u.min(v), (u.max(v), row)))
         });
         by_lower_end.sort_each_by_key(|&(upper, row)| u64::from(upper) << 32 | u64::from(row));
-        let mut merged = Merged { repeats: 0, zeros: weights.len() - by_lower_end.items.len() };
+        let mut merged = Merged { zeros: weights.len() - by_lower_end.items.len(), ..Merged::default() };
         for lower in 0..nodes {
             if lower % LOOKAHEAD == 0 && merged.repeats > lower {
                 // Repeats are the rule here. Loading their rows in one loop lets the cache misses overlap.
@@ -139,9 +124,24 @@ impl EdgeRows {
                 );
             }
             for rows in by_lower_end.get(lower).chunk_by(|a, b| a.0 == b.0) {
+                let (upper, first) = (rows[0].0 as usize, rows[0].1 as usize);
+                let mut is_two_way = false;
                 if rows.len() > 1 || costs.is_some() {
-                    self.combine(rows, weighted, weights, costs.as_deref_mut())?;
+                    let rows = rows.iter().map(|&(_, row)| row as usize);
+                    let edge = Combined::of(self, rows.clone(), weights, weighted, precision)?;
                     merged.repeats += rows.len() - 1;
+                    merged.added += edge.added;
+                    merged.uneven = merged.uneven.or(edge.uneven);
+                    is_two_way = edge.is_two_way;
+                    rows.for_each(|row| weights[row] = 0.0);
+                    weights[first] = edge.weight;
+                    if let Some(costs) = &mut costs {
+                        costs[first] = edge.costs;
+                    }
+                }
+                merged.two_way += usize::from(is_two_way);
+                if merged.one_way.is_none() && !is_two_way && lower != upper {
+                    merged.one_way = Some(self.ends[first]);
                 }
             }
         }
@@ -180,61 +180,16 @@ impl EdgeRows {
         }
         Ok(nodes)
     }
-
-    /// Gives the first of one pair's `rows` the edge's weight and the others zero, and books its costs.
-    fn combine(
-        &self,
-        rows: &[(u32, u32)],
-        weighted: bool,
-        weights: &mut [f64],
-        costs: Option<&mut [f64]>,
-    ) -> Result<()> {
-        let first = rows[0].1 as usize;
-        let [from, to] = self.ends[first];
-        let mut directions = [Direction::default(); 2];
-        for row in rows.iter().map(|&(_, row)| row as usize) {
-            let weight = std::mem::take(&mut weights[row]);
-            let way = usize::from(self.ends[row][0] != from);
-            let direction = &mut directions[way];
-            direction.rows += 1;
-            direction.sum += weight;
-            direction.max = direction.max.max(weight);
-            if let Some(costs) = &self.costs {
-                direction.add_cost(costs[row], weight);
-            }
-            if let Some(costs) = &self.back_costs {
-                directions[1 - way].add_cost(costs[row], weight);
-            }
-        }
-
-        let [forward, backward] = directions;
-        let weight = match self.duplicates {
-            Some(Duplicates::Sum) => forward.sum + backward.sum,
-            Some(Duplicates::Max) => forward.max.max(backward.max),
-            Some(Duplicates::Mean) => (forward.sum + backward.sum) / rows.len() as f64,
-            None if !weighted => 1.0,
-            None if backward.rows == 0 || are_equal(forward.sum, backward.sum) => forward.sum,
-            None => {
-                return Err(Error::UnequalDirections {
-                    from,
-                    to,
-                    forward: forward.sum,
-                    backward: backward.sum,
-                });
-            }
-        };
-        weights[first] = weight;
-        if let Some(costs) = costs {
-            costs[from as usize] += weight * forward.cost;
-            if from != to {
-                costs[to as usize] +=
-                    weight * if backward.cost_weight > 0.0 { backward.cost } else { forward.cost };
-            }
-        }
-        Ok(())
-    }
 }
 
-fn are_equal(forward: f64, backward: f64) -> bool {
-    (forward - backward).abs() <= SAME_WEIGHT * forward
+/// g_u = Σ_v w_uv c_uv; a loop counts once.
+fn weighted_costs(nodes: usize, ends: &[Pair], weights: &[f64], costs: &[[f64; 2]]) -> Vec<f64> {
+    let mut sums = vec![0.0; nodes];
+    for ((&[u, v], weight), [there, back]) in ends.iter().zip(weights).zip(costs) {
+        sums[u as usize] += weight * there;
+        if u != v {
+            sums[v as usize] += weight * back;
+        }
+    }
+    sums
 }

@@ -42,6 +42,7 @@ impl Graph {
             weights,
             degrees,
             weighted_costs,
+            step_costs: None,
             components: components?,
             adjacency: Arc::default(),
             is_sound: Arc::default(),
