@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._index import Index
-from ._reading import indices
+from ._tables import indices, is_table
 from ._types import EmbeddingKind, Floats, Laplacian
 
 
@@ -45,7 +45,7 @@ def encodings(
         raise ValueError(f"batch has a number for each node, not the shape {labels.shape}")
     is_matrix = hasattr(graph, "tocoo") or options.get("format") == "matrix"
     are_edges = isinstance(graph, (list, tuple)) or 2 in getattr(graph, "shape", ())
-    if are_edges and not is_matrix and not hasattr(graph, "columns"):
+    if are_edges and not is_matrix and not is_table(graph):
         options.setdefault("num_nodes", len(labels))
     index = Index(graph, **options)
     sizes, numbers = index._index.batch(index._call, labels, measure)

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _native
 from ._call import Call
+from ._tables import Table, as_array, is_table
 from ._types import Ids, Nodes
 
 LEFT, RIGHT = 0, 1
@@ -18,11 +19,6 @@ LEFT, RIGHT = 0, 1
 def objects(items: Iterable[Any]) -> Ids:
     """An array with an element for each item, even if the items are tuples."""
     return np.fromiter(items, dtype=object)
-
-
-def as_array(values: Any) -> Any:
-    """NumPy's form of a Series, a tensor or the like. Anything else stays as it is."""
-    return np.asarray(values) if hasattr(values, "__array__") else values
 
 
 def _unpickle(data: bytes, keys: Ids | None, sides: tuple[type, type] | None) -> "Graph":
@@ -104,10 +100,12 @@ class Graph:
             if all(np.ndim(nodes) for nodes in shaped) and len(ends[0]) != len(ends[1]):
                 raise ValueError(f"there are {len(ends[0])} sources but {len(ends[1])} targets")
             return np.stack(np.broadcast_arrays(*shaped), axis=-1)
-        if getattr(pairs, "ndim", None) == 2 and hasattr(pairs, "columns") and pairs.shape[1] == 2:
-            # As in a file, the names tell which column has the sources.
-            first, second = _native.Columns([str(name) for name in pairs.columns], [False] * 2, {}).ids
-            return self.find_pairs(call, pairs[pairs.columns[first]], pairs[pairs.columns[second]], strict)
+        if is_table(pairs):
+            table = Table.of(pairs)
+            source, target = (
+                table.columns[at] for at in self.source.pair_columns(table.headings(), table.rows)
+            )
+            return self.find_pairs(call, source.values, target.values, strict)
         return self.find(call, _flattened(as_array(pairs)), strict=strict).reshape(-1, 2)
 
 
@@ -115,13 +113,18 @@ def _flattened(pairs: Any) -> Any:
     """The ids of `pairs`, sources and targets in turn."""
     if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
         return pairs.reshape(-1)
+    if isinstance(pairs, np.ndarray) and pairs.ndim == 2 and len(pairs) == 2:
+        return pairs.T.reshape(-1)
     if isinstance(pairs, Iterable):
         rows = list(pairs)
         kinds = set(map(type, rows))
         are_rows = all(issubclass(kind, Sized) and not issubclass(kind, (str, bytes)) for kind in kinds)
         if are_rows and set(map(len, rows)) <= {2}:
             return list(chain.from_iterable(rows))
-    raise ValueError("pairs have a row of two ids each; else pass the sources and the targets separately")
+    raise ValueError(
+        "pairs have a row of two ids each, or are a 2 × E array; "
+        "else pass the sources and the targets separately"
+    )
 
 
 def _for_lookup(ids: Any) -> Any:

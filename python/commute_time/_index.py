@@ -12,12 +12,32 @@ from . import _native
 from ._answers import is_strict, known, listed, of_pairs, shaped, spread
 from ._call import Call, count
 from ._graph import LEFT, RIGHT, Graph
-from ._reading import EdgeData, floats, read
+from ._reading import EdgeData, read
 from ._results import Clusters, Ranking, Recommendations, Report, Walks
-from ._types import EmbeddingKind, Floats, Ids, Laplacian, Measures, Method, Nodes, Path, Progress, Unknown
+from ._tables import floats
+from ._types import (
+    EmbeddingKind,
+    Floats,
+    Ids,
+    Integers,
+    Laplacian,
+    Measures,
+    Method,
+    Nodes,
+    Path,
+    Progress,
+    Unknown,
+)
 
 #: The length of a walk that is given no end.
 DEFAULT_STEPS = 100
+
+
+def _pair_keys(ends: Nodes) -> Integers:
+    """One number for each two nodes, in either order."""
+    ordered = np.sort(ends.reshape(-1, 2), axis=1).astype(np.int64)
+    keys: Integers = ordered[:, 0] << 32 | ordered[:, 1]
+    return keys
 
 
 class Index:
@@ -28,9 +48,9 @@ class Index:
 
     Args:
         graph: A path to a graph's file or a saved index; a SciPy sparse matrix or a square array; a
-            NetworkX graph; a DataFrame of edges or a dictionary of columns; a list of `(source, target)`
+            NetworkX or igraph graph; a DataFrame or a dictionary of columns; a list of `(source, target)`
             or `(source, target, weight)`; an E × 2 or 2 × E array; PyTorch Geometric's `Data`; points,
-            with `knn`; or another index, whose graph is then shared.
+            with `knn`; an image; or another index, whose graph is then shared.
         error: The relative error allowed, 1e-6 by default. From 0.005 up a sketch may serve, and it is
             then the root mean square over the answers.
         method: Forces the way to the answers. `"sketch"` alone means `error=0.05`.
@@ -44,6 +64,7 @@ class Index:
         edge_weight: For arrays of edges, each one's weight.
         edge_cost: For arrays of edges, what a step along each costs.
         weights: What the weights mean: conductances, unless a column's name says otherwise.
+        directed: `False` makes each row an edge, even where the input says that it is an arc.
         duplicates: How all rows of a pair combine, in either direction.
         **reading: The command line's other options for reading: `format`, `header`, `columns`,
             `weight_column`, `cost_column`, `nodes`, `bipartite`, `largest_component`, `knn`, `sigma`,
@@ -66,11 +87,12 @@ class Index:
         edge_weight: Any = None,
         edge_cost: Any = None,
         weights: Literal["conductance", "resistance", "none"] | None = None,
+        directed: Literal[False] | None = None,
         duplicates: Literal["sum", "max", "mean"] | None = None,
         **reading: Any,
     ) -> None:
         call, data = Call.on(threads, progress), EdgeData(num_nodes, edge_weight, edge_cost)
-        reading.update(weights=weights, duplicates=duplicates)
+        reading.update(weights=weights, directed=directed, duplicates=duplicates)
         if not isinstance(graph, Index):
             limit = {} if reading.get("knn") is None else {"max_memory": max_memory}
             found = read(call, graph, data, reading | limit)
@@ -117,6 +139,23 @@ class Index:
         """The conductance of each of `edges`."""
         return self._graph.source.weights()
 
+    def find_edges(self, pairs: Any, targets: Any = None) -> Integers:
+        """The place in `edges` of each pair, whichever way it runs. The arguments are `distance`'s.
+
+        `distance_edges()[find_edges(edge_index)]` has a value for each column of a two-way `edge_index`.
+        """
+        wanted = self._graph.find_pairs(self._call, pairs, targets, strict=True)
+        own, keys = _pair_keys(self._graph.source.edges()), _pair_keys(wanted)
+        order = np.argsort(own)
+        places = np.searchsorted(own, keys, sorter=order)
+        is_edge = places < len(own)
+        is_edge[is_edge] = own[order[places[is_edge]]] == keys[is_edge]
+        if not is_edge.all():
+            source, target = self._graph.names(wanted.reshape(-1, 2)[is_edge.argmin()]).tolist()
+            raise KeyError(f"the graph has no edge between {source!r} and {target!r}")
+        found: Integers = order[places].astype(np.int64).reshape(wanted.shape[:-1])[()]
+        return found
+
     def distance(
         self,
         pairs: Any,
@@ -129,7 +168,8 @@ class Index:
         """The measure of each pair. Pairs share work, so ask for many at once.
 
         Args:
-            pairs: Two ids a row. With `targets`, the sources instead: one id, or one for each target.
+            pairs: Two ids a row, or a 2 × E array such as an `edge_index`; a 2 × 2 array is two rows. With
+                `targets`, the sources instead: one id, or one for each target.
             targets: One id, or one for each source. Two single ids give a single number.
             measure: `commute`, `resistance`, `euclidean`, `hitting`, `hitting_back`, `cost`,
                 `commute_cost`, `pinv`, `cosine` or `amplified`. A list of them adds a first axis.
@@ -356,7 +396,9 @@ class Index:
         from scipy.sparse import csr_array
 
         values, columns, starts, shape = self._graph.source.matrix(self._call, kind)
-        return csr_array((values, columns.view(np.intp), starts.view(np.intp)), shape=shape)
+        # scikit-learn takes no wider indices.
+        narrow = np.int32 if max(len(values), *shape) < 2**31 else np.int64
+        return csr_array((values, columns.astype(narrow), starts.astype(narrow)), shape=shape)
 
     def convert(self, path: Path, *, matrix: str | None = None) -> None:
         """Writes the graph, or one kind of its `matrix`, in the format that the extension names."""

@@ -17,6 +17,18 @@ __all__ = ["CommuteEmbedding", "SpectralClustering"]
 Affinity = Literal["nearest_neighbors", "precomputed"]
 
 
+def _affinities(matrix: Any) -> Any:
+    """As in scikit-learn, a matrix stands for the mean of itself and its transpose, without its diagonal."""
+    mean = (matrix + matrix.T) / 2
+    if isinstance(mean, np.ndarray):
+        np.fill_diagonal(mean, 0)
+        return mean
+    entries = mean.tocoo()
+    entries.data[entries.row == entries.col] = 0
+    entries.eliminate_zeros()
+    return entries
+
+
 class _OnGraph(BaseEstimator):
     """An estimator that begins by making a graph of the samples."""
 
@@ -40,8 +52,7 @@ class _OnGraph(BaseEstimator):
         options: dict[str, Any] = {"knn": self.n_neighbors, "sigma": self.sigma}
         if is_matrix:
             check_non_negative(X, type(self).__name__)
-            # As in scikit-learn, a matrix stands for the mean of itself and its transpose.
-            X = (X + X.T) / 2 if X.shape[0] == X.shape[1] else X
+            X = _affinities(X) if X.shape[0] == X.shape[1] else X
             options = {} if hasattr(X, "tocoo") else {"format": "matrix"}
 
         seed = self.random_state or 0
@@ -65,7 +76,7 @@ class CommuteEmbedding(_OnGraph):
     kind, laplacian : str
         As for `Index.embed`.
     affinity : {"nearest_neighbors", "precomputed"}
-        Whether `X` has a point in each row, or is the graph's matrix of weights.
+        Whether `X` has a point in each row, or is a matrix of weights, whose diagonal is ignored.
     n_neighbors : int
         Each point is joined to this many nearest others, with the weight exp(−distance²/sigma²).
     sigma : float or None

@@ -47,7 +47,7 @@ def test_every_form_gives_the_same_resistances(form, graph, resistances):
 
 def test_a_file_and_its_saved_index(graph, tmp_path):
     nx.to_pandas_edgelist(graph).rename(columns={"weight": "a"}).to_csv(tmp_path / "edges.csv")
-    with pytest.raises(ValueError, match="pass weight_column, or weights='none'"):
+    with pytest.raises(ValueError, match='pass weight_column="a", or weights="none"'):
         ct.Index(tmp_path / "edges.csv")
     index = ct.Index(tmp_path / "edges.csv", weight_column="a")
     index.save(tmp_path / "graph.ctd")
@@ -90,9 +90,7 @@ def test_a_table_follows_the_rules_for_column_names():
         index.distance(frame[["To", "From"]], measure="hitting"),
         index.distance([10, 20], [20, 30], measure="hitting"),
     )
-    assert ct.Index(pd.DataFrame([[1, 2, 4.0, 99]])).distance(1, 2, measure="resistance") == pytest.approx(
-        0.25
-    )
+    assert ct.Index(pd.DataFrame([[1, 2, 4.0]])).distance(1, 2, measure="resistance") == pytest.approx(0.25)
     with pytest.raises(ValueError, match='whether a weight is in column "score"'):
         ct.Index(frame.rename(columns={"length (km)": "score"}))
     for missing in ([1.0, np.nan], ["a", None], pd.array([1, None], dtype="Int64")):
@@ -104,8 +102,13 @@ def test_repeated_edges_combine_as_in_files():
     def weight(graph, **options):
         return ct.Index(graph, **options).weights.tolist()
 
-    assert weight(nx.MultiGraph([(0, 1), (0, 1)])) == weight(nx.DiGraph([(0, 1), (1, 0)]).edges) == [1]
-    assert weight(nx.MultiGraph([(0, 1), (0, 1)]), duplicates="sum") == [2]
+    assert weight([(0, 1), (0, 1)]) == weight(nx.DiGraph([(0, 1), (1, 0)]).edges) == [1]
+    assert weight([(0, 1), (0, 1)], duplicates="sum") == [2]
+    twice = nx.MultiGraph([(0, 1), (0, 1)])
+    assert (
+        weight(twice) == weight(twice.edges) == weight(twice.edges(keys=True)) == weight(twice.edges()) == [2]
+    )
+    assert weight(twice.to_directed()) == [2] and weight(twice, duplicates="max") == [1]
     assert weight(nx.MultiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 3}), (0, 1, {})])) == [6]
     assert weight(nx.Graph([(0, 1, {"length": 4, "name": "High Street"})])) == [0.25]
     unequal = nx.DiGraph([((0, 0), "b", {"weight": 1}), ("b", (0, 0), {"weight": 3})])
@@ -141,6 +144,33 @@ def test_points_give_the_union_of_nearest_neighbours():
     assert_allclose(found.toarray(), expected.toarray())
 
 
+def test_edge_attr_may_be_the_weight():
+    edge_index = np.array([[0, 1, 1, 2], [1, 0, 2, 1]])
+    data = SimpleNamespace(edge_index=edge_index, edge_attr=np.array([4.0, 4, 2, 2]), num_nodes=3)
+    with pytest.raises(ValueError, match='weight_column="edge_attr", or weights="none"'):
+        ct.Index(data)
+    assert ct.Index(data, weight_column="edge_attr").weights.tolist() == [4, 2]
+    data.edge_attr = np.column_stack([np.ones(4), data.edge_attr])
+    with pytest.warns(ct.Note, match="2 columns of edge_attr are not used"):
+        assert ct.Index(data).weights.tolist() == [1, 1]
+    assert ct.Index(data, weight_column="edge_attr[1]").weights.tolist() == [4, 2]
+
+
+def test_values_in_the_order_of_a_two_way_edge_index():
+    edge_index = np.array([[2, 1, 0, 1], [1, 0, 1, 2]])
+    index = ct.Index(edge_index, edge_weight=[2, 4, 4, 2])
+    assert_allclose(index.distance(edge_index, measure="resistance"), [0.5, 0.25, 0.25, 0.5])
+    assert index.weights[index.find_edges(edge_index)].tolist() == [2, 4, 4, 2]
+    assert index.find_edges(0, 1) == 1
+    with pytest.raises(KeyError, match="no edge between 0 and 2"):
+        index.find_edges([(0, 1), (0, 2)])
+
+
+def test_ids_from_one_leave_a_node_zero():
+    with pytest.warns(ct.Note, match="node 0 is there with no edges"):
+        assert len(ct.Index([(1, 2), (2, 3)])) == 4
+
+
 def test_doubts_about_the_input_are_warnings():
     with pytest.warns(ct.Note, match='"NA" is a node') as caught:
         ct.Index([("NA", "b")])
@@ -166,7 +196,11 @@ PATH = [(0, 1), (1, 2), (2, 3)]
         (np.eye(3), {"sigma": 3}, ValueError, "sigma does not apply"),
         (pd.DataFrame({"a": [1]}), {}, ValueError, "two columns"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, ValueError, "same name"),
-        (nx.to_pandas_adjacency(nx.path_graph(4)), {}, ValueError, "named after nodes"),
+        (pd.DataFrame(nx.to_numpy_array(nx.path_graph(4))), {}, ValueError, 'format="matrix" or'),
+        ([(0, 1, 1_600_000_000), (1, 2, 1_600_000_500)], {}, ValueError, 'Unix times; pass weights="none"'),
+        (list(nx.MultiGraph([(0, 1), (0, 1)]).edges), {}, ValueError, "multigraph's keys"),
+        (nx.DiGraph(PATH).edges, {}, ValueError, "pass directed=False"),
+        (PATH, {"directed": True}, ValueError, "not supported"),
         (nx.to_dict_of_lists(nx.complete_graph(3)), {}, ValueError, "named after nodes"),
         (nx.to_dict_of_lists(nx.complete_graph("abc")), {}, ValueError, "named after nodes"),
         (nx.path_graph(3).edges(data=True), {}, TypeError, "weights and costs must be numbers"),

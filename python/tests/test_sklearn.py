@@ -1,9 +1,11 @@
 """The estimators, by scikit-learn's own checks and beside its own estimators."""
 
 import networkx as nx
+import numpy as np
 import pytest
 from commute_time.sklearn import CommuteEmbedding, SpectralClustering
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn import cluster, datasets, manifold, metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -37,3 +39,11 @@ def test_a_pipeline_parts_two_moons():
     points, moons = datasets.make_moons(400, noise=0.05, random_state=0)
     labels = make_pipeline(StandardScaler(), SpectralClustering(2, n_jobs=-1)).fit_predict(points)
     assert metrics.adjusted_rand_score(labels, moons) == 1
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_kernels_diagonal_is_ignored(form):
+    kernel = np.array([[9.0, 2, 1], [2, 9, 3], [1, 3, 9]])
+    found = SpectralClustering(2, affinity="precomputed").fit(form(kernel)).affinity_matrix_
+    assert found.toarray().tolist() == [[0, 2, 1], [2, 0, 3], [1, 3, 0]]
+    assert kernel[0, 0] == 9 and found.indices.dtype == np.int32

@@ -30,6 +30,7 @@ impl Chosen {
             Self::Every => (IdList::of_nodes(ids, session.source.graph.nodes()), 0),
             Self::Listed(path) => {
                 let found = io::read_nodes(path, ids, unknown).map_err(with_remedy)?;
+                found.notes.iter().for_each(|note| session.console.note(&note.to_string()));
                 (found.list, found.unknown)
             }
             Self::Typed(id) => match (IdList::resolve(ids, [id]), unknown) {

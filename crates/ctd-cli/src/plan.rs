@@ -153,7 +153,7 @@ impl Plan {
 fn distance(flags: flags::Distance) -> Result<Plan> {
     let flags::Distance { source, target, pairs, among, from, to, common, .. } = flags;
     let selection = match (pairs, among) {
-        (Some(path), _) => Selection::Listed(path),
+        (Some(path), _) => Selection::Listed { path, keep_columns: flags.keep_columns },
         (_, Some(path)) => Selection::Among(Chosen::Listed(path)),
         _ if flags.edges => Selection::Edges,
         _ if flags.all => Selection::Among(Chosen::Every),
@@ -166,7 +166,13 @@ fn distance(flags: flags::Distance) -> Result<Plan> {
             ));
         }
     };
-    let is_array = OutputFormat::of(common.output.output.as_deref())? == OutputFormat::Npy;
+    let format = OutputFormat::of(common.output.output.as_deref())?;
+    if flags.keep_columns && matches!(format, OutputFormat::Npy | OutputFormat::Raster | OutputFormat::Png) {
+        return Err(Failure::usage(format!(
+            "a .{format} file has no place for the columns of --keep-columns"
+        )));
+    }
+    let is_array = format == OutputFormat::Npy;
     let square = flags.square || (is_array && matches!(selection, Selection::Among(_)));
     if square && (flags.measures.len() > 1 || flags.with_error) {
         return Err(Failure::usage("a matrix holds one measure and no errors; write a table for more"));

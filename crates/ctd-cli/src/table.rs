@@ -32,7 +32,10 @@ impl Table {
 
     pub fn finish(self) -> Result<()> {
         self.console.hide_bar();
-        Ok(self.writer.finish()?)
+        let notes = self.writer.notes();
+        self.writer.finish()?;
+        notes.iter().for_each(|note| self.console.note(note));
+        Ok(())
     }
 
     /// Writes the only batch.

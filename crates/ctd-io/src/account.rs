@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Message;
+
 /// What was read, and how. It serializes for a report, and displays as a few short lines.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
@@ -38,6 +40,10 @@ pub struct Account {
     pub rows: usize,
     /// Rows that joined an earlier row of the same pair.
     pub merged_rows: usize,
+    /// Those of them whose weight was added.
+    pub added_rows: usize,
+    /// Those of them that changed nothing: repeats without weights, and equal rows the other way.
+    pub dropped_rows: usize,
     /// Rows of weight zero.
     pub zero_rows: usize,
     /// Nodes left out with the smaller components.
@@ -51,7 +57,7 @@ pub struct Account {
     /// The graph's components.
     pub components: usize,
     /// Anything else that the user should check.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// "1 node" or "2 nodes".
@@ -66,7 +72,7 @@ impl fmt::Display for Account {
 
         let some = |count: usize, noun: &str, fate: &str| (count > 0).then(|| counted(count, noun) + fate);
         let meaning = if self.inverted { "resistances" } else { "conductances" };
-        let rule = self.duplicates.map_or(" merged".into(), |rule| format!(" merged by {rule}"));
+        let by_rule = self.merged_rows.saturating_sub(self.added_rows + self.dropped_rows);
         let facts = [
             (self.header.is_some() && self.columns.len() == 2)
                 .then(|| format!("columns {}", self.columns.join(" and "))),
@@ -79,7 +85,9 @@ impl fmt::Display for Account {
             ),
             self.sigma.map(|sigma| format!("sigma {sigma:.4e}")),
             self.costs.as_ref().map(|source| format!("costs from {source}")),
-            some(self.merged_rows, "repeated row", &rule),
+            some(self.added_rows, "repeated row", " added"),
+            some(self.dropped_rows, "repeated row", " dropped"),
+            self.duplicates.and_then(|rule| some(by_rule, "repeated row", &format!(" merged by {rule}"))),
             some(self.zero_rows, "row", " of weight zero dropped"),
             some(self.loops, "loop", ""),
             some(self.dropped_nodes, "node", " outside the largest component dropped"),

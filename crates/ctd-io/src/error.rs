@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::options::setting::{FORMAT, NODES, no_weights};
+use crate::{Message, Spelling, message};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -26,7 +29,7 @@ pub enum Place {
     Row(u64),
 }
 
-/// Why a file could not be read or written.
+/// Why a file could not be read or written. A remedy that names options is in its [`message`](Self::message).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
@@ -37,9 +40,30 @@ pub enum Fault {
     #[error(transparent)]
     Core(#[from] ctd_core::Error),
 
-    /// Options that do not fit each other or the file's format.
+    /// A wrong call, in words that name no option.
     #[error("{0}")]
     Usage(String),
+
+    /// Options that do not fit each other or the file's format.
+    #[error("{0}")]
+    Conflict(Message),
+
+    /// Input that has more than one sensible reading, and the options that choose among them.
+    #[error("{doubt}")]
+    Unclear { doubt: String, remedy: Message },
+
+    /// A start that does not fit the format that the file was taken for.
+    #[error("this is not valid {format}: {cause}")]
+    OtherFormat { format: &'static str, cause: &'static str },
+
+    #[error("this is {format}, which ctd does not read; {export}")]
+    Foreign { format: &'static str, export: &'static str },
+
+    #[error("the archive holds several files ({names}); unpack the one to read")]
+    SeveralFiles { names: String },
+
+    #[error("the edge from {from:?} to {to:?}: {cause}")]
+    InEdge { from: String, to: String, cause: Box<Fault> },
 
     #[error("this is not valid {format}: {cause}")]
     Malformed { format: &'static str, cause: String },
@@ -57,8 +81,7 @@ pub enum Fault {
     Null { what: &'static str, column: usize },
 
     #[error(
-        "the entry at row {row}, column {column} is negative ({value}), and the matrix is not a Laplacian; \
-         pass --weights none to use only its pattern"
+        "the entry at row {row}, column {column} is negative ({value}), and the matrix is not a Laplacian"
     )]
     NegativeEntry { row: i64, column: i64, value: f64 },
 
@@ -74,8 +97,8 @@ pub enum Fault {
     )]
     Width { found: usize, expected: usize },
 
-    #[error("the {what} {text:?} is not a number{remedy}")]
-    NotANumber { what: &'static str, text: String, remedy: &'static str },
+    #[error("the {what} {text:?} is not a number")]
+    NotANumber { what: &'static str, text: String },
 
     #[error(
         "{text:?} may have a decimal mark or a thousands separator; \
@@ -97,25 +120,10 @@ pub enum Fault {
     #[error("there is no column {wanted}; the columns are {available}")]
     NoSuchColumn { wanted: String, available: String },
 
-    #[error("it is not clear whether a weight is in {columns}; pass --weight-column, or --weights none")]
-    UnclearWeight { columns: String },
+    #[error("the graph has no node {id:?}")]
+    UnknownId { id: String, hint: Message },
 
-    #[error("{row:?} may be a header or data; pass --header or --no-header, and keep one header at most")]
-    UnclearHeader { row: String },
-
-    #[error("a raster's cells may be either; pass --weights resistance or --weights conductance")]
-    UnclearRaster,
-
-    #[error(
-        "the weight from {from:?} to {to:?} is {forward}, but {backward} the other way; \
-         pass --duplicates sum, max or mean"
-    )]
-    UnequalDirections { from: String, to: String, forward: f64, backward: f64 },
-
-    #[error("the graph has no node {id:?}{remedy}")]
-    UnknownId { id: String, remedy: &'static str },
-
-    #[error("the node {id:?} is not in the list given by --nodes; add it there, or remove its edges")]
+    #[error("the node {id:?} is not in the list of nodes")]
     Unlisted { id: String },
 
     #[error("the id {id:?} is listed twice")]
@@ -138,6 +146,34 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub(crate) const EXCEL: Self =
+        Self::Foreign { format: "an Excel workbook", export: "save the sheet as CSV" };
+
+    /// The cause, and then any remedy.
+    pub fn message(&self) -> Message {
+        let cause = self.to_string();
+        match self {
+            Self::Conflict(message) => message.clone(),
+            Self::Unclear { remedy, .. } => message!("{}; {}", cause, remedy.clone()),
+            Self::OtherFormat { .. } => message!("{}; pass {} for another format", cause, FORMAT),
+            Self::NegativeEntry { .. } => {
+                message!("{}; pass {} to use only its pattern", cause, no_weights())
+            }
+            Self::NotANumber { what: "weight", .. } => {
+                message!("{}; correct it, or pass {}", cause, no_weights())
+            }
+            Self::UnknownId { hint, .. } => message!("{}{}", cause, hint.clone()),
+            Self::Unlisted { .. } => {
+                message!("{} given by {}; add it there, or remove its edges", cause, NODES)
+            }
+            _ => cause.into(),
+        }
+    }
+
+    pub(crate) fn unclear(doubt: impl Into<String>, remedy: Message) -> Self {
+        Self::Unclear { doubt: doubt.into(), remedy }
+    }
+
     pub(crate) fn malformed(format: &'static str, cause: impl ToString) -> Self {
         Self::Malformed { format, cause: cause.to_string() }
     }
@@ -169,7 +205,25 @@ impl Error {
 
     /// Whether the call was wrong, whatever the files hold.
     pub fn is_usage(&self) -> bool {
-        matches!(*self.fault, Fault::Usage(_))
+        matches!(*self.fault, Fault::Usage(_) | Fault::Conflict(_))
+    }
+
+    /// The file, the place, the cause and any remedy, with options as one front end writes them.
+    pub fn spelled(&self, spelling: Spelling) -> String {
+        let path = self.path.as_ref().map(|path| match path.to_str() {
+            Some("-") => "standard input".into(),
+            _ => path.display().to_string(),
+        });
+        let place = self.place.map(|place| match place {
+            Place::Line(line) => format!("line {line}"),
+            Place::Row(row) => format!("row {row}"),
+        });
+        let message = self.fault.message().spelled(spelling);
+        match (path, place) {
+            (Some(path), Some(place)) => format!("{path}, {place}: {message}"),
+            (Some(only), None) | (None, Some(only)) => format!("{only}: {message}"),
+            (None, None) => message,
+        }
     }
 
     /// Names the file, unless one is named already.
@@ -191,6 +245,19 @@ pub(crate) fn excerpt(field: &[u8]) -> String {
     format!("{}{ellipsis}", String::from_utf8_lossy(&field[..field.len().min(SHOWN)]))
 }
 
+/// An [`excerpt`] in quotes.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("{:?}", excerpt(text.as_bytes()))
+}
+
+/// The first of some items, with commas between them.
+pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 20;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(SHOWN).collect();
+    shown.join(", ") + if items.next().is_some() { ", …" } else { "" }
+}
+
 impl<F: Into<Fault>> From<F> for Error {
     fn from(fault: F) -> Self {
         Self { path: None, place: None, fault: Box::new(fault.into()) }
@@ -199,19 +266,7 @@ impl<F: Into<Fault>> From<F> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.path.as_ref().map(|path| match path.to_str() {
-            Some("-") => "standard input".into(),
-            _ => path.display().to_string(),
-        });
-        let place = self.place.map(|place| match place {
-            Place::Line(line) => format!("line {line}"),
-            Place::Row(row) => format!("row {row}"),
-        });
-        match (path, place) {
-            (Some(path), Some(place)) => write!(f, "{path}, {place}: {}", self.fault),
-            (Some(only), None) | (None, Some(only)) => write!(f, "{only}: {}", self.fault),
-            (None, None) => self.fault.fmt(f),
-        }
+        f.write_str(&self.spelled(Spelling::Flags))
     }
 }
 

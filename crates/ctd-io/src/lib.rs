@@ -11,6 +11,7 @@ mod error;
 mod ids;
 mod index_file;
 mod lists;
+mod message;
 mod options;
 mod palette;
 #[cfg(feature = "plot")]
@@ -26,8 +27,10 @@ pub use error::{Error, Fault, Place, Result};
 pub use ids::{Grid, IdList, Ids, Side};
 pub use index_file::IndexFile;
 pub use lists::{Currents, NodeList, PairBatch, PairReader, Unknown, read_currents, read_nodes};
+pub use message::{Message, Setting, Spelling};
 pub use options::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
 pub use read::{Loaded, memory, read_graph};
+pub use table::Values;
 pub use write::{
     AtomicFile, Column, Kind, Matrix, OutputFormat, TableWriter, remove_unfinished_files, write_graph,
     write_matrix,

@@ -6,11 +6,43 @@ use std::str::FromStr;
 
 use ctd_core::{Duplicates, Monitor};
 
+use crate::Setting;
+
+/// The options as messages name them.
+pub(crate) mod setting {
+    use crate::{Setting, Weights};
+
+    pub const FORMAT: Setting = Setting::named("format");
+    pub const HEADER: Setting = Setting::switch("header", true);
+    pub const NO_HEADER: Setting = Setting::switch("header", false);
+    pub const COLUMNS: Setting = Setting::named("columns");
+    pub const WEIGHTS: Setting = Setting::named("weights");
+    pub const WEIGHT_COLUMN: Setting = Setting::named("weight_column");
+    pub const COST_COLUMN: Setting = Setting::named("cost_column");
+    pub const DIRECTED: Setting = Setting::switch("directed", true);
+    pub const UNDIRECTED: Setting = Setting::switch("directed", false);
+    pub const DUPLICATES: Setting = Setting::named("duplicates");
+    pub const NODES: Setting = Setting::named("nodes");
+    pub const BIPARTITE: Setting = Setting::switch("bipartite", true);
+    pub const LARGEST_COMPONENT: Setting = Setting::switch("largest_component", true);
+    pub const KNN: Setting = Setting::named("knn");
+    pub const SIGMA: Setting = Setting::named("sigma");
+    pub const SITES: Setting = Setting::named("sites");
+    pub const NEIGHBOURS: Setting = Setting::named("neighbours");
+    pub const AVERAGE: Setting = Setting::named("average");
+
+    pub fn no_weights() -> Setting {
+        WEIGHTS.is(Weights::None)
+    }
+}
+
 ctd_core::words! {
     /// The formats that a graph can be read from.
     pub enum Format {
         /// Delimited text: an edge a row or, with `knn`, a point a row.
         EdgeList = "edgelist",
+        /// A square table of weights: text, Parquet or a NumPy array.
+        Matrix = "matrix",
         /// Matrix Market.
         MatrixMarket = "mtx",
         /// A SciPy sparse matrix.
@@ -19,14 +51,24 @@ ctd_core::words! {
         Metis = "metis",
         /// DIMACS and PACE.
         Dimacs = "dimacs",
+        /// GraphML.
+        GraphMl = "graphml",
+        /// The Graph Modelling Language.
+        Gml = "gml",
+        /// Pajek.
+        Pajek = "pajek",
         /// A Parquet file, or a folder of them.
         Parquet = "parquet",
-        /// A NumPy array of points.
+        /// A NumPy array: points with `knn`, and else a square matrix or an image in colour.
         Npy = "npy",
         /// An ESRI ASCII raster.
         Raster = "asc",
         /// A PNG image.
         Image = "png",
+        /// A JPEG image.
+        Jpeg = "jpeg",
+        /// Any image, such as a NumPy array of grey levels.
+        Pixels = "image",
     }
 }
 
@@ -66,6 +108,13 @@ ctd_core::words! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColumnName(pub String);
 
+impl ColumnName {
+    /// Whether it is `name`, in any letter case.
+    pub(crate) fn matches(&self, name: &str) -> bool {
+        self.0.to_lowercase() == name.to_lowercase()
+    }
+}
+
 impl From<&str> for ColumnName {
     fn from(name: &str) -> Self {
         Self(name.trim().into())
@@ -101,6 +150,8 @@ pub struct ReadOptions {
     pub weight_column: Option<ColumnName>,
     /// The column of costs.
     pub cost_column: Option<ColumnName>,
+    /// `Some(false)` makes each row an edge, whatever the input says. Arcs cannot be kept.
+    pub directed: Option<bool>,
     /// How all rows of a pair combine.
     pub duplicates: Option<Duplicates>,
     /// A list that fixes the set of nodes and their order.
@@ -128,29 +179,39 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The flags, such as `--weights`, of the options that are set. Those from `ratings` on are not listed.
-    pub fn flags(&self) -> Vec<&'static str> {
+    /// The options that are set. Those from `ratings` on are not listed.
+    pub fn settings(&self) -> Vec<Setting> {
+        use setting::*;
         [
-            ("--format", self.format.is_some()),
-            ("--header", self.header == Some(true)),
-            ("--no-header", self.header == Some(false)),
-            ("--columns", self.columns.is_some()),
-            ("--weights", self.weights.is_some()),
-            ("--weight-column", self.weight_column.is_some()),
-            ("--cost-column", self.cost_column.is_some()),
-            ("--duplicates", self.duplicates.is_some()),
-            ("--nodes", self.nodes.is_some()),
-            ("--bipartite", self.bipartite),
-            ("--largest-component", self.largest_component),
-            ("--knn", self.knn.is_some()),
-            ("--sigma", self.sigma.is_some()),
-            ("--sites", self.sites.is_some()),
-            ("--neighbours", self.neighbours.is_some()),
-            ("--average", self.average.is_some()),
+            (FORMAT, self.format.is_some()),
+            (HEADER, self.header == Some(true)),
+            (NO_HEADER, self.header == Some(false)),
+            (COLUMNS, self.columns.is_some()),
+            (WEIGHTS, self.weights.is_some()),
+            (WEIGHT_COLUMN, self.weight_column.is_some()),
+            (COST_COLUMN, self.cost_column.is_some()),
+            (DIRECTED, self.directed == Some(true)),
+            (UNDIRECTED, self.directed == Some(false)),
+            (DUPLICATES, self.duplicates.is_some()),
+            (NODES, self.nodes.is_some()),
+            (BIPARTITE, self.bipartite),
+            (LARGEST_COMPONENT, self.largest_component),
+            (KNN, self.knn.is_some()),
+            (SIGMA, self.sigma.is_some()),
+            (SITES, self.sites.is_some()),
+            (NEIGHBOURS, self.neighbours.is_some()),
+            (AVERAGE, self.average.is_some()),
         ]
         .into_iter()
-        .filter_map(|(flag, set)| set.then_some(flag))
+        .filter_map(|(setting, is_set)| is_set.then_some(setting))
         .collect()
+    }
+
+    /// Whether the options say that a table is a list of edges.
+    pub(crate) fn asks_for_edges(&self) -> bool {
+        let picks_columns =
+            self.columns.is_some() || self.weight_column.is_some() || self.cost_column.is_some();
+        picks_columns || self.format == Some(Format::EdgeList)
     }
 
     pub(crate) fn two_sided(&self) -> bool {

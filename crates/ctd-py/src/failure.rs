@@ -1,7 +1,7 @@
 //! The library's errors as Python's ordinary exceptions.
 
 use ctd::Error;
-use ctd::io::{self, Fault, Ids};
+use ctd::io::{self, Fault, Ids, Spelling};
 use pyo3::PyErr;
 use pyo3::exceptions::{
     PyArithmeticError, PyKeyError, PyMemoryError, PyOSError, PyOverflowError, PyValueError,
@@ -20,10 +20,13 @@ impl<E: Into<io::Error>> From<E> for Failure {
 
 impl Failure {
     pub fn into_exception(self, ids: Option<&Ids>) -> PyErr {
-        let message = in_python_words(&match (&*self.0.fault, ids) {
-            (Fault::Core(error), Some(ids)) if self.0.path.is_none() => ctd::explain(error, ids),
-            _ => self.0.to_string(),
-        });
+        let message = match (&*self.0.fault, ids) {
+            (Fault::Core(error), Some(ids)) if self.0.path.is_none() => {
+                in_python_words(&ctd::explain(error, ids))
+            }
+            (Fault::Core(_), _) => in_python_words(&self.0.to_string()),
+            _ => self.0.spelled(Spelling::Keywords),
+        };
         match &*self.0.fault {
             // From its number, Python picks FileNotFoundError and its like.
             Fault::Io(cause) => match cause.raw_os_error() {
@@ -40,17 +43,7 @@ impl Failure {
 }
 
 /// Flags whose Python form takes more than a change of dashes. The longer come first.
-const PHRASES: [(&str, &str); 9] = [
-    ("--weights none", "weights='none'"),
-    ("--weights resistance", "weights='resistance'"),
-    ("--weights conductance", "weights='conductance'"),
-    ("--duplicates sum, max or mean", "duplicates='sum', 'max' or 'mean'"),
-    ("--method cg", "method='cg'"),
-    ("--columns 1,2", "columns=(1, 2)"),
-    ("--header or --no-header", "header=True or False"),
-    ("--no-header", "header=False"),
-    (" -k ", " k "),
-];
+const PHRASES: [(&str, &str); 2] = [("--method cg", "method='cg'"), (" -k ", " k ")];
 
 /// `message` with the command line's flags written as keyword arguments. What it quotes is left alone.
 pub fn in_python_words(message: &str) -> String {

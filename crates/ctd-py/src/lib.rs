@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         index::Index,
-        reading::{Columns, from_bytes, read_file, read_matrix, read_points},
+        reading::{Layout, array_kind, from_bytes, read_array, read_file, read_matrix, sample_rows},
         source::{Source, plot_eigenvalues},
     };
 

@@ -1,12 +1,14 @@
 //! The ways to a [`Source`].
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ctd::io::memory::{self, EdgeColumns, IdColumn};
+use ctd::io::memory::{self, ArrayKind, Dense, Heading, Origin, Precision, Stored, Traits, Values};
 use ctd::io::{Ids, ReadOptions};
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::PyDict;
 
 use crate::call::Call;
@@ -29,113 +31,228 @@ pub fn from_bytes(call: Call<'_>, bytes: PyBackedBytes) -> PyResult<Source> {
     call.run(None, move |_| Ok(Source(ctd::Source::from_bytes(&bytes)?)))
 }
 
-/// The graph of a matrix's entries.
+/// The graph of a sparse matrix's entries, which were floats of `float_bytes` bytes.
 #[pyfunction]
 pub fn read_matrix(
     call: Call<'_>,
     shape: [usize; 2],
     ends: PyReadonlyArray1<'_, u32>,
     values: Numbers<'_>,
+    float_bytes: usize,
     reading: &Bound<'_, PyDict>,
 ) -> PyResult<Source> {
     let (ends, values, options) = (paired(ends)?, copied(values)?, options::reading(reading)?);
-    call.run(None, move |_| Ok(Source(memory::read_matrix(shape, ends, values, &options)?.into())))
+    let precision = Precision::of_float(float_bytes);
+    call.run(None, move |_| Ok(Source(memory::read_matrix(shape, ends, values, precision, &options)?.into())))
 }
 
-/// The nearest-neighbour graph of points.
+/// What an array of this `shape` holds, unless that may be edges.
 #[pyfunction]
-pub fn read_points(
+pub fn array_kind(shape: Vec<usize>, reading: &Bound<'_, PyDict>) -> PyResult<Option<&'static str>> {
+    Ok(ArrayKind::of(&shape, &options::reading(reading)?).map(|kind| match kind {
+        ArrayKind::Points => "points",
+        ArrayKind::Matrix => "matrix",
+        ArrayKind::Image => "image",
+    }))
+}
+
+/// The graph of a dense array of points or pixels. `white` is the top of its type's range.
+#[pyfunction]
+pub fn read_array(
     call: Call<'_>,
-    coordinates: Numbers<'_>,
-    dimensions: usize,
+    shape: Vec<usize>,
+    values: Numbers<'_>,
+    white: Option<f64>,
     reading: &Bound<'_, PyDict>,
 ) -> PyResult<Source> {
-    let (coordinates, options) = (copied(coordinates)?, options::reading(reading)?);
+    let array = Dense { shape, values: copied(values)?, precision: Precision::Double, white };
+    let options = options::reading(reading)?;
     call.run(None, move |monitor| {
-        Ok(Source(memory::read_points(coordinates, dimensions, &ReadOptions { monitor, ..options })?.into()))
+        Ok(Source(memory::read_array(array, &ReadOptions { monitor, ..options })?.into()))
     })
 }
 
-#[derive(FromPyObject)]
-enum Listed<'py> {
-    Integers(PyReadonlyArray1<'py, i64>),
-    Text(Vec<String>),
+/// How many of its first rows describe a table of so many `columns`.
+#[pyfunction]
+pub fn sample_rows(columns: usize) -> usize {
+    memory::sample_rows(columns)
 }
 
-impl Listed<'_> {
-    fn into_column(self) -> PyResult<IdColumn> {
+/// A column as `_tables.Heading` describes it.
+#[derive(FromPyObject)]
+pub struct Described {
+    name: String,
+    stored: String,
+    is_index: bool,
+    sample: Vec<String>,
+}
+
+pub fn headings_of(columns: Vec<Described>) -> PyResult<Vec<Heading>> {
+    let heading = |Described { name, stored, is_index, sample }| {
+        let stored = match stored.as_str() {
+            "integers" => Stored::Integers,
+            "float16" => Stored::Floats(Precision::Half),
+            "float32" => Stored::Floats(Precision::Single),
+            "float64" => Stored::Floats(Precision::Double),
+            "flags" => Stored::Flags,
+            "text" => Stored::Text,
+            "times" => Stored::Times,
+            "lists" => Stored::Lists,
+            "other" => Stored::Other,
+            "blank" => Stored::Blank,
+            other => return Err(PyValueError::new_err(format!("there is no type of column {other:?}"))),
+        };
+        Ok(Heading { name, stored, origin: if is_index { Origin::Index } else { Origin::Table }, sample })
+    };
+    columns.into_iter().map(heading).collect()
+}
+
+#[derive(FromPyObject)]
+enum Cells<'py> {
+    Integers(PyReadonlyArray1<'py, i64>),
+    Floats(Numbers<'py>),
+    Lists(PyReadonlyArray2<'py, f64>),
+    Text(Vec<PyBackedStr>),
+}
+
+impl Cells<'_> {
+    fn into_values(self) -> PyResult<Values> {
         Ok(match self {
-            Self::Integers(ids) => IdColumn::Integers(copied(ids)?),
-            Self::Text(ids) => IdColumn::Text(ids),
+            Self::Integers(values) => Values::integers(copied(values)?),
+            Self::Floats(values) => Values::floats(copied(values)?),
+            Self::Lists(values) => Values::lists(values.as_slice()?.to_vec(), values.shape()[1]),
+            Self::Text(values) => Values::text(values.iter().map(|text| text.as_bytes())),
         })
     }
 }
 
-/// The weights and the costs.
-type Values<'py> = (Option<Numbers<'py>>, Option<Numbers<'py>>);
-
-fn copied_values((weights, costs): Values<'_>) -> PyResult<[Option<Vec<f64>>; 2]> {
-    Ok([weights.map(copied).transpose()?, costs.map(copied).transpose()?])
+/// Each of `columns` at its number.
+fn placed(columns: HashMap<usize, Cells<'_>>) -> PyResult<Vec<Option<Values>>> {
+    let mut places = vec![None; columns.keys().max().map_or(0, |last| last + 1)];
+    for (column, cells) in columns {
+        places[column] = Some(cells.into_values()?);
+    }
+    Ok(places)
 }
 
-/// Which columns of a table of edges hold what.
+/// The ids of numbered nodes, or their number.
+#[derive(FromPyObject)]
+enum Named<'py> {
+    Integers(PyReadonlyArray1<'py, i64>),
+    Text(Vec<String>),
+    Count(u32),
+}
+
+/// As `_tables.Traits`.
+#[derive(FromPyObject)]
+struct Said {
+    is_directed: Option<bool>,
+    is_multigraph: bool,
+}
+
+impl From<Said> for Traits {
+    fn from(Said { is_directed, is_multigraph }: Said) -> Self {
+        Self { is_directed, is_multigraph }
+    }
+}
+
+/// What each column of a table holds.
 #[pyclass(frozen, module = "commute_time._native")]
-pub struct Columns {
-    chosen: EdgeColumns,
+pub struct Layout {
+    layout: memory::Layout,
     options: ReadOptions,
 }
 
-#[pymethods]
-impl Columns {
-    #[new]
-    fn new(names: Option<Vec<String>>, numeric: Vec<bool>, reading: &Bound<'_, PyDict>) -> PyResult<Self> {
+impl Layout {
+    fn new(
+        reading: &Bound<'_, PyDict>,
+        choose: impl FnOnce(&ReadOptions) -> ctd::io::Result<memory::Layout>,
+    ) -> PyResult<Self> {
         let options = options::reading(reading)?;
-        let chosen = EdgeColumns::choose(names, numeric, &options);
-        Ok(Self { chosen: chosen.map_err(|error| Failure::from(error).into_exception(None))?, options })
+        Ok(Self {
+            layout: choose(&options).map_err(|error| Failure::from(error).into_exception(None))?,
+            options,
+        })
+    }
+}
+
+#[pymethods]
+impl Layout {
+    #[staticmethod]
+    fn of_table(headings: Vec<Described>, rows: usize, reading: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let headings = headings_of(headings)?;
+        Self::new(reading, |options| memory::Layout::of_table(&headings, rows, options))
+    }
+
+    #[staticmethod]
+    fn of_edges(
+        headings: Vec<Described>,
+        rows: usize,
+        are_named: bool,
+        reading: &Bound<'_, PyDict>,
+    ) -> PyResult<Self> {
+        let headings = headings_of(headings)?;
+        Self::new(reading, |options| memory::Layout::of_edges(&headings, rows, are_named, options))
     }
 
     #[getter]
-    fn ids(&self) -> [usize; 2] {
-        self.chosen.ids()
+    fn ids(&self) -> Vec<usize> {
+        self.layout.id_columns()
     }
 
     #[getter]
-    fn values(&self) -> (Option<usize>, Option<usize>) {
-        (self.chosen.weight(), self.chosen.cost())
+    fn numbers(&self) -> Vec<usize> {
+        self.layout.number_columns()
     }
 
-    fn read_ids(
+    #[getter]
+    fn is_bipartite(&self) -> bool {
+        self.options.bipartite || self.options.ratings
+    }
+
+    #[getter]
+    fn weight(&self) -> Option<usize> {
+        self.layout.weight_column()
+    }
+
+    #[getter]
+    fn direction(&self) -> Option<usize> {
+        self.layout.direction_column()
+    }
+
+    fn read(
         &self,
         call: Call<'_>,
-        sources: Listed<'_>,
-        targets: Listed<'_>,
-        values: Values<'_>,
+        columns: HashMap<usize, Cells<'_>>,
         nodes: Option<Vec<String>>,
+        traits: Said,
     ) -> PyResult<Source> {
-        let (ids, values) = ([sources.into_column()?, targets.into_column()?], copied_values(values)?);
-        let (chosen, options) = (self.chosen.clone(), self.options.clone());
-        call.run(None, move |_| Ok(Source(chosen.read_ids(&ids, values, nodes.as_deref(), &options)?.into())))
+        let (columns, layout, options) = (placed(columns)?, self.layout.clone(), self.options.clone());
+        call.run(None, move |monitor| {
+            let options = ReadOptions { monitor, ..options };
+            Ok(Source(layout.read(columns, nodes.as_deref(), traits.into(), &options)?.into()))
+        })
     }
 
-    /// Without `ids`, the `count` nodes are known by their indices.
-    fn read_nodes(
+    /// Without `nodes`, they are the indices up to the largest in `ends`.
+    fn read_numbered(
         &self,
         call: Call<'_>,
         ends: PyReadonlyArray1<'_, u32>,
-        values: Values<'_>,
-        count: u32,
-        ids: Option<Listed<'_>>,
+        nodes: Option<Named<'_>>,
+        columns: HashMap<usize, Cells<'_>>,
+        traits: Said,
     ) -> PyResult<Source> {
-        let (ends, values) = (paired(ends)?, copied_values(values)?);
-        let ids = ids.map(Listed::into_column).transpose()?;
-        let (chosen, options) = (self.chosen.clone(), self.options.clone());
+        let ids = match nodes {
+            None => None,
+            Some(Named::Count(count)) => Some(Ok(Ids::indices(count as usize))),
+            Some(Named::Integers(ids)) => Some(Ids::from_integers(copied(ids)?)),
+            Some(Named::Text(ids)) => Some(Ids::from_strings(ids)),
+        };
+        let (ends, columns) = (paired(ends)?, placed(columns)?);
+        let (layout, options) = (self.layout.clone(), self.options.clone());
         call.run(None, move |_| {
-            let ids = match ids {
-                None => Ids::indices(count as usize),
-                Some(IdColumn::Integers(ids)) => Ids::from_integers(ids)?,
-                Some(IdColumn::Text(ids)) => Ids::from_strings(ids)?,
-            };
-            Ok(Source(chosen.read_nodes(ends, values, ids, &options)?.into()))
+            Ok(Source(layout.read_numbered(ends, ids.transpose()?, columns, traits.into(), &options)?.into()))
         })
     }
 }

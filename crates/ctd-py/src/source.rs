@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ctd::io::{self, Ids, Matrix, Side};
+use ctd::io::{self, Ids, Matrix, Side, Spelling};
 use ctd::walk::{Walker, Walks};
 use ctd::{Monitor, Node};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
@@ -11,9 +11,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::call::Call;
-use crate::failure::{Failure, Outcome, in_python_words};
+use crate::failure::{Failure, Outcome};
 use crate::ids::{self, Wanted};
 use crate::options::word;
+use crate::reading::{Described, headings_of};
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -59,7 +60,12 @@ impl Source {
     }
 
     fn notes(&self) -> Vec<String> {
-        self.0.account.iter().flat_map(|account| &account.notes).map(|note| in_python_words(note)).collect()
+        self.0
+            .account
+            .iter()
+            .flat_map(|account| &account.notes)
+            .map(|note| note.spelled(Spelling::Keywords))
+            .collect()
     }
 
     fn counts(&self) -> [(&'static str, f64); 7] {
@@ -81,6 +87,12 @@ impl Source {
         side: Option<usize>,
     ) -> PyResult<Array<'py, Node>> {
         Ok(ids::find(&call, self.ids(side), wanted)?.into_pyarray(call.0.py()))
+    }
+
+    /// The columns of the sources and of the targets in a table of pairs.
+    fn pair_columns(&self, headings: Vec<Described>, rows: usize) -> PyResult<[usize; 2]> {
+        let columns = io::memory::pair_columns(&headings_of(headings)?, rows, &self.0.ids);
+        columns.map_err(|error| Failure::from(error).into_exception(None))
     }
 
     /// Raises the error for an id that the graph does not have.

@@ -34,11 +34,10 @@ impl Source {
             return io::read_graph(path, options).map(Self::from);
         }
         let open = || -> io::Result<Self> {
-            if let Some(flag) = options.flags().first() {
-                return Err(Fault::Usage(format!(
-                    "{flag} does not apply to a saved index; give it to ctd index"
-                ))
-                .into());
+            if let Some(setting) = options.settings().into_iter().next() {
+                let refusal =
+                    io::message!("{} does not apply to a saved index; give it to ctd index", setting);
+                return Err(Fault::Conflict(refusal).into());
             }
             Self::load(IndexFile::open(path)?)
         };

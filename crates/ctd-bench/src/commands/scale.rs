@@ -35,10 +35,10 @@ pub struct Scale {
 
 impl Scale {
     pub(super) fn run(self) -> Result<(), Error> {
-        let texts = ["family", "method"].map(|name| (name, Kind::Text));
-        let numbers =
-            ["nodes", "edges", "threads", "pairs", "seconds", "peak_mb"].map(|name| (name, Kind::Float));
-        let mut table = TableWriter::create(None, &Ids::indices(0), &[&texts[..], &numbers].concat())?;
+        let mut heads = vec![("family", Kind::Text), ("method", Kind::Text)];
+        heads.extend(["nodes", "edges", "threads", "pairs"].map(|name| (name, Kind::Integer)));
+        heads.extend([("seconds", Kind::Float), ("peak_mb", Kind::Integer)]);
+        let mut table = TableWriter::create(None, &Ids::indices(0), &heads)?;
         let jobs = [(self.exact, Method::Auto), (self.sketched, Method::Sketch)]
             .into_iter()
             .filter(|&(count, _)| count > 0);
@@ -55,14 +55,15 @@ impl Scale {
                 let pairs = Sampler::new(&graph, self.seed).pairs(count as usize);
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build()?;
                 let (methods, usage) = measure(|| pool.install(|| answer(&graph, &pairs, method)))?;
-                let counts =
-                    [graph.node_count(), graph.edge_count(), pool.current_num_threads(), pairs.len()]
-                        .map(|count| count as f64);
-                let costs = [(usage.seconds * 1e3).round() / 1e3, (usage.peak_bytes / 1_000_000) as f64];
                 table.write(&[
                     Column::Text(&[family.word()]),
                     Column::Text(&[&methods]),
-                    Column::Matrix(&[&counts[..], &costs].concat(), numbers.len()),
+                    Column::Integers(&[graph.node_count() as i64]),
+                    Column::Integers(&[graph.edge_count() as i64]),
+                    Column::Integers(&[pool.current_num_threads() as i64]),
+                    Column::Integers(&[pairs.len() as i64]),
+                    Column::Floats(&[(usage.seconds * 1e3).round() / 1e3]),
+                    Column::Integers(&[(usage.peak_bytes / 1_000_000) as i64]),
                 ])?;
             }
         }

@@ -21,6 +21,8 @@ impl Task for Info {
         let counts = ctd::counts(&graph).map(|(name, count)| (name, Estimate::exact(count)));
         let (mut names, mut values): (Vec<_>, Vec<_>) = counts.into_iter().unzip();
 
+        let are_counts: Vec<bool> = names.iter().map(|&name| name != "volume").collect();
+
         if !self.measures.is_empty() {
             let index = session.index(self.measures.iter().map(|measure| measure.workload(&graph)).sum())?;
             for &measure in &self.measures {
@@ -29,7 +31,8 @@ impl Task for Info {
             }
         }
         let numbers: Vec<_> = self.with_error.columns(&values).collect();
-        let columns = [Column::Text(&names)].into_iter().chain(numbers.iter().map(|x| Column::Floats(x)));
-        table.write_whole(&columns.collect::<Vec<_>>())
+        let mut columns = vec![Column::Text(&names), Column::Amounts(&numbers[0], &are_counts)];
+        columns.extend(numbers[1..].iter().map(|errors| Column::Floats(errors)));
+        table.write_whole(&columns)
     }
 }

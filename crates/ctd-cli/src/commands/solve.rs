@@ -21,6 +21,7 @@ impl Task for Solve {
     fn run(&self, session: &mut Session) -> Result<()> {
         let (graph, ids) = (session.graph(), session.ids());
         let currents = io::read_currents(&self.currents, &ids)?;
+        currents.notes.iter().for_each(|note| session.console.note(&note.to_string()));
         let width = currents.width();
         let head = |column: usize| match &currents.names {
             _ if width == 1 => "potential".into(),

@@ -45,6 +45,7 @@ impl From<ReadFlags> for ReadOptions {
             weights: reading.weights,
             weight_column: reading.weight_column,
             cost_column: reading.cost_column,
+            directed: reading.undirected.then_some(false),
             duplicates: reading.duplicates,
             nodes: reading.nodes,
             bipartite: reading.bipartite,
@@ -107,7 +108,7 @@ pub struct Resources {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct Reading {
-    /// The file's format, in place of its extension's
+    /// The file's format, in place of what its content or extension says
     #[arg(long, value_parser = one_of!(Format))]
     pub format: Option<Format>,
     /// The first row is a header
@@ -128,6 +129,9 @@ pub struct Reading {
     /// The column of what a step costs
     #[arg(long, value_name = "COLUMN")]
     pub cost_column: Option<ColumnName>,
+    /// Make each row an edge that a walk may cross both ways, even if the file says that it is an arc
+    #[arg(long)]
+    pub undirected: bool,
     /// Combine all rows of a pair, in either direction
     #[arg(long, value_name = "RULE", value_parser = one_of!(Duplicates))]
     pub duplicates: Option<Duplicates>,

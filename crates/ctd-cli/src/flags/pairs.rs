@@ -43,6 +43,9 @@ pub struct Distance {
     /// Two ids a row; the answers keep the rows' order and repeats
     #[arg(long, value_name = "F", help_heading = PAIRS)]
     pub pairs: Option<PathBuf>,
+    /// Carry the other columns of the --pairs file into the answer
+    #[arg(long, requires = "pairs", conflicts_with_all = ["source", "among", "from", "edges", "all"], help_heading = PAIRS)]
+    pub keep_columns: bool,
     /// Every two of the listed nodes
     #[arg(long, value_name = "F", help_heading = PAIRS)]
     pub among: Option<PathBuf>,

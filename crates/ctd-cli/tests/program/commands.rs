@@ -11,7 +11,7 @@ fn info_gives_counts_and_then_measures() {
     );
     let kirchhoff = folder.numbers("info path.txt --largest-component -m kirchhoff").pop().unwrap();
     assert!((kirchhoff - 10.0).abs() < 1e-5);
-    assert!(folder.table("info path.txt -m kemeny --with-error").ends_with("kemeny\tinf\t0\n"));
+    assert!(folder.table("info path.txt -m kemeny --with-error").ends_with("kemeny\tinf\t0.0\n"));
 }
 
 #[test]
@@ -28,7 +28,9 @@ fn a_raster_gets_a_map() {
     let folder = Folder::new().with("row.asc", raster);
     folder.run("nodes row.asc --weights conductance -o degree.asc");
     assert!(
-        folder.read("degree.asc").ends_with("yllcorner 7\ncellsize 2\nNODATA_value -9999\n1 2 1 -9999\n")
+        folder
+            .read("degree.asc")
+            .ends_with("yllcorner 7\ncellsize 2\nNODATA_value -9999\n1.0 2.0 1.0 -9999\n")
     );
     folder.run("distance row.asc --weights conductance 0:0 -m resistance -o far.asc");
     let last = folder.read("far.asc").lines().last().unwrap().to_owned();

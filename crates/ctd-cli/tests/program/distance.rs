@@ -96,6 +96,21 @@ fn unknown_ids_are_kept_or_skipped_and_counted() {
 }
 
 #[test]
+fn a_pair_files_other_columns_can_be_kept() {
+    let folder = Folder::new().with("p.csv", "trip,from,to,commute\nT1,a,d,yes\nT2,a,who,no\nT3,b,c,no\n");
+    let call = "distance path.txt --pairs p.csv --keep-columns --unknown skip";
+    folder.prints(call, "source target trip commute_input commute|a d T1 yes 18|b c T3 no 6");
+    folder.refuses(&format!("{call} -o t.npy"), 2, &["no place", "--keep-columns"]);
+}
+
+#[test]
+fn arcs_are_edges_only_when_asked() {
+    let folder = Folder::new().with("arcs.txt", "% asym unweighted\na b\nb c\n");
+    folder.refuses("distance arcs.txt a c", 1, &["--undirected"]);
+    folder.prints("distance arcs.txt a c --undirected", "source target commute|a c 8");
+}
+
+#[test]
 fn sites_keep_their_names() {
     let folder = Folder::new()
         .with("row.asc", "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 1 1\n")

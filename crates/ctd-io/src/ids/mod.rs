@@ -1,5 +1,6 @@
 //! Node ids: the text that users know, and the index that the graph knows.
 
+mod alike;
 mod grid;
 mod list;
 mod names;
@@ -9,8 +10,8 @@ mod table;
 
 use std::ops::Range;
 
-use ctd_core::Node;
 use ctd_core::graph::MAX_NODES;
+use ctd_core::{Array, Node};
 pub use grid::Grid;
 pub(crate) use grid::Sites;
 pub use list::IdList;
@@ -19,7 +20,8 @@ pub(crate) use numbering::{Numbering, Tokens};
 pub(crate) use table::Strings;
 
 use crate::error::excerpt;
-use crate::{Fault, Result};
+use crate::options::setting::SITES;
+use crate::{Fault, Result, message};
 
 /// A side of a bipartite graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,8 @@ pub(crate) enum Scheme {
         grid: Grid,
         cells: Names,
         sites: Sites,
+        /// The text of the raster's `.prj` file.
+        projection: Option<Array<u8>>,
     },
 }
 
@@ -80,6 +84,15 @@ impl Ids {
     pub fn from_strings(ids: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
         let table = distinct(ids.into_iter().map(|id| id.as_ref().as_bytes().to_vec()))?;
         Self::plain(Names::Text { table, integers: false })
+    }
+
+    /// The same ids as text, even if they are all digits.
+    pub(crate) fn into_strings(self) -> Result<Self> {
+        if self.are_integers() {
+            Self::from_strings((0..self.len() as Node).map(|node| self.name(node)))
+        } else {
+            Ok(self)
+        }
     }
 
     fn plain(names: Names) -> Result<Self> {
@@ -165,6 +178,11 @@ impl Ids {
         Some(grid.centre(((node as usize) < cells.len()).then(|| cells.integer(node))??))
     }
 
+    /// The grid's projection, as the `.prj` file beside its raster gave it.
+    pub fn projection(&self) -> Option<&[u8]> {
+        if let Scheme::Cells { projection, .. } = &self.0 { projection.as_deref() } else { None }
+    }
+
     /// The ids of the ascending nodes `kept`, such as `Graph::largest_component` returns.
     pub fn select(&self, kept: &[Node]) -> Self {
         Self(match &self.0 {
@@ -178,12 +196,17 @@ impl Ids {
                 ];
                 Scheme::Sides { sides, bare: *bare }
             }
-            Scheme::Cells { grid, cells, sites } => {
+            Scheme::Cells { grid, cells, sites, projection } => {
                 let moved = |(node, site)| Some((site, kept.binary_search(node).ok()? as Node));
                 let (staying, nodes): (Vec<u32>, Vec<Node>) =
                     sites.nodes.iter().zip(0..).filter_map(moved).unzip();
                 let sites = Sites { names: sites.names.select(staying.into_iter()), nodes: nodes.into() };
-                Scheme::Cells { grid: *grid, cells: cells.select(kept.iter().copied()), sites }
+                Scheme::Cells {
+                    grid: *grid,
+                    cells: cells.select(kept.iter().copied()),
+                    sites,
+                    projection: projection.clone(),
+                }
             }
         })
     }
@@ -229,7 +252,7 @@ impl Ids {
                 let (side, id) = bare.map(|side| (side, id)).or_else(prefixed)?;
                 Some(self.side(side)?.start + sides[side as usize].find(id)?)
             }
-            Scheme::Cells { grid, cells, sites } => match sites.names.find(id) {
+            Scheme::Cells { grid, cells, sites, .. } => match sites.names.find(id) {
                 Some(site) => Some(cells.len() as Code + site),
                 None => cells.find_integer(grid.parse_cell(id)?),
             },
@@ -261,7 +284,7 @@ impl Ids {
     #[inline]
     pub(crate) fn push(&self, code: Code, out: &mut Vec<u8>) {
         match &self.0 {
-            Scheme::Cells { grid, cells, sites } => match code.checked_sub(cells.len() as Code) {
+            Scheme::Cells { grid, cells, sites, .. } => match code.checked_sub(cells.len() as Code) {
                 Some(site) => sites.names.push(site, out),
                 None => grid.push_cell(cells.integer(code).unwrap_or_default(), out),
             },
@@ -284,14 +307,16 @@ impl Ids {
     }
 
     pub(crate) fn unknown(&self, id: &[u8]) -> Fault {
-        let remedy = match self.0 {
+        let hint = match self.0 {
             _ if str::from_utf8(id).is_err() => return Fault::Encoding,
-            Scheme::Plain(_) => "",
-            Scheme::Sides { bare: Some(Side::Left), .. } => " in its first column",
-            Scheme::Sides { bare: Some(Side::Right), .. } => " in its second column",
-            Scheme::Sides { bare: None, .. } => "; ids in a bipartite graph start with L: or R:",
-            Scheme::Cells { .. } => "; a node is ROW:COL of a cell that has data, or an id from --sites",
+            Scheme::Plain(_) => message!(""),
+            Scheme::Sides { bare: Some(Side::Left), .. } => message!(" in its first column"),
+            Scheme::Sides { bare: Some(Side::Right), .. } => message!(" in its second column"),
+            Scheme::Sides { bare: None, .. } => message!("; ids in a bipartite graph start with L: or R:"),
+            Scheme::Cells { .. } => {
+                message!("; a node is ROW:COL of a cell that has data, or an id from {}", SITES)
+            }
         };
-        Fault::UnknownId { id: excerpt(id), remedy }
+        Fault::UnknownId { id: excerpt(id), hint }
     }
 }

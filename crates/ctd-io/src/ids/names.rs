@@ -5,7 +5,7 @@ use ctd_core::Array;
 use super::table::{Interner, TextTable};
 use crate::Fault;
 use crate::error::excerpt;
-use crate::text::numbers::{integer, push_integer, whole_float};
+use crate::text::numbers::{any_whole, integer, push_integer};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Names {
@@ -36,6 +36,17 @@ impl Names {
         Ok(Self::Text { table: distinct(values.iter().map(i64::to_string))?, integers: true })
     }
 
+    /// Takes ids in any order, which are integers if `as_integer` says so of all.
+    pub fn listed<T: AsRef<[u8]>>(
+        ids: &[T],
+        as_integer: impl Fn(&[u8]) -> Option<i64>,
+    ) -> Result<Self, Fault> {
+        match ids.iter().map(|id| as_integer(id.as_ref())).collect() {
+            Some(values) => Self::integers(values),
+            None => Ok(Self::Text { table: distinct(ids)?, integers: false }),
+        }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Counted { count, .. } => *count as usize,
@@ -53,7 +64,7 @@ impl Names {
     pub fn find(&self, text: &[u8]) -> Option<u32> {
         match self {
             Self::Text { table, integers: false } => table.find(text),
-            _ => self.find_integer(integer(text).or_else(|| whole_float(text))?),
+            _ => self.find_integer(any_whole(text)?),
         }
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::table::{Interner, hash};
 use super::{Ids, Names, Scheme, Strings, distinct};
 use crate::Fault;
-use crate::text::numbers::{integer, whole, whole_float};
+use crate::text::numbers::{any_whole, integer, whole};
 
 /// A run of ids, not yet numbered.
 #[derive(Debug)]
@@ -34,6 +34,15 @@ impl Tokens {
             return Ok(());
         }
         self.push_text(id)
+    }
+
+    #[inline(always)]
+    pub fn push_integer(&mut self, id: i64) -> Result<(), Fault> {
+        if let (Self::Small(values), Ok(id)) = (&mut *self, id.try_into()) {
+            values.push(id);
+            return Ok(());
+        }
+        self.push_text(itoa::Buffer::new().format(id).as_bytes())
     }
 
     fn push_text(&mut self, id: &[u8]) -> Result<(), Fault> {
@@ -105,13 +114,14 @@ impl Numbering {
         Fault::limit("edges", self.rows() as u64, MAX_EDGES).map(drop)
     }
 
-    pub fn finish(mut self) -> Result<Numbered, Fault> {
+    /// `are_strings` says that the ids were stored as text, so that `7.0` is not 7.
+    pub fn finish(mut self, are_strings: bool) -> Result<Numbered, Fault> {
         self.ends.shrink_to_fit();
         let mut ends: Vec<Pair> = bytemuck::cast_vec(self.ends);
         let mut from_floats = false;
         let mut name = |ends: &mut [Pair], columns: &[usize], table: Option<Interner>| match table {
             None => Ok(rank_small(ends, columns)),
-            Some(table) => order_text(ends, columns, table, &mut from_floats),
+            Some(table) => order_text(ends, columns, table, are_strings, &mut from_floats),
         };
         let scheme = if self.two_sided {
             let tables =
@@ -183,12 +193,12 @@ fn order_text(
     ends: &mut [Pair],
     columns: &[usize],
     table: Interner,
+    are_strings: bool,
     from_floats: &mut bool,
 ) -> Result<Names, Fault> {
     let ids = &table.strings;
-    if let Some(values) =
-        ids.iter().map(|id| integer(id).or_else(|| whole_float(id))).collect::<Option<Vec<_>>>()
-    {
+    let as_integer = if are_strings { integer } else { any_whole };
+    if let Some(values) = ids.iter().map(as_integer).collect::<Option<Vec<_>>>() {
         *from_floats |= ids.iter().any(|id| integer(id).is_none());
         let mut sorted = values.clone();
         sorted.par_sort_unstable();

@@ -20,7 +20,10 @@ impl Ids {
                 right.save("ids.right", sections);
                 vec![1]
             }
-            Scheme::Cells { grid, cells, sites } => {
+            Scheme::Cells { grid, cells, sites, projection } => {
+                if let Some(projection) = projection {
+                    sections.add("ids.projection", projection);
+                }
                 cells.save("ids.main", sections);
                 sites.names.save("ids.sites", sections);
                 sections.add("ids.sites.nodes", &sites.nodes);
@@ -63,7 +66,13 @@ fn load(store: &dyn Store) -> Option<Scheme> {
                 && on_grid(0)
                 && sites.names.len() == sites.nodes.len()
                 && sites.nodes.iter().all(|&node| (node as usize) < main.len());
-            sound.then_some(Scheme::Cells { grid, cells: main, sites })
+            let projection = store.has("ids.projection").then(|| store.array("ids.projection"));
+            sound.then_some(Scheme::Cells {
+                grid,
+                cells: main,
+                sites,
+                projection: projection.transpose().ok()?,
+            })
         }
         _ => None,
     }

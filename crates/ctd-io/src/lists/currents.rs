@@ -5,16 +5,17 @@ use std::path::Path;
 use ctd_core::{Monitor, Node};
 
 use crate::error::in_file;
-use crate::table::{Expected, TextTable};
-use crate::text::Rows;
-use crate::text::numbers::Decimals;
-use crate::{Fault, Ids, Result, source};
+use crate::table::roles::ListRoles;
+use crate::table::{Naming, Reader, Row};
+use crate::{Fault, Ids, Message, Result};
 
 /// The currents put into some nodes, in one or more columns.
 #[derive(Clone, Debug, Default)]
 pub struct Currents {
     /// Each column's name in the header, if there is one.
     pub names: Option<Vec<String>>,
+    /// What the user should check.
+    pub notes: Vec<Message>,
     width: usize,
     node_count: usize,
     nodes: Vec<Node>,
@@ -47,42 +48,55 @@ impl Currents {
     }
 }
 
-/// Reads rows of an id and one or more numbers. An unknown id is an error.
-pub fn read_currents(path: impl AsRef<Path>, ids: &Ids) -> Result<Currents> {
-    in_file(path.as_ref(), || {
-        let expected = Expected { id_columns: 1, header: None, ids: Some(ids) };
-        let table = TextTable::open(source::open(path.as_ref())?, expected)?;
-        let id_column = table.columns.id_column();
-        let mut columns: Vec<usize> = table.columns.all().filter(|&column| column != id_column).collect();
-        if columns.is_empty() {
-            columns.push(id_column + 1);
+struct CurrentReader<'a> {
+    ids: &'a Ids,
+    roles: ListRoles,
+}
+
+impl Reader for CurrentReader<'_> {
+    type Part = Currents;
+
+    fn columns(&self) -> Vec<usize> {
+        [&[self.roles.id], &self.roles.values[..]].concat()
+    }
+
+    fn start(&self) -> Currents {
+        Currents::default()
+    }
+
+    fn read(&self, row: &mut impl Row, part: &mut Currents) -> Result<(), Fault> {
+        let (ids, id) = (self.ids, row.id(self.roles.id)?);
+        part.nodes.push(ids.code(id).and_then(|code| ids.node_of(code)).ok_or_else(|| ids.unknown(id))?);
+        for &column in &self.roles.values {
+            part.values.push(row.finite(column, "current")?);
         }
-        let parse = |rows: &mut Rows<'_>| {
-            let (mut part, mut decimals) = (Currents::default(), Decimals::default());
-            while rows.next_row()? {
-                rows.at_most(table.columns.len().max(2))?;
-                let id = rows.required(id_column, "id")?;
-                part.nodes
-                    .push(ids.code(id).and_then(|code| ids.node_of(code)).ok_or_else(|| ids.unknown(id))?);
-                for &column in &columns {
-                    part.values.push(decimals.finite(rows, column, "current")?);
-                }
-            }
-            Ok((part, decimals))
-        };
-        let names = table
-            .header
-            .as_ref()
-            .map(|_| columns.iter().map(|&column| table.columns.name(column).into()).collect());
-        let mut all = Currents { names, width: columns.len(), node_count: ids.len(), ..Currents::default() };
-        let mut marks = Decimals::default();
-        table.file.parse_all(table.dialect, &Monitor::default(), parse, |(part, decimals), lines| {
+        Ok(())
+    }
+}
+
+/// Reads rows of an id and one or more numbers, from text or Parquet. An unknown id is an error.
+pub fn read_currents(path: impl AsRef<Path>, ids: &Ids) -> Result<Currents> {
+    let path = path.as_ref();
+    in_file(path, || {
+        let mut table = super::open(path, 1, Some(ids))?;
+        let (schema, mut roles) = (&table.schema, ListRoles::choose(&table.schema, Some(ids), 1));
+        // With no numbers at all, the reader says what is wrong with the first place that should have one.
+        let first = roles.values.first().copied().unwrap_or(roles.id + 1);
+        roles.values.retain(|&column| schema[column].has_a_number());
+        if roles.values.is_empty() {
+            roles.values.push(first);
+        }
+        let name =
+            |&column: &usize| schema.columns.get(column).map_or(String::new(), |column| column.name.clone());
+        let names = (schema.naming != Naming::None).then(|| roles.values.iter().map(name).collect());
+        let mut all =
+            Currents { names, width: roles.values.len(), node_count: ids.len(), ..Currents::default() };
+        table.read_all(&CurrentReader { ids, roles }, &Monitor::default(), |part, _| {
             all.nodes.extend(part.nodes);
             all.values.extend(part.values);
-            marks.absorb(decimals, lines);
             Ok(())
         })?;
-        marks.check(table.dialect.separator)?;
+        all.notes = super::notes(&table, path);
         if all.nodes.is_empty() { Err(Fault::Empty { what: "currents" }.into()) } else { Ok(all) }
     })
 }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use ctd_core::Pair;
 
-use super::{IdRows, Unknown};
+use super::{IdReader, Unknown};
 use crate::error::in_file;
-use crate::{IdList, Ids, Result};
+use crate::table::roles::pair_columns;
+use crate::table::{Reader, Stored, Table, Values};
+use crate::{IdList, Ids, Kind, Message, Result, message};
 
 /// Consecutive rows of a pair list.
 #[derive(Clone, Debug)]
@@ -17,6 +19,8 @@ pub struct PairBatch {
     pub targets: IdList,
     /// The nodes of the rows in which both ids are known.
     pub pairs: Vec<Pair>,
+    /// The list's other columns, if they are [kept](PairReader::keep_columns).
+    pub kept: Vec<Values>,
 }
 
 impl PairBatch {
@@ -24,7 +28,7 @@ impl PairBatch {
     pub fn new(sources: IdList, targets: IdList) -> Self {
         let pairs =
             (0..sources.len()).filter_map(|row| Some([sources.node(row)?, targets.node(row)?])).collect();
-        Self { sources, targets, pairs }
+        Self { sources, targets, pairs, kept: Vec::new() }
     }
 
     /// Turns a value for each of [`pairs`](Self::pairs) into one for each row, with NaN where an id is unknown.
@@ -43,19 +47,48 @@ impl PairBatch {
 /// An iterator over a pair list's batches, of about a million rows each. It ends after an error.
 pub struct PairReader {
     path: PathBuf,
-    rows: Option<IdRows<2>>,
+    table: Table,
+    reader: IdReader<2>,
+    has_ended: bool,
     unknown: usize,
+    notes: Vec<Message>,
 }
 
 impl PairReader {
     /// Opens a list of two ids a row, in text or Parquet; `-` is standard input.
     pub fn open(path: impl AsRef<Path>, ids: &Ids, unknown: Unknown) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self {
-            path: path.into(),
-            rows: Some(in_file(path, || IdRows::open(path, ids, unknown))?),
-            unknown: 0,
+        in_file(path, || {
+            let table = super::open(path, 2, Some(ids))?;
+            let reader = IdReader::new(pair_columns(&table.schema, Some(ids))?, ids, unknown);
+            Ok(Self { path: path.into(), table, reader, has_ended: false, unknown: 0, notes: Vec::new() })
         })
+    }
+
+    /// Has the batches carry the list's other columns, and gives their names and kinds.
+    ///
+    /// Text stays as it was typed, and Parquet's numbers stay numbers. A column with no name goes by its number.
+    pub fn keep_columns(&mut self) -> Vec<(String, Kind)> {
+        let (schema, mut heads) = (&self.table.schema, Vec::new());
+        self.reader.kept.clear();
+        for (at, column) in schema.columns.iter().enumerate() {
+            let kind = match column.stored {
+                _ if self.reader.columns.contains(&at) => continue,
+                Some(Stored::Lists | Stored::Nested) => {
+                    self.notes.push(message!("column {} holds lists, and is not kept", schema.label(at)));
+                    continue;
+                }
+                Some(Stored::Integers | Stored::Flags) => Kind::Integer,
+                Some(Stored::Floats(_)) => Kind::Float,
+                _ => Kind::Text,
+            };
+            self.reader.kept.push((at, kind));
+            heads.push((
+                if column.name.is_empty() { format!("column_{}", at + 1) } else { column.name.clone() },
+                kind,
+            ));
+        }
+        heads
     }
 
     /// The rows so far with an unknown id, whether kept or left out.
@@ -63,20 +96,22 @@ impl PairReader {
         self.unknown
     }
 
+    /// What the user should check in the rows so far.
+    pub fn notes(&self) -> Vec<Message> {
+        [super::notes(&self.table, &self.path), self.notes.clone()].concat()
+    }
+
     /// The next batch, which has at least `count` rows unless it is the last.
     pub fn next_rows(&mut self, count: usize) -> Result<Option<PairBatch>> {
-        let Some(mut rows) = self.rows.take() else { return Ok(None) };
-        let mut next = || in_file(&self.path, || rows.next_batch());
-        let Some(mut batch) = next()? else { return Ok(None) };
-        while batch.lists[0].len() < count
-            && let Some(more) = next()?
-        {
-            batch.append(&more);
+        let (mut rows, mut has_rows) = (self.reader.start(), false);
+        while !self.has_ended && (!has_rows || rows.lists[0].len() < count) {
+            let read = in_file(&self.path, || self.table.read_batch(&self.reader, |part| rows.append(&part)));
+            self.has_ended = !matches!(read, Ok(true));
+            has_rows |= read?;
         }
-        self.rows = Some(rows);
-        self.unknown += batch.unknown;
-        let [sources, targets] = batch.lists;
-        Ok(Some(PairBatch::new(sources, targets)))
+        self.unknown += rows.unknown;
+        let [sources, targets] = rows.lists;
+        Ok(has_rows.then(|| PairBatch { kept: rows.kept, ..PairBatch::new(sources, targets) }))
     }
 }
 

@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
-use ctd_core::{Monitor, Node, Pair};
+use ctd_core::{Node, Pair};
 
-use crate::error::{excerpt, in_file};
-use crate::ids::{Names, Scheme, Sites, distinct};
-use crate::table::{Expected, TextTable};
-use crate::text::Rows;
-use crate::text::numbers::{Decimals, integer, whole_float};
-use crate::{Fault, Grid, Ids, Neighbours, Result, source};
+use crate::ids::{Names, Scheme};
+use crate::lists::read_sites;
+use crate::{Grid, Ids, Message, Neighbours, Result};
 
 const NO_NODE: Node = Node::MAX;
 
@@ -54,65 +51,25 @@ impl Cells {
         (ends, values)
     }
 
-    /// `locate` gives the cell at a site's x and y.
+    /// `locate` gives the cell at a site's x and y. What there is to say of the sites goes in `notes`.
     pub fn into_ids(
         self,
         sites: Option<&Path>,
+        projection: Option<Vec<u8>>,
+        notes: &mut Vec<Message>,
         locate: impl Fn(f64, f64) -> Option<i64> + Sync,
     ) -> Result<Ids> {
-        let sites = sites.map(|path| in_file(path, || self.read_sites(path, locate))).transpose()?;
+        let node_at = |x, y| match locate(x, y).map(|cell| self.nodes[cell as usize]) {
+            None => Err("outside the grid; give x, then y, in the grid's units"),
+            Some(NO_NODE) => Err("on a cell with no data; move it, or leave it out"),
+            Some(node) => Ok(node),
+        };
+        let sites = sites.map(|path| read_sites(path, node_at, notes)).transpose()?;
         Ok(Ids(Scheme::Cells {
             grid: self.grid,
             cells: Names::ascending(self.cells),
             sites: sites.unwrap_or_default(),
+            projection: projection.map(Into::into),
         }))
-    }
-
-    fn read_sites(&self, path: &Path, locate: impl Fn(f64, f64) -> Option<i64> + Sync) -> Result<Sites> {
-        let table =
-            TextTable::open(source::open(path)?, Expected { id_columns: 1, header: None, ids: None })?;
-        let columns = &table.columns;
-        let named = |words: &[&str]| {
-            columns.all().find(|&column| words.contains(&columns.name(column).to_lowercase().as_str()))
-        };
-        let id = columns.id_column();
-        let x = named(&["x", "lon", "long", "longitude", "easting"]).unwrap_or(id + 1);
-        let y = named(&["y", "lat", "latitude", "northing"]).unwrap_or(id + 2);
-
-        let parse = |rows: &mut Rows<'_>| {
-            let (mut sites, mut decimals) = (Vec::new(), Decimals::default());
-            while rows.next_row()? {
-                rows.at_most(columns.len().max(3))?;
-                let name = str::from_utf8(rows.required(id, "id")?).map_err(|_| Fault::Encoding)?;
-                let stray = |position| Fault::StraySite { id: excerpt(name.as_bytes()), position };
-                let cell = locate(decimals.finite(rows, x, "x")?, decimals.finite(rows, y, "y")?);
-                match self.nodes[cell
-                    .ok_or_else(|| stray("outside the grid; give x, then y, in the grid's units"))?
-                    as usize]
-                {
-                    NO_NODE => return Err(stray("on a cell with no data; move it, or leave it out")),
-                    node => sites.push((name.to_string(), node, rows.line)),
-                }
-            }
-            Ok(sites)
-        };
-        let (mut names, mut nodes, mut seen) = (Vec::new(), Vec::new(), std::collections::HashSet::new());
-        table.file.parse_all(table.dialect, &Monitor::default(), parse, |sites, above| {
-            for (name, node, line) in sites {
-                if !seen.insert(name.clone()) {
-                    return Err(Fault::RepeatedId { id: excerpt(name.as_bytes()) }.on_line(above + line));
-                }
-                names.push(name);
-                nodes.push(node);
-            }
-            Ok(())
-        })?;
-        let numbers =
-            names.iter().map(|name| integer(name.as_bytes()).or_else(|| whole_float(name.as_bytes())));
-        let names = match numbers.collect() {
-            Some(numbers) => Names::integers(numbers)?,
-            None => Names::Text { table: distinct(names)?, integers: false },
-        };
-        Ok(Sites { names, nodes: nodes.into() })
     }
 }

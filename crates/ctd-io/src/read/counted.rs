@@ -28,6 +28,14 @@ impl Entries {
         Fault::limit("edges", self.ends.len() as u64, MAX_EDGES).map(drop)
     }
 
+    /// Adds the entries of a dense row that are not zero.
+    pub fn push_row(&mut self, row: Node, values: &[f64]) {
+        for (&value, column) in values.iter().zip(0..).filter(|(value, _)| **value != 0.0) {
+            self.ends.push([row, column]);
+            self.values.push(value);
+        }
+    }
+
     /// `weights` says what the values are, and is none if they are to be ignored.
     pub fn into_draft(self, ids: Ids, weights: Option<&str>, inverted: bool) -> Result<Draft, Fault> {
         check_claim(ids.len() as u64, self.ends.len())?;

@@ -3,22 +3,42 @@
 use ctd_core::graph::MAX_EDGES;
 
 use super::counted::{Entries, check_claim, check_count, counts, node};
-use super::draft::{Draft, conductance};
+use super::draft::{Draft, edge_conductance};
 use crate::source::Stream;
 use crate::text::numbers::number;
 use crate::text::{Dialect, Rows, TextFile};
 use crate::{Fault, Ids, ReadOptions, Result, Weights};
 
+fn is_comment(line: &str) -> bool {
+    line.starts_with(['c', '#', '%'])
+}
+
+/// The kind of problem, and the numbers of nodes and of edges.
+fn problem_line(line: &str) -> Option<(&str, u64, u64)> {
+    let mut words = line.split_whitespace();
+    match (words.next()?, words.next()?, &counts(words)?[..]) {
+        ("p", problem, &[nodes, edges]) => Some((problem, nodes, edges)),
+        _ => None,
+    }
+}
+
+/// Whether a file that starts with `text` is one of these.
+pub(super) fn is_start(text: &str) -> bool {
+    const PROBLEMS: [&str; 12] =
+        ["sp", "max", "edge", "edges", "col", "clq", "tw", "td", "tdp", "cep", "ds", "tww"];
+    let mut lines =
+        text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
+    let problem = lines.next().and_then(problem_line);
+    problem.is_some_and(|(problem, ..)| PROBLEMS.contains(&problem))
+}
+
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     let mut file = TextFile::new(stream);
-    file.skip_comments(|line| line.starts_with(['c', '#', '%']))?;
+    file.skip_comments(is_comment)?;
     let header = file.line_if(|_| true)?.unwrap_or_default();
-    let mut words = header.split_whitespace();
-    let (Some("p"), Some(problem), Some(&[nodes, edges])) =
-        (words.next(), words.next(), counts(words).as_deref())
-    else {
-        let cause = "the first line that is no comment must be like \"p sp NODES ARCS\"; pass --format for another format";
-        return Err(Fault::malformed("DIMACS", cause).on_line(file.line.max(1)));
+    let Some((problem, nodes, edges)) = problem_line(&header) else {
+        let cause = "the first line that is no comment must be like \"p sp NODES ARCS\"";
+        return Err(Fault::OtherFormat { format: "DIMACS", cause }.on_line(file.line.max(1)));
     };
     let nodes = Fault::limit("edges", edges, MAX_EDGES)
         .and_then(|edges| check_claim(nodes, edges))
@@ -38,11 +58,11 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
             if !options.ignores_weights() {
                 rows.at_most(first + 2 + usize::from(has_values))?;
             }
-            entries.ends.push([node(rows.field(first), nodes)?, node(rows.field(first + 1), nodes)?]);
+            let ends = [node(rows.field(first), nodes)?, node(rows.field(first + 1), nodes)?];
+            entries.ends.push(ends);
             if weighted {
-                entries
-                    .values
-                    .push(conductance(number(rows.required(first + 2, "length")?, "length")?, invert)?);
+                let length = number(rows.required(first + 2, "length")?, "length")?;
+                entries.values.push(edge_conductance(length, invert, || ends[0] == ends[1])?);
             }
         }
         Ok(entries)

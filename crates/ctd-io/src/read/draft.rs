@@ -6,10 +6,11 @@ use ctd_core::{EdgeRows, Node};
 use rayon::prelude::*;
 
 use super::Loaded;
-use crate::error::in_file;
-use crate::ids::{Names, Scheme, Strings, distinct};
-use crate::text::numbers::{integer, whole_float};
-use crate::{Account, Fault, Ids, Place, ReadOptions, Result, Side, lists};
+use super::direction::{self, Claims};
+use crate::error::{in_file, quoted};
+use crate::ids::{Names, Scheme, Strings};
+use crate::text::numbers::{any_whole, integer};
+use crate::{Account, Fault, Ids, Place, ReadOptions, Result, Side, lists, message};
 
 /// What a format's reader makes of its file. The weights are conductances already.
 pub(super) struct Draft {
@@ -17,8 +18,7 @@ pub(super) struct Draft {
     pub ids: Ids,
     pub account: Account,
     pub lines: LineMap,
-    /// Whether the format lists each edge from both ends, so that merged rows are no news.
-    pub mirrored: bool,
+    pub claims: Claims,
 }
 
 /// The line of each row, stored only where it is not the line after the previous row's.
@@ -54,6 +54,16 @@ pub(super) fn conductance(value: f64, invert: bool) -> Result<f64, Fault> {
     }
 }
 
+/// The same for an edge. A loop of no length, as on the diagonal of a table of distances, is no edge.
+#[inline(always)]
+pub(super) fn edge_conductance(
+    value: f64,
+    invert: bool,
+    is_loop: impl FnOnce() -> bool,
+) -> Result<f64, Fault> {
+    conductance(value, invert).or_else(|fault| if value == 0.0 && is_loop() { Ok(0.0) } else { Err(fault) })
+}
+
 #[inline(always)]
 pub(super) fn non_negative(value: f64, what: &'static str) -> Result<f64, Fault> {
     if (0.0..f64::INFINITY).contains(&value) { Ok(value) } else { Err(Fault::BadValue { what, value }) }
@@ -61,38 +71,37 @@ pub(super) fn non_negative(value: f64, what: &'static str) -> Result<f64, Fault>
 
 impl Draft {
     pub fn new(rows: EdgeRows, ids: Ids) -> Self {
-        Self { rows, ids, account: Account::default(), lines: LineMap::default(), mirrored: false }
+        Self { rows, ids, account: Account::default(), lines: LineMap::default(), claims: Claims::default() }
     }
 
     pub fn finish(mut self, options: &ReadOptions) -> Result<Loaded> {
         if let Some(path) = &options.nodes {
             self.fix_nodes(path)?;
         }
-        let Self { mut rows, mut ids, mut account, mirrored, .. } = self;
+        let Self { mut rows, mut ids, mut account, claims, .. } = self;
         if ids.is_empty() {
             return Err(Fault::Empty { what: "edges" }.into());
         }
         options.monitor.check()?;
         rows.nodes = Some(ids.len());
-        rows.duplicates = options.duplicates.or(rows.duplicates);
-        account.duplicates = rows.duplicates.map(|rule| rule.word());
-        account.rows = rows.ends.len();
-        let (mut graph, merged) = rows.build().map_err(|error| match error {
-            ctd_core::Error::UnequalDirections { from, to, forward, backward } => {
-                let [forward, backward] =
-                    [forward, backward].map(|weight| if account.inverted { weight.recip() } else { weight });
-                Fault::UnequalDirections { from: ids.name(from), to: ids.name(to), forward, backward }
-            }
-            other => other.into(),
-        })?;
-        let mirror_images = if mirrored { graph.edge_count() } else { 0 };
+        let (graph, near_equals) = rayon::join(
+            || direction::settle(rows, claims, &ids, options, &mut account),
+            || ids.near_equals(),
+        );
+        let mut graph = graph?;
+        account.notes.extend(near_equals.map(|[one, other]| {
+            let [one, other] = [one, other].map(|id| quoted(&id));
+            message!(
+                "{} and {} are two nodes, though they differ only in letter case or Unicode form",
+                one,
+                other
+            )
+        }));
         if options.largest_component && graph.components().count() > 1 {
             let (largest, kept) = graph.largest_component();
             account.dropped_nodes = ids.len() - kept.len();
             (graph, ids) = (largest, ids.select(&kept));
         }
-        (account.merged_rows, account.zero_rows) =
-            (merged.repeats.saturating_sub(mirror_images), merged.zeros);
         (account.nodes, account.edges) = (graph.node_count(), graph.edge_count());
         account.loops = graph.edges().par_iter().filter(|[u, v]| u == v).count();
         account.components = graph.components().count();
@@ -102,7 +111,9 @@ impl Draft {
 
     /// Makes the ids listed in `path` the nodes, in its order.
     fn fix_nodes(&mut self, path: &Path) -> Result<()> {
-        self.relist(in_file(path, || Ok(self.listed_ids(&lists::read_names(path, &self.ids)?)?))?)
+        let (names, notes) = lists::read_names(path, &self.ids)?;
+        self.account.notes.extend(notes);
+        self.relist(in_file(path, || Ok(self.listed_ids(&names)?))?)
     }
 
     pub fn relist(&mut self, listed: Ids) -> Result<()> {
@@ -127,13 +138,8 @@ impl Draft {
     }
 
     pub fn listed_ids(&self, listed: &Strings) -> Result<Ids, Fault> {
-        let names = |ids: Vec<&[u8]>, floats: bool| {
-            let value = |id: &&[u8]| integer(id).or_else(|| whole_float(id).filter(|_| floats));
-            match ids.iter().map(value).collect() {
-                Some(values) => Names::integers(values),
-                None => Ok(Names::Text { table: distinct(ids)?, integers: false }),
-            }
-        };
+        let names =
+            |ids: Vec<&[u8]>, floats: bool| Names::listed(&ids, if floats { any_whole } else { integer });
         let Scheme::Sides { sides, .. } = &self.ids.0 else {
             return Ok(Ids(Scheme::Plain(names(listed.iter().collect(), self.ids.are_integers())?)));
         };

@@ -7,7 +7,7 @@ use super::counted::{Entries, check_claim, check_count, counts, node};
 use super::draft::{Draft, LineMap};
 use super::matrix::SparseMatrix;
 use crate::source::Stream;
-use crate::text::numbers::number;
+use crate::text::numbers::{number, precision_of};
 use crate::text::{Dialect, Rows, TextFile};
 use crate::{Fault, ReadOptions, Result};
 
@@ -22,11 +22,12 @@ struct Header {
 impl Header {
     fn read(file: &mut TextFile) -> Result<Self> {
         let refuse = |cause, line: u64| Fault::malformed("Matrix Market", cause).on_line(line.max(1));
-        let banner = file.skip_comments(|line| line.starts_with('%'))?.unwrap_or_default().to_lowercase();
+        let comments = file.skip_comments(|line| line.starts_with('%'))?;
+        let banner = comments.first().map_or(String::new(), |comment| comment.text.to_lowercase());
         let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
         let ["matrixmarket", "matrix", layout @ ("coordinate" | "array"), field, symmetry] = words[..] else {
-            let cause = "it must start like \"%%MatrixMarket matrix coordinate real general\"; pass --format edgelist for plain rows";
-            return Err(refuse(cause, 1));
+            let cause = "it must start like \"%%MatrixMarket matrix coordinate real general\"";
+            return Err(Fault::OtherFormat { format: "Matrix Market", cause }.on_line(1));
         };
         if !matches!(field, "real" | "double" | "integer" | "unsigned-integer" | "pattern")
             || !matches!(symmetry, "general" | "symmetric")
@@ -97,6 +98,7 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
         Ok(entries.append(part)?)
     })?;
     check_count("entries", header.count, found)?;
-    SparseMatrix { shape: header.shape, entries, first: 1, symmetric: header.symmetric, lines }
-        .into_draft(options)
+    let precision = precision_of(&entries.values);
+    let matrix = SparseMatrix::new(header.shape, entries, precision);
+    SparseMatrix { first: 1, symmetric: header.symmetric, lines, ..matrix }.into_draft(options)
 }

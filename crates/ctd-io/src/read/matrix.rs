@@ -1,52 +1,106 @@
 //! A sparse matrix as a graph: adjacency, a Laplacian, or the two sides of a bipartite graph.
 
+use ctd_core::graph::Precision;
 use ctd_core::{EdgeRows, Node};
 
 use super::counted::Entries;
-use super::draft::{Draft, LineMap, conductance};
+use super::direction::{Claims, Direction};
+use super::draft::{Draft, LineMap, edge_conductance};
 use crate::ids::{Names, Scheme};
-use crate::{Fault, Ids, Place, ReadOptions, Result, Weights};
+use crate::options::setting::{BIPARTITE, WEIGHTS};
+use crate::{Fault, Ids, Place, ReadOptions, Result, Weights, message};
+
+/// Whether a sum of chances is 1, but for their rounding to two digits.
+pub(crate) fn is_one(sum: f64) -> bool {
+    (sum - 1.0).abs() <= 0.011
+}
 
 pub(super) struct SparseMatrix {
     pub shape: [usize; 2],
     /// With no values if the matrix is only a pattern.
     pub entries: Entries,
-    /// The id of the first row.
+    /// The id of the first row, where the rows have no labels.
     pub first: i64,
-    /// Whether only one triangle is listed.
+    /// Those of the rows, and of the columns.
+    pub labels: Option<[Names; 2]>,
+    /// Whether the format says so, and lists only one triangle.
     pub symmetric: bool,
+    pub precision: Precision,
     pub lines: LineMap,
 }
 
 impl SparseMatrix {
-    pub fn into_draft(mut self, options: &ReadOptions) -> Result<Draft> {
-        let [rows, columns] = self.shape;
-        if rows != columns && !options.two_sided() {
-            let cause = format!(
-                "the matrix is {rows} × {columns}; pass --bipartite if its rows and columns are different nodes"
-            );
-            return Err(Fault::malformed("as a graph", cause).into());
+    pub fn new(shape: [usize; 2], entries: Entries, precision: Precision) -> Self {
+        Self {
+            shape,
+            entries,
+            first: 0,
+            labels: None,
+            symmetric: false,
+            precision,
+            lines: LineMap::default(),
         }
-        let laplacian = !options.two_sided() && self.undo_laplacian();
+    }
+
+    pub fn into_draft(mut self, options: &ReadOptions) -> Result<Draft> {
+        let ([rows, columns], two_sided) = (self.shape, options.two_sided());
+        if rows != columns && !two_sided {
+            let remedy = message!("pass {} if its rows and columns are different nodes", BIPARTITE);
+            return Err(Fault::unclear(format!("the matrix is {rows} × {columns}"), remedy).into());
+        }
+        let laplacian = !two_sided && self.undo_laplacian();
         let invert = options.weights == Some(Weights::Resistance);
         if laplacian && invert {
-            return Err(Fault::Usage(
-                "a Laplacian holds conductances; leave out --weights resistance".into(),
-            )
-            .into());
+            let refusal =
+                message!("a Laplacian holds conductances; leave out {}", WEIGHTS.is(Weights::Resistance));
+            return Err(Fault::Conflict(refusal).into());
         }
+        let is_chain = !two_sided && !laplacian && self.is_stochastic();
         let weighted = !self.entries.values.is_empty() && !options.ignores_weights();
         if weighted {
-            self.check_weights(invert)?
+            self.check_weights(invert, two_sided)?
         } else {
             self.drop_zeros()
         }
 
-        let ids = if options.two_sided() { self.split_sides() } else { Ids::counted(self.first, rows) };
+        let direction = match self.symmetric {
+            false if is_chain => Direction::Transitions,
+            false if !two_sided && self.has_both_triangles() => {
+                Direction::Arcs("the matrix has entries on both sides of its diagonal")
+            }
+            _ => Direction::Symmetric,
+        };
+        let claims = Claims {
+            direction,
+            precision: self.precision,
+            is_mirrored: !self.symmetric,
+            ..Claims::default()
+        };
+        let counted = self.shape.map(|count| Names::Counted { first: self.first, count: count as u32 });
+        let sides = self.labels.take().unwrap_or(counted);
+        let ids = if two_sided { self.split_sides(sides) } else { Ids(Scheme::Plain(sides[0].clone())) };
         let source = if laplacian { "the Laplacian's entries" } else { "the matrix's entries" };
-        let mut draft = self.entries.into_draft(ids, weighted.then_some(source), invert)?;
-        (draft.lines, draft.mirrored) = (self.lines, !self.symmetric);
-        Ok(draft)
+        let draft = self.entries.into_draft(ids, weighted.then_some(source), invert)?;
+        Ok(Draft { lines: self.lines, claims, ..draft })
+    }
+
+    /// Whether every row sums to 1, or every column.
+    fn is_stochastic(&self) -> bool {
+        let (Entries { ends, values }, side) = (&self.entries, self.shape[0]);
+        let all_sum_to_one = |end: usize| {
+            let mut sums = vec![0.0; side];
+            ends.iter().zip(values).for_each(|(place, value)| sums[place[end] as usize] += value);
+            sums.into_iter().all(is_one)
+        };
+        !self.symmetric && is_one(values.iter().sum::<f64>() / side as f64) && (0..2).any(all_sum_to_one)
+    }
+
+    fn has_both_triangles(&self) -> bool {
+        let Entries { ends, values } = &self.entries;
+        let has = |is_there: fn(&Node, &Node) -> bool| {
+            ends.iter().enumerate().any(|(entry, [u, v])| is_there(u, v) && values.get(entry) != Some(&0.0))
+        };
+        has(Node::lt) && has(Node::gt)
     }
 
     fn undo_laplacian(&mut self) -> bool {
@@ -71,23 +125,23 @@ impl SparseMatrix {
         }
     }
 
-    fn check_weights(&mut self, invert: bool) -> Result<()> {
-        for (entry, value) in self.entries.values.iter_mut().enumerate() {
-            *value = conductance(*value, invert).map_err(|fault| {
-                let [row, column] = self.entries.ends[entry].map(|index| i64::from(index) + self.first);
+    fn check_weights(&mut self, invert: bool, two_sided: bool) -> Result<()> {
+        let Entries { ends, values } = &mut self.entries;
+        for (entry, value) in values.iter_mut().enumerate() {
+            let is_loop = || ends[entry][0] == ends[entry][1] && !two_sided;
+            *value = edge_conductance(*value, invert, is_loop).map_err(|fault| {
+                let [row, column] = ends[entry].map(|index| i64::from(index) + self.first);
                 let fault =
                     if *value < 0.0 { Fault::NegativeEntry { row, column, value: *value } } else { fault };
-                fault.at(self
-                    .lines
-                    .line(entry)
-                    .map_or(Place::Row(row as u64 + 1 - self.first as u64), Place::Line))
+                fault
+                    .at(self.lines.line(entry).map_or(Place::Row(u64::from(ends[entry][0]) + 1), Place::Line))
             })?;
         }
         Ok(())
     }
 
     /// Makes the rows the left nodes and the columns the right ones.
-    fn split_sides(&mut self) -> Ids {
+    fn split_sides(&mut self, sides: [Names; 2]) -> Ids {
         let Entries { ends, values } = &mut self.entries;
         for entry in 0..if self.symmetric { ends.len() } else { 0 } {
             let [row, column] = ends[entry];
@@ -97,7 +151,6 @@ impl SparseMatrix {
             }
         }
         ends.iter_mut().for_each(|[_, column]| *column += self.shape[0] as Node);
-        let sides = self.shape.map(|count| Names::Counted { first: self.first, count: count as u32 });
         Ids(Scheme::Sides { sides, bare: None })
     }
 }

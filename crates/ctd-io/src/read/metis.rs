@@ -1,5 +1,7 @@
 //! METIS: a header `nodes edges [format [constraints]]`, then each node's neighbours on a line.
 
+use std::collections::HashSet;
+
 use ctd_core::Node;
 use ctd_core::graph::MAX_EDGES;
 
@@ -28,8 +30,8 @@ impl Header {
         };
         let digits @ [sizes, node_weights, edge_weights] = [format / 100, format / 10 % 10, format % 10];
         if digits.iter().any(|&digit| digit > 1) || constraints > u32::MAX.into() {
-            let cause = "the header must be like \"NODES EDGES\" or \"NODES EDGES 011\"; pass --format for another format";
-            return Err(Fault::malformed("METIS", cause));
+            let cause = "the header must be like \"NODES EDGES\" or \"NODES EDGES 011\"";
+            return Err(Fault::OtherFormat { format: "METIS", cause });
         }
         let nodes = check_claim(nodes, Fault::limit("edges", edges, MAX_EDGES / 2)?)?;
         Ok(Self {
@@ -39,6 +41,28 @@ impl Header {
             has_weights: edge_weights == 1,
         })
     }
+}
+
+/// Whether a file that starts with `text` is one of these, and cannot be a table: below a header, its lines
+/// differ in length and list each other as neighbours.
+pub(super) fn is_start(text: &str, is_whole: bool) -> bool {
+    let whole_lines = if is_whole { text } else { text.rsplit_once('\n').map_or("", |(lines, _)| lines) };
+    let mut lines = whole_lines.lines().filter(|line| !line.starts_with('%'));
+    let Some(Ok(header)) = lines.next().map(Header::parse) else { return false };
+    let Some(rows) = lines.map(|line| counts(line.split_whitespace())).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let mut arcs = HashSet::new();
+    for (row, node) in rows.iter().zip(1..) {
+        let neighbours = row.iter().skip(header.skipped).step_by(1 + usize::from(header.has_weights));
+        arcs.extend(neighbours.map(|&neighbour| [node, neighbour]));
+    }
+    let is_mutual = |&[node, neighbour]: &[u64; 2]| {
+        (1..=header.nodes as u64).contains(&neighbour)
+            && (arcs.contains(&[neighbour, node]) || (neighbour > rows.len() as u64 && !is_whole))
+    };
+    let lengths: HashSet<usize> = rows.iter().map(Vec::len).filter(|&length| length > 0).collect();
+    lengths.len() > 1 && arcs.iter().all(is_mutual)
 }
 
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
@@ -88,6 +112,6 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     }
     let mut draft =
         entries.into_draft(Ids::counted(1, header.nodes), weighted.then_some("the edge weights"), invert)?;
-    draft.mirrored = true;
+    draft.claims.is_mirrored = true;
     Ok(draft)
 }

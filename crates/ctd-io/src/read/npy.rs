@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use ctd_core::graph::Precision;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use crate::{Fault, Result};
@@ -53,11 +54,43 @@ impl<R: Read> Array<R> {
         Ok(Self { reader, dtype, shape, column_major: header.order() == Order::Fortran, count })
     }
 
-    /// Every value, through `convert`.
+    pub fn precision(&self) -> Precision {
+        let is_float = self.dtype.type_char() == TypeChar::Float;
+        if is_float { Precision::of_float(self.dtype.size_field() as usize) } else { Precision::Double }
+    }
+
+    /// The value of white, if the type has one as an image's does.
+    pub fn white(&self) -> Option<f64> {
+        match (self.dtype.type_char(), self.dtype.size_field()) {
+            (TypeChar::Bool, _) => Some(1.0),
+            (TypeChar::Uint, 2) => Some(u16::MAX.into()),
+            _ => None,
+        }
+    }
+
+    /// Every value, with the last axis running fastest.
+    pub fn row_major(self) -> Result<Vec<f64>, Fault> {
+        let (shape, is_transposed) = (self.shape.clone(), self.column_major);
+        let values = self.values(|value| value)?;
+        if !is_transposed {
+            return Ok(values);
+        }
+        let stored_at = |place: usize| {
+            let (mut rest, mut stored) = (place, 0);
+            for &length in shape.iter().rev() {
+                (rest, stored) = (rest / length, stored * length + rest % length);
+            }
+            stored
+        };
+        Ok((0..values.len()).map(|place| values[stored_at(place)]).collect())
+    }
+
+    /// Every value as it is stored, through `convert`.
     pub fn values<T>(self, convert: impl Fn(f64) -> T) -> Result<Vec<T>, Fault> {
         match (self.dtype.type_char(), self.dtype.size_field()) {
             (TypeChar::Float, 8) => self.decode(|bytes| convert(f64::from_le_bytes(bytes))),
             (TypeChar::Float, 4) => self.decode(|bytes| convert(f32::from_le_bytes(bytes).into())),
+            (TypeChar::Float, 2) => self.decode(|bytes| convert(half::f16::from_le_bytes(bytes).into())),
             (TypeChar::Int, 8) => self.decode(|bytes| convert(i64::from_le_bytes(bytes) as f64)),
             (TypeChar::Int, 4) => self.decode(|bytes| convert(i32::from_le_bytes(bytes).into())),
             (TypeChar::Int, 2) => self.decode(|bytes| convert(i16::from_le_bytes(bytes).into())),

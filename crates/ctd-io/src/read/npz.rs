@@ -7,10 +7,10 @@ use ctd_core::{Node, Pair};
 use zip::ZipArchive;
 
 use super::counted::{Entries, check_claim};
-use super::draft::{Draft, LineMap};
+use super::draft::Draft;
 use super::matrix::SparseMatrix;
 use super::npy::Array;
-use crate::source::{Stream, unpack_limit};
+use crate::source::{Stream, bytes_of, unpack_limit};
 use crate::{Fault, ReadOptions, Result};
 
 fn malformed(cause: impl ToString) -> Fault {
@@ -32,13 +32,22 @@ impl Archive<'_> {
         Array::open(member.take(self.limit))
     }
 
-    /// Anything negative or huge becomes an index that is out of range.
     fn indices(&mut self, name: &str) -> Result<Vec<u32>, Fault> {
-        self.array(name)?.values(|index| if index < 0.0 { u32::MAX } else { index as u32 })
+        self.array(name)?.values(index)
     }
 
     fn places(&mut self, format: &str, shape: [usize; 2]) -> Result<Vec<Pair>, Fault> {
         let by_rows = match format {
+            "coo" if self.zip.index_for_name("coords.npy").is_some() => {
+                let array = self.array("coords")?;
+                let ([2, count], is_paired) = (&array.shape[..], array.column_major) else {
+                    return Err(misfit());
+                };
+                let (count, coords) = (*count, array.values(index)?);
+                let place =
+                    |at| if is_paired { [2 * at, 2 * at + 1] } else { [at, count + at] }.map(|at| coords[at]);
+                return Ok((0..count).map(place).collect());
+            }
             "coo" => {
                 let (rows, columns) = (self.indices("row")?, self.indices("col")?);
                 let equal = rows.len() == columns.len();
@@ -64,13 +73,17 @@ impl Archive<'_> {
     }
 }
 
+/// Anything negative or huge becomes an index that is out of range.
+fn index(value: f64) -> u32 {
+    if value < 0.0 { u32::MAX } else { value as u32 }
+}
+
 fn misfit() -> Fault {
     malformed("its arrays do not fit each other or its shape")
 }
 
-pub(super) fn read(mut stream: Stream, options: &ReadOptions) -> Result<Draft> {
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes)?;
+pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
+    let bytes = bytes_of(stream)?;
     let zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(malformed)?;
     let mut archive = Archive { zip, limit: unpack_limit(bytes.len() as u64) };
     let format = archive.array("format")?.word()?;
@@ -79,6 +92,7 @@ pub(super) fn read(mut stream: Stream, options: &ReadOptions) -> Result<Draft> {
     };
     let shape = [check_claim(rows, MAX_EDGES)?, check_claim(columns, MAX_EDGES)?];
 
+    let precision = archive.array("data")?.precision();
     let mut twin = archive.clone();
     let (ends, values) =
         rayon::join(|| archive.places(&format, shape), || twin.array("data")?.values(|value| value));
@@ -87,5 +101,5 @@ pub(super) fn read(mut stream: Stream, options: &ReadOptions) -> Result<Draft> {
     if entries.ends.len() != entries.values.len() || entries.ends.iter().any(outside) {
         return Err(misfit().into());
     }
-    SparseMatrix { shape, entries, first: 0, symmetric: false, lines: LineMap::default() }.into_draft(options)
+    SparseMatrix::new(shape, entries, precision).into_draft(options)
 }

@@ -4,109 +4,76 @@ use ctd_core::memory;
 use ctd_core::points::{Points, Weighting};
 
 use super::draft::Draft;
-use super::npy::Array;
-use crate::source::Stream;
-use crate::table::{Columns, Expected, TextTable, vocabulary};
-use crate::text::Rows;
-use crate::text::numbers::{Decimals, whole};
-use crate::{Account, Fault, Ids, ReadOptions, Result};
+use crate::options::setting::KNN;
+use crate::table::roles::PointRoles;
+use crate::table::{Reader, Row, Table};
+use crate::text::numbers::finite;
+use crate::{Account, Fault, Ids, ReadOptions, Result, message};
 
 /// Coordinates, point after point.
-pub(super) struct Cloud {
+#[derive(Default)]
+pub(crate) struct Cloud {
     pub coordinates: Vec<f64>,
     pub dimensions: usize,
-    pub account: Account,
+}
+
+impl Reader for PointRoles {
+    type Part = Cloud;
+
+    fn columns(&self) -> Vec<usize> {
+        self.columns.clone()
+    }
+
+    fn start(&self) -> Cloud {
+        Cloud::default()
+    }
+
+    #[inline(always)]
+    fn read(&self, row: &mut impl Row, cloud: &mut Cloud) -> Result<(), Fault> {
+        let start = cloud.coordinates.len();
+        for &column in &self.columns {
+            match row.list(column) {
+                Some(list) => {
+                    list.iter().try_for_each(|&value| finite(value, "coordinate").map(drop))?;
+                    cloud.coordinates.extend_from_slice(list);
+                }
+                None => cloud.coordinates.push(row.finite(column, "coordinate")?),
+            }
+        }
+        cloud.expect(cloud.coordinates.len() - start)
+    }
+}
+
+pub(super) fn read(table: &mut Table, roles: &PointRoles, options: &ReadOptions) -> Result<Draft> {
+    let mut cloud = Cloud::default();
+    table.read_all(roles, &options.monitor, |part, _| {
+        if !part.coordinates.is_empty() {
+            cloud.expect(part.dimensions)?;
+            cloud.coordinates.extend(part.coordinates);
+        }
+        Ok(())
+    })?;
+    let mut draft = cloud.into_draft(options)?;
+    draft.account.columns = roles.columns.iter().map(|&column| table.schema.label(column)).collect();
+    draft.account.notes.splice(..0, roles.note.clone());
+    Ok(draft)
 }
 
 impl Cloud {
-    /// No points yet, and the columns that will give them: those asked for, or all numbers that are not labels.
-    pub fn plan(
-        columns: &Columns,
-        has_numbers: impl Fn(usize) -> bool,
-        options: &ReadOptions,
-    ) -> Result<(Self, Vec<usize>), Fault> {
-        let mut account = Account { header: columns.names.clone(), ..Account::default() };
-        let chosen = match &options.columns {
-            Some(names) => names.iter().map(|name| columns.find(name)).collect::<Result<_, _>>()?,
-            None => {
-                let is_coordinate =
-                    |&column: &usize| has_numbers(column) && !vocabulary::is_label(columns.name(column));
-                let (chosen, others): (Vec<_>, Vec<_>) = columns.all().partition(is_coordinate);
-                if !others.is_empty() {
-                    account.notes.push(format!(
-                        "not taken as coordinates: {}; --columns picks them",
-                        columns.labels(others)
-                    ));
-                }
-                chosen
-            }
-        };
-        if chosen.is_empty() {
-            return Err(Fault::Empty { what: "columns of numbers" });
+    /// Fails unless all points have so many `dimensions`.
+    #[inline(always)]
+    fn expect(&mut self, dimensions: usize) -> Result<(), Fault> {
+        if self.dimensions != dimensions && self.dimensions != 0 {
+            let cause = format!("one has {dimensions} coordinates, and an earlier one {}", self.dimensions);
+            return Err(Fault::malformed("as points", cause));
         }
-        account.columns = chosen.iter().map(|&column| columns.label(column)).collect();
-        Ok((Self { coordinates: Vec::new(), dimensions: chosen.len(), account }, chosen))
+        self.dimensions = dimensions;
+        Ok(())
     }
 
-    pub fn from_text(stream: Stream, options: &ReadOptions) -> Result<Self> {
-        let table = TextTable::open(stream, Expected { id_columns: 0, header: options.header, ids: None })?;
-        let has_numbers = |column| table.body.iter().any(|row| row.is_number(column));
-        let (mut cloud, columns) = Self::plan(&table.columns, has_numbers, options)?;
-        cloud.account.separator = Some(table.dialect.separator.word());
-        cloud.account.notes.extend(table.notes());
-        if let (None, None, [first, rest @ ..]) = (options.header, &table.header, &table.body[..]) {
-            // What pandas calls columns that have no names.
-            let numbered = first.fields.len() > 1
-                && first.fields.iter().zip(0..).all(|(field, at)| whole(field.as_bytes()) == Some(at));
-            if numbered && !rest.is_empty() && rest.iter().all(|row| row.field(0).contains(['.', ','])) {
-                return Err(Fault::UnclearHeader { row: first.excerpt() }.on_line(first.line));
-            }
-        }
-
-        let parse = |rows: &mut Rows<'_>| {
-            let (mut values, mut decimals) = (Vec::new(), Decimals::default());
-            while rows.next_row()? {
-                rows.at_most(table.columns.len())?;
-                for &column in &columns {
-                    values.push(decimals.finite(rows, column, "coordinate")?);
-                }
-            }
-            Ok((values, decimals))
-        };
-        let mut marks = Decimals::default();
-        table.file.parse_all(table.dialect, &options.monitor, parse, |(values, decimals), lines| {
-            cloud.coordinates.extend(values);
-            marks.absorb(decimals, lines);
-            Ok(())
-        })?;
-        marks.check(table.dialect.separator).map(|()| cloud)
-    }
-
-    pub fn from_npy(stream: Stream) -> Result<Self> {
-        let array = Array::open(stream)?;
-        let (count, dimensions) = match array.shape[..] {
-            [count] => (count, 1),
-            [count, dimensions] => (count, dimensions),
-            _ => {
-                return Err(Fault::malformed(
-                    "as points",
-                    "the array must have a row for each point; reshape it",
-                )
-                .into());
-            }
-        };
-        let transposed = array.column_major;
-        let mut coordinates = array.values(|value| value)?;
-        if transposed {
-            coordinates = (0..coordinates.len())
-                .map(|at| coordinates[at % dimensions * count + at / dimensions])
-                .collect();
-        }
-        Ok(Self { coordinates, dimensions, account: Account::default() })
-    }
-
-    pub fn into_draft(self, k: usize, options: &ReadOptions) -> Result<Draft> {
-        let Self { coordinates, dimensions, mut account } = self;
+    pub(super) fn into_draft(self, options: &ReadOptions) -> Result<Draft> {
+        let (Self { coordinates, dimensions }, mut account) = (self, Account::default());
+        let k = options.knn.ok_or_else(|| Fault::Conflict(message!("points need {}", KNN)))?;
         if coordinates.is_empty() {
             return Err(Fault::Empty { what: "points" }.into());
         }
@@ -123,7 +90,7 @@ impl Cloud {
         account.plane = (dimensions == 2).then(|| coordinates.as_chunks().0.into());
         (account.sigma, account.weights) = (knn.sigma, knn.sigma.map(|_| "the points' distances".into()));
         if knn.k < k {
-            account.notes.push(format!("each point has only {} others to join", knn.k));
+            account.notes.push(message!("each point has only {} others to join", knn.k));
         }
         Ok(Draft { account, ..Draft::new(knn.rows, Ids::indices(points.count())) })
     }

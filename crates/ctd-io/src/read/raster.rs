@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
+use std::path::Path;
 
 use ctd_core::EdgeRows;
 use ctd_core::graph::MAX_NODES;
@@ -10,11 +11,11 @@ use super::cells::Cells;
 use super::counted::check_count;
 use super::draft::{Draft, conductance};
 use crate::account::counted;
-use crate::error::excerpt;
-use crate::source::Stream;
-use crate::text::numbers::float;
+use crate::options::setting::WEIGHTS;
+use crate::source::{Input, SteadyFile, beside, bytes_of};
+use crate::text::numbers::{float, not_a_number};
 use crate::text::{Dialect, Rows, TextFile};
-use crate::{Average, Fault, Grid, Neighbours, ReadOptions, Result, Weights};
+use crate::{Account, Average, Fault, Grid, Neighbours, ReadOptions, Result, Weights, message};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -68,24 +69,40 @@ fn read_header(file: &mut TextFile) -> Result<(Grid, f64)> {
     Ok((grid, values.get("nodata_value").copied().unwrap_or(NODATA)))
 }
 
-pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
-    let mut file = TextFile::new(stream);
+/// Whether a cell has no data. Rasters are mostly kept in single precision, and their NODATA written in double.
+fn is_nodata(value: f64, nodata: f64) -> bool {
+    let is_huge = nodata.is_finite() && nodata.abs() > 1e30;
+    value.is_nan()
+        || value == nodata
+        || (value as f32 == nodata as f32 && (nodata as f32).is_normal())
+        || (is_huge && (value - nodata).abs() <= NODATA_SLACK * nodata.abs())
+}
+
+/// The text of the `.prj` file beside a raster.
+fn projection(raster: &Path) -> Result<Option<Vec<u8>>> {
+    /// Far more than any projection's description.
+    const MAX_BYTES: u64 = 1 << 20;
+    let is_small = |path: &std::path::PathBuf| {
+        path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES)
+    };
+    let found = ["prj", "PRJ"].into_iter().map(|extension| beside(raster, extension)).find(is_small);
+    found.map(|path| crate::error::in_file(&path, || Ok(bytes_of(SteadyFile::open(&path)?)?))).transpose()
+}
+
+pub(super) fn read(input: Input, options: &ReadOptions) -> Result<Draft> {
+    let mut file = TextFile::new(input.stream);
     let (grid, nodata) = read_header(&mut file)?;
-    let meaning = options.weights.ok_or(Fault::UnclearRaster)?;
-    let slack = if nodata.abs() > 1e30 && nodata.is_finite() { NODATA_SLACK * nodata.abs() } else { 0.0 };
+    let meaning = options.weights.ok_or_else(|| {
+        let [resistance, conductance] =
+            [Weights::Resistance, Weights::Conductance].map(|meaning| WEIGHTS.is(meaning));
+        Fault::unclear("a raster's cells may be either", message!("pass {} or {}", resistance, conductance))
+    })?;
 
     // Each cell's conductance, or NaN for NODATA.
-    let cell_value = |field: &[u8]| match float(field).ok_or_else(|| Fault::NotANumber {
-        what: "cell",
-        text: excerpt(field),
-        remedy: "",
-    })? {
-        value
-            if value == nodata || (value - nodata).abs() <= slack || (value.is_nan() && nodata.is_nan()) =>
-        {
-            Ok(f64::NAN)
-        }
+    let cell_value = |field: &[u8]| match float(field).ok_or_else(|| not_a_number(field, "cell"))? {
+        value if is_nodata(value, nodata) => Ok(f64::NAN),
         _ if meaning == Weights::None => Ok(1.0),
+        f64::INFINITY if meaning == Weights::Resistance => Ok(0.0),
         value => conductance(value, meaning == Weights::Resistance),
     };
     let parse = |rows: &mut Rows<'_>| {
@@ -118,15 +135,17 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     });
     let rows =
         EdgeRows { ends, weights: (meaning != Weights::None).then_some(weights), ..EdgeRows::default() };
-    let mut draft = Draft::new(rows, cells.into_ids(options.sites.as_deref(), |x, y| grid.cell_at(x, y))?);
     let source = format!("the cells, with {neighbours} neighbours and the average {average}");
-    draft.account.weights = (meaning != Weights::None).then_some(source);
-    draft.account.inverted = meaning == Weights::Resistance;
+    let mut account = Account {
+        weights: (meaning != Weights::None).then_some(source),
+        inverted: meaning == Weights::Resistance,
+        ..Account::default()
+    };
     if let barriers @ 1.. = values.iter().filter(|&&value| value == 0.0).count() {
-        draft
-            .account
-            .notes
-            .push(format!("{} of zero conductance taken as NODATA", counted(barriers, "cell")));
+        let barrier = if account.inverted { "infinite resistance" } else { "zero conductance" };
+        account.notes.push(message!("{} of {} taken as NODATA", counted(barriers, "cell"), barrier));
     }
-    Ok(draft)
+    let (sites, projection) = (options.sites.as_deref(), projection(&input.path)?);
+    let ids = cells.into_ids(sites, projection, &mut account.notes, |x, y| grid.cell_at(x, y))?;
+    Ok(Draft { account, ..Draft::new(rows, ids) })
 }

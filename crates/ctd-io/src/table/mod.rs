@@ -1,175 +1,221 @@
-//! What the columns of a table mean, whether it is text or Parquet.
+//! Tables, whether text, Parquet or in memory.
+//!
+//! Each kind describes its columns in a [`Schema`], and offers its rows as [`Row`]s. The functions in
+//! [`roles`] say from the schema alone what each column is for, and a [`Reader`] takes what it needs from a row.
 
-mod header;
 #[cfg(feature = "parquet")]
-pub(crate) mod parquet;
+mod parquet;
+mod profile;
+pub(crate) mod roles;
+mod schema;
+pub(crate) mod text;
+mod typed;
 pub(crate) mod vocabulary;
 
-use header::Evidence;
-use vocabulary::Role;
+use ctd_core::Monitor;
+pub(crate) use profile::{Content, Profile, are_unix_times};
+pub use profile::{Origin, Stored};
+pub(crate) use roles::labels_both_ways;
+pub(crate) use schema::{Naming, Schema};
+use text::{TextTable, Top};
+pub use typed::Values;
+pub(crate) use typed::{Data, Slice};
 
-use crate::error::excerpt;
-use crate::source::Stream;
-use crate::text::{Dialect, Sample, SampleRow, Separator, TextFile};
-use crate::{ColumnName, Fault, Ids, Result};
+use crate::ids::Tokens;
+use crate::source::Input;
+use crate::text::numbers::finite;
+use crate::{ColumnName, Fault, Format, Ids, Message, ReadOptions, Result};
+
+/// Enough rows to tell a column's kind, and few enough to split them every way.
+const SAMPLE_ROWS: usize = 200;
+
+/// How many of its first rows describe a typed table that has so many `columns`.
+pub fn sample_rows(columns: usize) -> usize {
+    /// A wide table is a matrix, whose first few rows tell as much.
+    const SAMPLE_CELLS: usize = 20_000;
+    (SAMPLE_CELLS / columns.max(1)).clamp(8, SAMPLE_ROWS)
+}
 
 /// What the reader of a table knows beforehand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub(crate) struct Expected<'a> {
     /// How many columns hold ids.
     pub id_columns: usize,
     pub header: Option<bool>,
     /// The graph's ids, if it is read already.
     pub ids: Option<&'a Ids>,
+    /// The columns that options name.
+    pub asked: Vec<&'a ColumnName>,
+    pub is_matrix: bool,
 }
 
-impl Expected<'_> {
+impl<'a> Expected<'a> {
+    /// A graph, or with `knn` its points.
+    pub fn graph(options: &'a ReadOptions) -> Self {
+        let asked =
+            options.columns.iter().flatten().chain(&options.weight_column).chain(&options.cost_column);
+        Self {
+            id_columns: if options.knn.is_some() { 0 } else { 2 },
+            header: options.header,
+            ids: None,
+            asked: asked.collect(),
+            is_matrix: options.format == Some(Format::Matrix),
+        }
+    }
+
+    /// A list with `id_columns` of a graph's `ids` in each row.
+    pub fn list(id_columns: usize, ids: Option<&'a Ids>) -> Self {
+        Self { id_columns, ids, ..Self::default() }
+    }
+
+    fn is_graph(&self) -> bool {
+        self.id_columns == 2 && self.ids.is_none()
+    }
+
+    /// Whether it is a list of edges, of whose columns the options say nothing.
+    fn goes_by_places(&self) -> bool {
+        self.is_graph() && !self.is_matrix && self.header.is_none() && self.asked.is_empty()
+    }
+
     fn is_known(&self, id: &str) -> bool {
         self.ids.is_some_and(|ids| ids.find(id).is_some())
     }
+
+    /// Whether an option names one of `names`, by a word that cannot be a column's number.
+    fn is_asked_for(&self, names: &[String]) -> bool {
+        let mut words = self.asked.iter().filter(|asked| asked.0.parse::<usize>().is_err());
+        words.any(|asked| names.iter().any(|name| asked.matches(name)))
+    }
 }
 
-/// A table's columns.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Columns {
-    /// Their names, if there is a header.
-    pub names: Option<Vec<String>>,
-    /// Whether each holds numbers.
-    pub numeric: Vec<bool>,
-    /// Whether the first only numbers the rows.
-    pub row_numbers: bool,
+/// One row of any table.
+pub(crate) trait Row {
+    /// Its line in the part being read, if the table is text.
+    fn line(&self) -> Option<u64>;
+
+    /// A cell as text, which is empty if the cell is blank.
+    fn text(&mut self, column: usize) -> &[u8];
+
+    fn is_blank(&self, column: usize) -> bool;
+
+    /// A cell that must hold an id.
+    fn id(&mut self, column: usize) -> Result<&[u8], Fault>;
+
+    /// A cell that must hold a number; `what` says what that is.
+    fn number(&mut self, column: usize, what: &'static str) -> Result<f64, Fault>;
+
+    #[inline(always)]
+    fn finite(&mut self, column: usize, what: &'static str) -> Result<f64, Fault> {
+        finite(self.number(column, what)?, what)
+    }
+
+    #[inline(always)]
+    fn push_id(&mut self, column: usize, ids: &mut Tokens) -> Result<(), Fault> {
+        ids.push(self.id(column)?)
+    }
+
+    /// A cell that holds a list of numbers, if it does.
+    #[inline(always)]
+    fn list(&self, _column: usize) -> Option<&[f64]> {
+        None
+    }
 }
 
-impl Columns {
-    pub fn len(&self) -> usize {
-        self.numeric.len()
-    }
+/// Takes what it needs from rows. Parts of a table are read in parallel, and handed over in order.
+pub(crate) trait Reader: Sync {
+    type Part: Send;
 
-    pub fn name(&self, column: usize) -> &str {
-        self.names.as_ref().and_then(|names| names.get(column)).map_or("", String::as_str)
-    }
+    /// The columns that it looks at; a typed table decodes no others.
+    fn columns(&self) -> Vec<usize>;
 
-    pub fn role(&self, column: usize) -> Role {
-        if self.row_numbers && column == 0 { Role::Ignored } else { Role::of(self.name(column)) }
-    }
+    fn start(&self) -> Self::Part;
 
-    /// The name in quotes, or else the number.
-    pub fn label(&self, column: usize) -> String {
-        match self.name(column) {
-            "" => (column + 1).to_string(),
-            name => format!("{:?}", excerpt(name.as_bytes())),
+    fn read(&self, row: &mut impl Row, part: &mut Self::Part) -> Result<(), Fault>;
+}
+
+pub(crate) struct Table {
+    pub schema: Schema,
+    body: Body,
+}
+
+enum Body {
+    Text(Box<TextTable>),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<parquet::ParquetTable>),
+    Memory(Slice),
+}
+
+impl Table {
+    /// Opens Parquet if that is the `format`, and else text.
+    pub fn open(input: Input, format: Format, expected: &Expected<'_>) -> Result<Self> {
+        if format != Format::Parquet {
+            let (table, schema) = TextTable::open(input.stream, expected)?;
+            return Ok(Self { schema, body: Body::Text(Box::new(table)) });
+        }
+        #[cfg(not(feature = "parquet"))]
+        return Err(Fault::NoParquet.into());
+        #[cfg(feature = "parquet")]
+        {
+            // For points the types tell all, and a sample would decode most of a wide table.
+            let (table, schema) = parquet::ParquetTable::open(input, expected.id_columns > 0)?;
+            Ok(Self { schema, body: Body::Parquet(Box::new(table)) })
         }
     }
 
-    pub fn labels(&self, columns: impl IntoIterator<Item = usize>) -> String {
-        const SHOWN: usize = 20;
-        columns.into_iter().take(SHOWN).map(|column| self.label(column)).collect::<Vec<_>>().join(", ")
+    pub fn in_memory(schema: Schema, columns: Slice) -> Self {
+        Self { schema, body: Body::Memory(columns) }
     }
 
-    /// All but the row numbers.
-    pub fn all(&self) -> std::ops::Range<usize> {
-        usize::from(self.row_numbers)..self.len()
+    /// What stands at its top, if it is text.
+    pub fn top(&self) -> Option<&Top> {
+        if let Body::Text(table) = &self.body { Some(&table.top) } else { None }
     }
 
-    pub fn find(&self, ColumnName(wanted): &ColumnName) -> Result<usize, Fault> {
-        ((0..self.len()).find(|&column| self.name(column) == wanted))
-            .or_else(|| {
-                (0..self.len()).find(|&column| self.name(column).to_lowercase() == wanted.to_lowercase())
-            })
-            .or_else(|| wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.len()))
-            .ok_or_else(|| Fault::NoSuchColumn {
-                wanted: format!("{wanted:?}"),
-                available: self.labels(0..self.len()),
-            })
-    }
-
-    /// The columns of sources and targets: by name, or else the first two that are nothing else.
-    pub fn id_pair(&self) -> [usize; 2] {
-        let first = self.all().start;
-        self.names.as_deref().and_then(vocabulary::id_pair).unwrap_or_else(|| {
-            let mut free = self
-                .all()
-                .filter(|&column| !matches!(self.role(column), Role::Conductance | Role::Resistance));
-            free.next().zip(free.next()).map_or([first, first + 1], Into::into)
-        })
-    }
-
-    /// The one column of ids: by name, or else the first.
-    pub fn id_column(&self) -> usize {
-        let named = self.all().find(|&column| vocabulary::names_nodes(self.name(column)));
-        named.unwrap_or(self.all().start)
-    }
-}
-
-/// A text table, open at its first row of data.
-pub(crate) struct TextTable {
-    pub file: TextFile,
-    pub dialect: Dialect,
-    pub columns: Columns,
-    /// The header, if there is one.
-    pub header: Option<SampleRow>,
-    /// The first rows of data.
-    pub body: Vec<SampleRow>,
-    /// The first comment above the table.
-    pub comment: Option<String>,
-    /// The rows above the table that were skipped.
-    pub titles: Vec<SampleRow>,
-}
-
-impl TextTable {
-    pub fn open(stream: Stream, expected: Expected<'_>) -> Result<Self> {
-        let mut file = TextFile::new(stream);
-        let known = |row: &SampleRow| row.fields.iter().filter(|field| expected.is_known(field)).count();
-        let fits = |row: &SampleRow| known(row) >= expected.id_columns.max(1);
-        let mut sample =
-            Sample::take(&mut file, expected.ids.is_some_and(Ids::may_look_like_comments), fits)?;
-        // Hashtags as targets show that they are sources too.
-        let is_tag = |row: &SampleRow| {
-            row.field(1).len() > 1 && row.field(1).starts_with('#') && row.field(1) != "#N/A"
-        };
-        if expected.id_columns == 2 && expected.ids.is_none() && sample.rows.iter().any(is_tag) {
-            sample = Sample { comment: sample.comment, ..Sample::take(&mut file, true, fits)? };
+    /// Lets rows of text have more fields than the first.
+    pub fn allow_any_width(&mut self) {
+        if let Body::Text(table) = &mut self.body {
+            table.width = usize::MAX;
         }
-        let evidence = Evidence::new(&sample, expected);
-        let titles = evidence.titles();
-        let has_header =
-            titles < sample.rows.len() && expected.header.unwrap_or_else(|| evidence.is_header(titles));
-        let header = has_header.then(|| sample.rows[titles].clone());
-        let (above, body) = sample.rows.split_at(titles + usize::from(has_header));
-        file.skip_to(body.first().map(|row| row.line).or(above.last().map(|row| row.line + 1)).unwrap_or(0))?;
-
-        let names = header.as_ref().map(|header| {
-            let row_names = evidence.has_row_names(titles).then(String::new);
-            row_names.into_iter().chain(header.fields.iter().cloned()).collect::<Vec<_>>()
-        });
-        // A short header leaves columns unnamed, unless an unquoted comma may be the cause.
-        let first_width = body.first().map_or(0, |row| row.fields.len());
-        let width = match &names {
-            Some(names) if sample.dialect.separator != Separator::Comma => names.len().max(first_width),
-            Some(names) => names.len(),
-            None => first_width,
-        };
-        let numeric =
-            (0..width.max(expected.id_columns)).map(|column| header::is_numeric(body, column)).collect();
-        let row_numbers = names.as_ref().is_some_and(|names| {
-            let spare = names.iter().filter(|name| Role::of(name) == Role::Other).count()
-                >= expected.id_columns.max(2);
-            vocabulary::is_unnamed(&names[0])
-                || (vocabulary::may_number_rows(&names[0])
-                    && spare
-                    && expected.id_columns != 1
-                    && header::counts_up(body))
-        });
-        let columns = Columns { names, numeric, row_numbers };
-        let (titles, body) = (sample.rows[..titles].to_vec(), body.to_vec());
-        Ok(Self { file, dialect: sample.dialect, columns, header, body, comment: sample.comment, titles })
     }
 
-    /// What to tell the user of skipped titles.
-    pub fn notes(&self) -> Vec<String> {
-        self.titles
-            .iter()
-            .map(|row| format!("line {} was skipped as a title: {:?}", row.line, row.excerpt()))
-            .collect()
+    /// What to tell the user of the lines that were skipped so far.
+    pub fn notes(&self) -> Vec<Message> {
+        if let Body::Text(table) = &self.body { table.notes() } else { Vec::new() }
+    }
+
+    /// Reads all rows. `consume` gets each part with the number of lines of text above it.
+    pub fn read_all<R: Reader>(
+        &mut self,
+        reader: &R,
+        monitor: &Monitor,
+        mut consume: impl FnMut(R::Part, u64) -> Result<()> + Send,
+    ) -> Result<()> {
+        match &mut self.body {
+            Body::Text(table) => table.read(&self.schema, reader, Some(monitor), consume).map(drop),
+            #[cfg(feature = "parquet")]
+            Body::Parquet(table) => table.read_all(reader, monitor, |part| consume(part, 0)),
+            Body::Memory(columns) => columns.read_all(reader, monitor, |part| consume(part, 0)),
+        }
+    }
+
+    /// Reads about a million rows, and returns whether any were left.
+    pub fn read_batch<R: Reader>(
+        &mut self,
+        reader: &R,
+        mut consume: impl FnMut(R::Part) + Send,
+    ) -> Result<bool> {
+        let mut consume = |part| {
+            consume(part);
+            Ok(())
+        };
+        match &mut self.body {
+            Body::Text(table) => table.read(&self.schema, reader, None, |part, _| consume(part)),
+            #[cfg(feature = "parquet")]
+            Body::Parquet(table) => table.read_batch(reader, consume),
+            Body::Memory(columns) => {
+                let columns = std::mem::take(columns);
+                columns.read_all(reader, &Monitor::default(), consume).map(|()| columns.rows > 0)
+            }
+        }
     }
 }

@@ -7,8 +7,8 @@ use ctd_core::Monitor;
 use memchr::{memchr2, memrchr2};
 use rayon::prelude::*;
 
-use super::{Dialect, Rows};
-use crate::source::Stream;
+use super::{Comment, Dialect, Rows};
+use crate::source::{Stream, decoded};
 use crate::{Fault, Result};
 
 /// A chunk and what is parsed from it stay in a core's own cache.
@@ -35,16 +35,26 @@ pub(crate) struct TextFile {
 impl TextFile {
     /// The text is UTF-8, or UTF-16 behind a byte-order mark.
     pub fn new(stream: Stream) -> Self {
-        let reader =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
-        Self { reader: Box::new(reader), buffer: Vec::new(), start: 0, whole: 0, ended: false, line: 0 }
+        Self {
+            reader: Box::new(decoded(stream)),
+            buffer: Vec::new(),
+            start: 0,
+            whole: 0,
+            ended: false,
+            line: 0,
+        }
     }
 
     /// About a chunk of the next lines, each with its line end; empty at the end of the file.
-    pub fn peek(&mut self) -> Result<&[u8]> {
+    fn peek(&mut self) -> Result<&[u8]> {
+        self.peek_at_least(CHUNK_BYTES / 2)
+    }
+
+    /// The same, with room for `bytes` bytes of them.
+    pub fn peek_at_least(&mut self, bytes: usize) -> Result<&[u8]> {
         self.buffer.drain(..self.start);
         self.whole -= mem::take(&mut self.start);
-        while !self.ended && (self.whole == 0 || self.buffer.len() < CHUNK_BYTES / 2) {
+        while !self.ended && (self.whole == 0 || self.buffer.len() < bytes) {
             let searched = self.buffer.len().saturating_sub(1);
             Fault::limit("bytes in a line", searched as u64, MAX_LINE_BYTES)
                 .map_err(|f| f.on_line(self.line + 1))?;
@@ -60,6 +70,11 @@ impl TextFile {
             }
         }
         Ok(&self.buffer[..self.whole])
+    }
+
+    /// Whether the last peek reached the end of the file.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
     /// Takes the next line, trimmed, if there is one and it is `wanted`.
@@ -78,13 +93,17 @@ impl TextFile {
         Ok(Some(line.trim().into()))
     }
 
-    /// Skips empty lines and comments, and returns the first comment.
-    pub fn skip_comments(&mut self, is_comment: impl Fn(&str) -> bool) -> Result<Option<String>> {
-        let mut first = None;
-        while let Some(line) = self.line_if(|line| line.is_empty() || is_comment(line))? {
-            first = first.or((!line.is_empty()).then_some(line));
+    /// Skips empty lines and comments, and returns the first of the comments and the last.
+    pub fn skip_comments(&mut self, is_comment: impl Fn(&str) -> bool) -> Result<Vec<Comment>> {
+        const KEPT: usize = 100;
+        let mut comments = Vec::new();
+        while let Some(text) = self.line_if(|line| line.is_empty() || is_comment(line))? {
+            if !text.is_empty() {
+                comments.truncate(KEPT - 1);
+                comments.push(Comment { line: self.line, text });
+            }
         }
-        Ok(first)
+        Ok(comments)
     }
 
     /// Skips the lines before `line`.
@@ -95,7 +114,7 @@ impl TextFile {
 
     /// Parses the rest in parallel, and hands over each chunk's result in order, with the number of lines before it.
     pub fn parse_all<T: Send>(
-        mut self,
+        &mut self,
         dialect: Dialect,
         monitor: &Monitor,
         parse: impl Fn(&mut Rows<'_>) -> Result<T, Fault> + Sync,

@@ -1,6 +1,8 @@
 //! Fields as numbers, and numbers as text.
 
-use super::{Rows, Separator};
+use ctd_core::graph::Precision;
+
+use super::Separator;
 use crate::error::excerpt;
 use crate::{Fault, Result};
 
@@ -38,8 +40,14 @@ pub(crate) fn integer(field: &[u8]) -> Option<i64> {
     }
 }
 
+/// The whole number in an integer's form or a float's.
+#[inline]
+pub(crate) fn any_whole(field: &[u8]) -> Option<i64> {
+    integer(field).or_else(|| whole_float(field))
+}
+
 /// The whole number in a float's form, such as `7.0` or `7e+00`.
-pub(crate) fn whole_float(field: &[u8]) -> Option<i64> {
+fn whole_float(field: &[u8]) -> Option<i64> {
     let padded = matches!(field, [b'0', b'0'..=b'9', ..]);
     let marked = field.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
     as_integer(fast_float2::parse(field).ok().filter(|_| marked && !padded)?)
@@ -52,7 +60,37 @@ pub(crate) fn as_integer(value: f64) -> Option<i64> {
 /// A number in a format that has no decimal commas.
 #[inline(always)]
 pub(crate) fn number(field: &[u8], what: &'static str) -> Result<f64, Fault> {
-    fast_float2::parse(field).map_err(|_| Fault::NotANumber { what, text: excerpt(field), remedy: "" })
+    fast_float2::parse(field).or_else(|_| fortran(field).ok_or_else(|| not_a_number(field, what)))
+}
+
+/// A number as Fortran writes a double: `2.5D+01`.
+#[cold]
+fn fortran(field: &[u8]) -> Option<f64> {
+    let mut text = field.to_vec();
+    *text.iter_mut().find(|byte| byte.eq_ignore_ascii_case(&b'd'))? = b'e';
+    fast_float2::parse(text).ok()
+}
+
+#[cold]
+pub(crate) fn not_a_number(field: &[u8], what: &'static str) -> Fault {
+    Fault::NotANumber { what, text: excerpt(field) }
+}
+
+#[inline(always)]
+pub(crate) fn finite(value: f64, what: &'static str) -> Result<f64, Fault> {
+    if value.is_finite() { Ok(value) } else { Err(Fault::NotFinite { what, value }) }
+}
+
+/// The precision of numbers that came as text: single if their fractions have no more digits than that keeps.
+pub(crate) fn precision_of(values: &[f64]) -> Precision {
+    const SAMPLE: usize = 1000;
+    let sample = values.iter().filter(|&&value| value != 0.0).take(SAMPLE);
+    let mut fractions = sample.filter(|value| value.fract() != 0.0).peekable();
+    let is_single = |&value: &f64| {
+        let single = value as f32;
+        f64::from(single) == value || format!("{value:.8e}").parse() == Ok(value)
+    };
+    if fractions.peek().is_some() && fractions.all(is_single) { Precision::Single } else { Precision::Double }
 }
 
 /// A number with a decimal point or a decimal comma.
@@ -85,19 +123,6 @@ pub(crate) struct Decimals {
 }
 
 impl Decimals {
-    /// The number in `column` of the current row.
-    #[inline(always)]
-    pub fn column(&mut self, rows: &Rows<'_>, column: usize, what: &'static str) -> Result<f64, Fault> {
-        self.parse(rows.required(column, what)?, rows.line, what)
-    }
-
-    /// As [`column`](Self::column), but neither infinite nor NaN.
-    #[inline(always)]
-    pub fn finite(&mut self, rows: &Rows<'_>, column: usize, what: &'static str) -> Result<f64, Fault> {
-        let value = self.column(rows, column, what)?;
-        if value.is_finite() { Ok(value) } else { Err(Fault::NotFinite { what, value }) }
-    }
-
     #[inline(always)]
     pub fn parse(&mut self, field: &[u8], line: u64, what: &'static str) -> Result<f64, Fault> {
         if let [digit @ b'0'..=b'9'] = field {
@@ -112,9 +137,7 @@ impl Decimals {
 
     #[inline(never)]
     fn parse_comma(&mut self, field: &[u8], line: u64, what: &'static str) -> Result<f64, Fault> {
-        let remedy =
-            if what == "weight" { "; correct it, or pass --weight-column or --weights none" } else { "" };
-        let value = float(field).ok_or_else(|| Fault::NotANumber { what, text: excerpt(field), remedy })?;
+        let value = float(field).ok_or_else(|| not_a_number(field, what))?;
         self.comma.get_or_insert_with(|| (line, excerpt(field)));
         self.sure_comma |= !may_be_grouped(field, b',');
         Ok(value)
@@ -145,16 +168,25 @@ pub(crate) fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
-/// The shortest text that reads back as `value`: `32`, `0.1`, `inf`, `nan`.
+/// The shortest text that reads back as `value`, and as a float: `32.0`, `0.1`, `inf`, `nan`.
 #[inline]
 pub(crate) fn push_float(out: &mut Vec<u8>, value: f64) {
     let mut buffer = zmij::Buffer::new();
     let text = match value {
-        0.0 => "0",
+        0.0 => "0.0",
         f64::INFINITY => "inf",
         f64::NEG_INFINITY => "-inf",
         _ if value.is_nan() => "nan",
         _ => buffer.format_finite(value),
     };
-    out.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+    out.extend_from_slice(text.as_bytes());
+}
+
+/// The same, but a whole number looks like an integer: `32`.
+#[inline]
+pub(crate) fn push_number(out: &mut Vec<u8>, value: f64) {
+    push_float(out, value);
+    if out.ends_with(b".0") {
+        out.truncate(out.len() - 2);
+    }
 }

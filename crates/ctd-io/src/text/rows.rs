@@ -68,6 +68,20 @@ fn starts_with_failure(line: &[u8]) -> bool {
         .any(|error| line.starts_with(error.as_bytes()))
 }
 
+/// A line that is skipped, with its mark.
+#[derive(Clone, Debug)]
+pub(crate) struct Comment {
+    pub line: u64,
+    pub text: String,
+}
+
+impl Comment {
+    /// The text behind the marks.
+    pub fn words(&self) -> &str {
+        self.text.trim_start_matches(['#', '%']).trim_start_matches(' ').trim_end()
+    }
+}
+
 /// A cursor over the rows of a chunk that ends in a line end.
 pub(crate) struct Rows<'a> {
     text: &'a mut [u8],
@@ -78,7 +92,7 @@ pub(crate) struct Rows<'a> {
     /// The current row's line, from 1.
     pub line: u64,
     /// The comment lines passed so far.
-    pub comments: usize,
+    pub comments: Vec<Comment>,
 }
 
 impl<'a> Rows<'a> {
@@ -90,7 +104,7 @@ impl<'a> Rows<'a> {
             separator: dialect.separator.byte(),
             fields: Vec::new(),
             line: 0,
-            comments: 0,
+            comments: Vec::new(),
         }
     }
 
@@ -146,7 +160,6 @@ impl<'a> Rows<'a> {
             if !comment {
                 return Ok(true);
             }
-            self.comments += 1;
         }
         Ok(false)
     }
@@ -195,6 +208,7 @@ impl<'a> Rows<'a> {
         let line = &self.text[start..end];
         let may_be_data = self.dialect.marked_ids || starts_with_failure(line);
         if is_plain_comment(line) || (matches!(line, [b'#' | b'%', ..]) && !may_be_data) {
+            self.comments.push(Comment { line: self.line, text: String::from_utf8_lossy(line).into() });
             return Ok((end, true));
         }
         while start < end {

@@ -1,15 +1,6 @@
-//! The first rows of a text table, and the separator that they show.
+//! The first rows of a text table, split one way.
 
-use super::rows::is_plain_comment;
-use super::{Dialect, Rows, Separator, TextFile, numbers};
-use crate::{Fault, Result};
-
-/// Enough rows to tell a column's kind, and few enough to split them every way.
-const SAMPLE_ROWS: usize = 200;
-
-/// In order of precedence.
-const SEPARATORS: [Separator; 5] =
-    [Separator::Tab, Separator::Semicolon, Separator::Comma, Separator::Colons, Separator::Spaces];
+use super::{Comment, Dialect, Rows, numbers};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SampleRow {
@@ -18,6 +9,11 @@ pub(crate) struct SampleRow {
 }
 
 impl SampleRow {
+    /// One line as a row, unless it is empty or cannot be split.
+    pub fn of_line(text: &str, line: u64, dialect: Dialect) -> Option<Self> {
+        Sample::split(format!("{text}\n").as_bytes(), dialect, line - 1, 1).rows.pop()
+    }
+
     pub fn field(&self, column: usize) -> &str {
         self.fields.get(column).map_or("", String::as_str)
     }
@@ -33,73 +29,37 @@ impl SampleRow {
     pub fn excerpt(&self) -> String {
         crate::error::excerpt(self.fields.join(" ").trim().as_bytes())
     }
-
-    fn is_all_numbers(&self) -> bool {
-        (0..self.fields.len()).all(|column| self.is_number(column))
-    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sample {
     pub dialect: Dialect,
     pub rows: Vec<SampleRow>,
-    /// The first comment above the rows.
-    pub comment: Option<String>,
-    /// Whether the first row opens with a quote.
-    pub quoted: bool,
+    /// Those above the rows and among them.
+    pub comments: Vec<Comment>,
+    /// Whether the rows are all that there are.
+    pub is_whole: bool,
+    /// The line whose open quote ended them.
+    pub open_quote: Option<u64>,
 }
 
 impl Sample {
-    /// Skips the comments at the top of `file`, and looks at the rows below.
-    ///
-    /// `fits` picks out rows that were surely split right, such as those made of known ids.
-    pub fn take(file: &mut TextFile, marked_ids: bool, fits: impl Fn(&SampleRow) -> bool) -> Result<Self> {
-        // Excel's own note of the separator.
-        file.line_if(|line| line.starts_with("sep=") && line.len() <= 5)?;
-        let comment = file.skip_comments(|line| is_plain_comment(line.as_bytes()))?;
-        let above = file.line;
-        let text = file.peek()?;
-        if text.contains(&0) {
-            return Err(
-                Fault::malformed("text", "it holds NUL bytes; save it as UTF-8, or pass --format").into()
-            );
-        }
-        let ends = memchr::memchr2_iter(b'\n', b'\r', text);
-        let text = &text[..ends.take(8 * SAMPLE_ROWS).last().map_or(0, |end| end + 1)];
-        let attributes = [&b"{'"[..], b"{}"].iter().any(|mark| memchr::memmem::find(text, mark).is_some());
-        let dialect = |separator| Dialect { separator, attributes, marked_ids };
-        let split = |separator| Self::split(text, dialect(separator), above);
-        let masked = masked(text);
-        let splits = |sample: &&Self| Self::split(&masked, sample.dialect, above).splits();
-
-        let [tab, semicolon, comma, colons, spaces] = SEPARATORS.map(split);
-        let mut best = [&tab, &semicolon, &comma, &colons].into_iter().find(splits).unwrap_or(&spaces);
-        if spaces.explains(best) {
-            best = &spaces;
-        }
-        let lines = split(Separator::Line);
-        let score = |sample: &Self| sample.rows.iter().filter(|row| fits(row)).count();
-        if score(&lines) >= score(best).max(1) {
-            best = &lines;
-        }
-        for other in [&tab, &semicolon, &comma, &colons, &spaces] {
-            if score(other) > score(best) {
-                best = other;
-            }
-        }
-        Ok(Self { comment, quoted: text.starts_with(b"\""), ..best.clone() })
-    }
-
-    fn split(text: &[u8], dialect: Dialect, above: u64) -> Self {
+    /// The first `count` rows of `text`, which has `above` lines above it.
+    pub fn split(text: &[u8], dialect: Dialect, above: u64, count: usize) -> Self {
         let mut text = text.to_vec();
-        let (mut cursor, mut rows) = (Rows::new(&mut text, dialect), Vec::new());
-        // A row that cannot be split is reported when the file is parsed.
-        while rows.len() < SAMPLE_ROWS && cursor.next_row().unwrap_or(false) {
+        let (mut cursor, mut rows, mut is_whole) = (Rows::new(&mut text, dialect), Vec::new(), false);
+        let mut open_quote = None;
+        while let Ok(has_row) = cursor.next_row().inspect_err(|_| open_quote = Some(above + cursor.line)) {
+            is_whole = !has_row;
+            if is_whole || rows.len() == count {
+                break;
+            }
             let fields =
                 (0..cursor.width()).map(|column| String::from_utf8_lossy(cursor.field(column)).into());
             rows.push(SampleRow { line: above + cursor.line, fields: fields.collect() });
         }
-        Self { dialect, rows, comment: None, quoted: false }
+        cursor.comments.iter_mut().for_each(|comment| comment.line += above);
+        Self { dialect, rows, comments: cursor.comments, is_whole, open_quote }
     }
 
     /// The later half of the rows, which is clear of titles and the header.
@@ -107,47 +67,17 @@ impl Sample {
         &self.rows[self.rows.len() / 2..]
     }
 
-    /// Whether the separator divides most rows.
-    fn splits(&self) -> bool {
-        let divided = |rows: &[SampleRow]| rows.iter().filter(|row| row.fields.len() > 1).count();
-        [&self.rows, self.body()].iter().any(|rows| 2 * divided(rows) > rows.len())
+    /// The usual number of fields in a row of data.
+    pub fn width(&self) -> usize {
+        let mut widths: Vec<usize> = self.body().iter().map(|row| row.fields.len()).collect();
+        widths.sort_unstable();
+        widths.get(widths.len() / 2).copied().unwrap_or(0)
     }
 
-    /// Whether spaces are the true separator, as in `a b 0,5` or `1 2⇥3`, though `other` has precedence.
-    fn explains(&self, other: &Self) -> bool {
-        let Some(width) = self.body().first().map(|row| row.fields.len()) else { return false };
-        let all = |test: &dyn Fn(&SampleRow) -> bool| {
-            self.body().iter().all(|row| row.fields.len() == width && test(row))
-        };
-        let commas_in_numbers =
-            |row: &SampleRow| (0..width).all(|at| !row.field(at).contains(',') || row.is_number(at));
-        match other.dialect.separator {
-            Separator::Comma => {
-                all(&|row| (width >= 3 && commas_in_numbers(row)) || (width == 2 && row.is_all_numbers()))
-            }
-            Separator::Tab => {
-                all(&SampleRow::is_all_numbers) && other.body().iter().all(|row| row.field(0).contains(' '))
-            }
-            _ => false,
-        }
+    /// Whether an empty line or a comment lies between row `at` and the next, and none between the next two.
+    pub fn is_set_apart(&self, at: usize) -> bool {
+        let has_gap =
+            |at: usize| self.rows.get(at + 1).is_some_and(|next| next.line > self.rows[at].line + 1);
+        has_gap(at) && !has_gap(at + 1)
     }
-}
-
-/// `text` with letters in place of what is in quotes or in NetworkX's braces, where nothing separates.
-fn masked(text: &[u8]) -> Vec<u8> {
-    let mut text = text.to_vec();
-    for line in text.split_mut(|byte| matches!(byte, b'\n' | b'\r')) {
-        let mut at = 0;
-        while at < line.len() {
-            let opens = at == 0 || b"\t;,: \"".contains(&line[at - 1]);
-            let length = match line[at..] {
-                [b'{', b'\'', ..] if opens && line.ends_with(b"}") => Some(line.len() - at - 1),
-                [b'"', ref rest @ ..] if opens => memchr::memchr(b'"', rest),
-                _ => None,
-            };
-            line[at + 1..][..length.unwrap_or(0)].fill(b'x');
-            at += length.map_or(1, |length| length + 2);
-        }
-    }
-    text
 }

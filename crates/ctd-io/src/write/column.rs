@@ -2,8 +2,9 @@
 
 use ctd_core::{Node, Pair};
 
-use crate::text::numbers::{push_float, push_integer};
-use crate::{Fault, IdList, Ids};
+use crate::table::Data;
+use crate::text::numbers::{push_float, push_integer, push_number};
+use crate::{Fault, IdList, Ids, Values};
 
 /// Text ids lie scattered in memory, so each is fetched this many rows before it is written.
 const ROWS_AHEAD: usize = 12;
@@ -40,6 +41,10 @@ pub enum Column<'a> {
     Unsigned(&'a [u32]),
     /// Real numbers.
     Floats(&'a [f64]),
+    /// Real numbers, of which those that are marked count things and are written as integers.
+    Amounts(&'a [f64], &'a [bool]),
+    /// A column of another table, as it was read.
+    Kept(&'a Values),
     /// As many columns of real numbers as the second field says, stored row after row.
     Matrix(&'a [f64], usize),
 }
@@ -55,6 +60,8 @@ pub(super) enum Cells<'a> {
     Unsigned(&'a [u32]),
     /// Every so many numbers.
     Floats(&'a [f64], usize),
+    Amounts(&'a [f64], &'a [bool]),
+    Kept(&'a Values),
 }
 
 /// Columns of equal length that fit the table's kinds.
@@ -94,6 +101,8 @@ impl<'a> Batch<'a> {
                 Column::Integers(values) => single(Cells::Integers(values), values.len()),
                 Column::Unsigned(values) => single(Cells::Unsigned(values), values.len()),
                 Column::Floats(values) => single(Cells::Floats(values, 1), values.len()),
+                Column::Amounts(values, counts) => single(Cells::Amounts(values, counts), values.len()),
+                Column::Kept(values) => single(Cells::Kept(values), values.len()),
                 Column::Matrix(_, 0) => continue,
                 Column::Matrix(values, width) => {
                     in_range &= values.len() % width == 0;
@@ -121,7 +130,8 @@ impl Cells<'_> {
             Self::Nodes(..) | Self::Listed(..) => Kind::Id,
             Self::Text(_) => Kind::Text,
             Self::Integers(_) | Self::Unsigned(_) => Kind::Integer,
-            Self::Floats(..) => Kind::Float,
+            Self::Floats(..) | Self::Amounts(..) => Kind::Float,
+            Self::Kept(values) => values.kind(),
         }
     }
 
@@ -140,6 +150,10 @@ impl Cells<'_> {
             Self::Integers(values) => push_integer(out, values[row]),
             Self::Unsigned(values) => push_integer(out, values[row]),
             Self::Floats(values, step) => push_float(out, values[row * step]),
+            Self::Amounts(values, counts) if counts.get(row) == Some(&true) => push_number(out, values[row]),
+            Self::Amounts(values, _) => push_float(out, values[row]),
+            Self::Kept(Values { data: Data::Floats(values), .. }) => push_float(out, values[row]),
+            Self::Kept(values) => out.extend_from_slice(values.cell(row, &mut Vec::new())),
         }
     }
 
@@ -150,7 +164,10 @@ impl Cells<'_> {
             Self::Listed(list, picks) => list.integer(picked(picks, row)),
             Self::Integers(values) => Some(values[row]),
             Self::Unsigned(values) => Some(values[row].into()),
-            Self::Text(_) | Self::Floats(..) => None,
+            Self::Kept(kept @ Values { data: Data::Integers(values), .. }) => {
+                (!kept.is_blank(row)).then(|| values[row])
+            }
+            Self::Text(_) | Self::Floats(..) | Self::Amounts(..) | Self::Kept(_) => None,
         }
     }
 
@@ -158,6 +175,8 @@ impl Cells<'_> {
     pub fn float(&self, row: usize) -> f64 {
         match *self {
             Self::Floats(values, step) => values[row * step],
+            Self::Amounts(values, _) => values[row],
+            Self::Kept(Values { data: Data::Floats(values), .. }) => values[row],
             Self::Integers(values) => values[row] as f64,
             Self::Unsigned(values) => values[row].into(),
             _ => f64::NAN,

@@ -11,7 +11,7 @@ use super::output::Output;
 use super::text::end_line;
 use super::{AtomicFile, Batch, Column, Kind, OutputFormat, Sink, TableWriter, blame, file_or_stdout};
 use crate::account::counted;
-use crate::text::numbers::{push_float, push_integer};
+use crate::text::numbers::{push_integer, push_number};
 use crate::{Fault, Ids, Result};
 
 /// A dense `.npy` matrix may take 8 GB.
@@ -56,29 +56,57 @@ impl Matrix {
 /// Returns notes for the user: what the format could not keep, and where the ids went.
 pub fn write_graph(path: Option<&Path>, graph: &Graph, ids: &Ids) -> Result<Vec<String>> {
     let path = file_or_stdout(path);
-    let mut notes = blame(path, || match (OutputFormat::of(path)?, path) {
+    let numbered = |path, write: fn(&Path, &Graph) -> Result<Output>| {
+        Ok([with_ids(path, ids, 1, || write(path, graph))?, lost_costs(graph)].concat())
+    };
+    blame(path, || match (OutputFormat::of(path)?, path) {
         (OutputFormat::MatrixMarket | OutputFormat::Npz | OutputFormat::Npy, _) => {
             write_matrix(path, graph, ids, Matrix::Adjacency)
         }
-        (OutputFormat::Metis, Some(path)) => with_ids(path, ids, 1, || write_metis(path, graph)),
-        (OutputFormat::Dimacs, Some(path)) => with_ids(path, ids, 1, || write_dimacs(path, graph)),
+        (OutputFormat::Metis, Some(path)) => numbered(path, write_metis),
+        (OutputFormat::Dimacs, Some(path)) => numbered(path, write_dimacs),
         (OutputFormat::Raster | OutputFormat::Png, _) => {
             Err(Fault::Usage("a graph cannot be written as a map".into()).into())
         }
-        _ => {
-            let columns = [("source", Kind::Id), ("target", Kind::Id), ("weight", Kind::Float)];
-            let mut table = TableWriter::start(path, ids, &columns, true)?;
-            table.write(&[Column::Pairs(graph.edges()), Column::Floats(graph.weights())])?;
-            table.finish()?;
-            let isolated = graph.degrees().iter().filter(|&&degree| degree == 0.0).count();
-            Ok(Vec::from_iter(
-                (isolated > 0)
-                    .then(|| format!("an edge list leaves out {}", counted(isolated, "isolated node"))),
-            ))
+        _ => write_edges(path, graph, ids),
+    })
+}
+
+/// The note for a format that has no place for costs.
+fn lost_costs(graph: &Graph) -> Vec<String> {
+    let reason = match graph.step_costs() {
+        Some(_) => "only an edge list holds them",
+        None => "a saved index keeps only their sum at each node, so convert the graph's own file",
+    };
+    Vec::from_iter(graph.weighted_costs().map(|_| format!("the costs are not written: {reason}")))
+}
+
+/// An edge list, with any costs. If some edge costs more one way, every edge has a row for each direction.
+fn write_edges(path: Option<&Path>, graph: &Graph, ids: &Ids) -> Result<Vec<String>> {
+    let heads = [("source", Kind::Id), ("target", Kind::Id), ("weight", Kind::Float), ("cost", Kind::Float)];
+    let mut table =
+        TableWriter::start(path, ids, &heads[..3 + usize::from(graph.step_costs().is_some())], true)?;
+    let mut notes = Vec::new();
+    if let Some(costs) = graph.step_costs() {
+        let is_two_way = costs.iter().any(|[there, back]| there != back);
+        let (mut ends, mut weights, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+        for ((&[u, v], &weight), costs) in graph.edges().iter().zip(graph.weights()).zip(costs) {
+            for way in 0..1 + usize::from(is_two_way && u != v) {
+                ends.push([[u, v], [v, u]][way]);
+                weights.push(weight);
+                steps.push(costs[way]);
+            }
         }
-    })?;
-    notes.extend(graph.weighted_costs().map(|_| "the costs are not written".into()));
-    Ok(notes)
+        table.write(&[Column::Pairs(&ends), Column::Floats(&weights), Column::Floats(&steps)])?;
+    } else {
+        table.write(&[Column::Pairs(graph.edges()), Column::Floats(graph.weights())])?;
+        notes = lost_costs(graph);
+    }
+    if let isolated @ 1.. = graph.degrees().iter().filter(|&&degree| degree == 0.0).count() {
+        notes.push(format!("an edge list leaves out {}", counted(isolated, "isolated node")));
+    }
+    notes.extend(table.notes());
+    table.finish().map(|()| notes)
 }
 
 /// Writes a matrix as `.mtx`, `.npz`, a dense `.npy`, or a table of `row`, `column` and `value`.
@@ -88,7 +116,7 @@ pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix
     let path = file_or_stdout(path);
     let matrix = || which.of(graph);
     let symmetric = matches!(which, Matrix::Adjacency | Matrix::Combinatorial | Matrix::Normalized);
-    blame(path, || match (OutputFormat::of(path)?, path) {
+    let notes = blame(path, || match (OutputFormat::of(path)?, path) {
         (OutputFormat::MatrixMarket, Some(path)) if which == Matrix::Adjacency => {
             with_ids(path, ids, 1, || write_market_edges(path, graph))
         }
@@ -100,23 +128,28 @@ pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix
         (OutputFormat::Metis | OutputFormat::Dimacs | OutputFormat::Raster | OutputFormat::Png, _) => {
             Err(Fault::Usage("a matrix is written as .mtx, .npz, .npy or a table".into()).into())
         }
-        _ => write_entries(path, &matrix(), ids, which == Matrix::Incidence).map(|()| Vec::new()),
-    })
+        _ => write_entries(path, &matrix(), ids, which == Matrix::Incidence),
+    })?;
+    Ok([notes, lost_costs(graph)].concat())
 }
 
-/// Runs `write`, and lists the ids in `FILE.ids` unless they are the format's own numbers from `first`.
-fn with_ids(path: &Path, ids: &Ids, first: i64, write: impl FnOnce() -> Result<()>) -> Result<Vec<String>> {
+/// Puts what `write` makes in place, with the ids in `FILE.ids` unless they are the format's own numbers from `first`.
+fn with_ids(
+    path: &Path,
+    ids: &Ids,
+    first: i64,
+    write: impl FnOnce() -> Result<Output>,
+) -> Result<Vec<String>> {
     let (nodes, beside): (Vec<Node>, _) = ((0..ids.len() as Node).collect(), ids_path(path));
-    // An earlier list must not outlive the file that it described.
-    if !beside.exists() && nodes.iter().zip(first..).all(|(&node, number)| ids.integer(node) == Some(number))
-    {
-        return write().map(|()| Vec::new());
+    let (mut list, mut notes) = (None, Vec::new());
+    if !nodes.iter().zip(first..).all(|(&node, number)| ids.integer(node) == Some(number)) {
+        let mut lines = id_lines(&beside)?;
+        lines.write(&Batch::new(&[Column::Nodes(&nodes)], &[Kind::Id], ids)?)?;
+        list = lines.into_file()?;
+        notes.push(format!("the nodes' ids are in {}", beside.display()));
     }
-    let mut list = id_lines(&beside)?;
-    list.write(&Batch::new(&[Column::Nodes(&nodes)], &[Kind::Id], ids)?)?;
-    write()?;
-    list.finish()?;
-    Ok(vec![format!("the nodes' ids are in {}", beside.display())])
+    write()?.into_file()?.map_or(Ok(()), |file| file.commit_with(&beside, list))?;
+    Ok(notes)
 }
 
 /// Appends two nodes, counted from 1, and a value.
@@ -125,7 +158,7 @@ fn push_entry(out: &mut Vec<u8>, ends: [usize; 2], value: f64) {
         push_integer(out, end + 1);
         out.push(b' ');
     }
-    push_float(out, value);
+    push_number(out, value);
     out.push(b'\n');
 }
 
@@ -148,16 +181,16 @@ fn start_market(
 }
 
 /// The edges are the adjacency matrix's lower triangle already.
-fn write_market_edges(path: &Path, graph: &Graph) -> Result<()> {
+fn write_market_edges(path: &Path, graph: &Graph) -> Result<Output> {
     let mut output = start_market(path, (graph.node_count(), graph.node_count()), graph.edge_count(), true)?;
     output.write_rows(graph.edge_count(), 3, |edge, out| {
         let [u, v] = graph.edges()[edge].map(|node| node as usize);
         push_entry(out, [u.max(v), u.min(v)], graph.weights()[edge]);
     })?;
-    output.finish()
+    Ok(output)
 }
 
-fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()> {
+fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<Output> {
     let rows = matrix.rows();
     let listed = |row| row_of(matrix, row).filter(move |&(column, _)| !symmetric || column <= row);
     let count = (0..rows).flat_map(listed).count();
@@ -165,11 +198,11 @@ fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<()>
     output.write_rows(rows, 3 * count / rows.max(1), |row, out| {
         listed(row).for_each(|(column, value)| push_entry(out, [row, column], value))
     })?;
-    output.finish()
+    Ok(output)
 }
 
 /// The arrays of `scipy.sparse.save_npz`, uncompressed.
-fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
+fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<Output> {
     let mut archive = zip::ZipWriter::new(AtomicFile::create(path)?);
     let (starts, shape) = (matrix.proper_indptr(), [matrix.rows(), matrix.cols()]);
     for (name, values) in [("indices", matrix.indices()), ("indptr", &starts), ("shape", &shape)] {
@@ -185,7 +218,7 @@ fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
     }
     add_array(&mut archive, "format", header("|S3", &[]), b"csr", |letter| [letter])?;
     add_array(&mut archive, "data", header("<f8", &[matrix.nnz()]), matrix.data(), f64::to_le_bytes)?;
-    archive.finish().map_err(std::io::Error::from)?.commit()
+    Ok(Output::Plain(archive.finish().map_err(std::io::Error::from)?))
 }
 
 fn add_array<T: Copy, const SIZE: usize>(
@@ -203,7 +236,7 @@ fn add_array<T: Copy, const SIZE: usize>(
     })
 }
 
-fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
+fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<Output> {
     let (rows, columns) = matrix.shape();
     if rows.saturating_mul(columns) > MAX_DENSE_ENTRIES {
         return Err(
@@ -218,11 +251,11 @@ fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<()> {
         row_of(matrix, row)
             .for_each(|(column, value)| out[start + 8 * column..][..8].copy_from_slice(&value.to_le_bytes()));
     })?;
-    output.finish()
+    Ok(output)
 }
 
 /// The rows of an incidence matrix are edges, counted from 0.
-fn write_entries(path: Option<&Path>, matrix: &CsMat<f64>, ids: &Ids, by_edge: bool) -> Result<()> {
+fn write_entries(path: Option<&Path>, matrix: &CsMat<f64>, ids: &Ids, by_edge: bool) -> Result<Vec<String>> {
     let names = [
         ("row", if by_edge { Kind::Integer } else { Kind::Id }),
         ("column", Kind::Id),
@@ -235,10 +268,11 @@ fn write_entries(path: Option<&Path>, matrix: &CsMat<f64>, ids: &Ids, by_edge: b
         let rows = if by_edge { Column::Unsigned(&rows) } else { Column::Nodes(&rows) };
         table.write(&[rows, Column::Nodes(&columns), Column::Floats(values)])?;
     }
-    table.finish()
+    let notes = table.notes();
+    table.finish().map(|()| notes)
 }
 
-fn write_metis(path: &Path, graph: &Graph) -> Result<()> {
+fn write_metis(path: &Path, graph: &Graph) -> Result<Output> {
     let refuse = |what| Err(Fault::Unwritable { format: "METIS", what }.into());
     if graph.edges().iter().any(|[u, v]| u == v) {
         return refuse("loops");
@@ -259,11 +293,11 @@ fn write_metis(path: &Path, graph: &Graph) -> Result<()> {
         }
         if adjacency.range(node as Node).is_empty() { out.push(b'\n') } else { end_line(out) }
     })?;
-    output.finish()
+    Ok(output)
 }
 
 /// Each edge is an arc in both directions, whose length is its resistance.
-fn write_dimacs(path: &Path, graph: &Graph) -> Result<()> {
+fn write_dimacs(path: &Path, graph: &Graph) -> Result<Output> {
     if graph.weights().iter().any(|weight| weight.recip().is_infinite()) {
         return Err(Fault::Unwritable { format: "DIMACS", what: "weights too small to invert" }.into());
     }
@@ -280,5 +314,5 @@ fn write_dimacs(path: &Path, graph: &Graph) -> Result<()> {
             push_entry(out, ends, length);
         }
     })?;
-    output.finish()
+    Ok(output)
 }

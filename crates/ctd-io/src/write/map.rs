@@ -1,12 +1,14 @@
 //! A value for each cell of a grid, as an ESRI raster or as a picture of labels.
 
+use std::io::Write;
 use std::path::Path;
 
 use super::column::Batch;
 use super::output::Output;
 use super::text::end_line;
-use super::{Kind, OutputFormat, Sink};
-use crate::text::numbers::push_float;
+use super::{AtomicFile, Kind, OutputFormat, Sink};
+use crate::source::beside;
+use crate::text::numbers::{push_float, push_number};
 use crate::{Fault, Grid, Ids, Result};
 
 /// What most GIS programs expect; it moves if a cell has this value.
@@ -14,7 +16,10 @@ const NODATA: f64 = -9999.0;
 
 pub(super) struct Map {
     output: Output,
+    /// The `.prj` file beside a raster.
+    projection: Option<AtomicFile>,
     picture: bool,
+    has_floats: bool,
     grid: Grid,
     node_column: usize,
     value_column: usize,
@@ -40,7 +45,12 @@ impl Map {
             return refuse("one measure for each node");
         };
         let cells = vec![None; grid.cell_count()];
-        Ok(Self { output: Output::create(Some(path))?, picture, grid, node_column, value_column, cells })
+        let mut projection = None;
+        if let Some(text) = ids.projection().filter(|_| !picture) {
+            projection.insert(AtomicFile::create(beside(path, "prj"))?).write_all(text)?;
+        }
+        let (output, has_floats) = (Output::create(Some(path))?, kinds[value_column] == Kind::Float);
+        Ok(Self { output, projection, picture, has_floats, grid, node_column, value_column, cells })
     }
 
     fn write_raster(&mut self) -> Result<()> {
@@ -52,10 +62,13 @@ impl Map {
             "ncols {columns}\nnrows {rows}\nxllcorner {left}\nyllcorner {bottom}\ncellsize {cell_size}\nNODATA_value {nodata}\n"
         );
         self.output.write(header.as_bytes())?;
-        let (cells, width) = (&self.cells, columns as usize);
+        let (cells, width, has_floats) = (&self.cells, columns as usize, self.has_floats);
         Ok(self.output.write_rows(rows as usize, width, |row, out| {
             for cell in &cells[row * width..][..width] {
-                push_float(out, cell.filter(|value| value.is_finite()).unwrap_or(nodata));
+                match cell.filter(|value| value.is_finite()) {
+                    Some(value) if has_floats => push_float(out, value),
+                    value => push_number(out, value.unwrap_or(nodata)),
+                }
                 out.push(b' ');
             }
             end_line(out);
@@ -103,6 +116,7 @@ impl Sink for Map {
         } else {
             self.write_raster()?
         }
-        self.output.finish()
+        self.output.finish()?;
+        self.projection.map_or(Ok(()), AtomicFile::commit)
     }
 }

@@ -78,6 +78,10 @@ impl OutputFormat {
 trait Sink: Send {
     fn write(&mut self, batch: &Batch<'_>) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
+
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Writes a table to standard output or to a file, in the format of its extension.
@@ -139,12 +143,7 @@ impl TableWriter {
                 }
                 (format @ (OutputFormat::Tsv | OutputFormat::Csv), _) => {
                     let separator = if format == OutputFormat::Csv { b',' } else { b'\t' };
-                    Box::new(text::Delimited {
-                        output: Output::create(path)?,
-                        separator,
-                        names: Some(names),
-                        for_reading,
-                    })
+                    Box::new(text::Delimited::new(Output::create(path)?, separator, Some(names), for_reading))
                 }
                 (format, _) => {
                     let refusal = format!(
@@ -160,6 +159,11 @@ impl TableWriter {
     /// Writes a batch, whose columns are of equal length and of the table's kinds.
     pub fn write(&mut self, columns: &[Column<'_>]) -> Result<()> {
         blame(self.path.as_deref(), || self.sink.write(&Batch::new(columns, &self.kinds, &self.ids)?))
+    }
+
+    /// What to tell the user of the rows so far.
+    pub fn notes(&self) -> Vec<String> {
+        self.sink.notes()
     }
 
     /// Ends the table, and puts its file in place.

@@ -29,12 +29,7 @@ pub(super) fn ids_path(path: &Path) -> PathBuf {
 
 /// A table with no header, so that its lines match the rows of an array.
 pub(super) fn id_lines(path: &Path) -> Result<Box<Delimited>> {
-    Ok(Box::new(Delimited {
-        output: Output::create(Some(path))?,
-        separator: b'\t',
-        names: None,
-        for_reading: false,
-    }))
+    Ok(Box::new(Delimited::new(Output::create(Some(path))?, b'\t', None, false)))
 }
 
 /// The start of a version 1 `.npy` file.
@@ -112,7 +107,7 @@ impl Sink for Npy {
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.file.rewind()?;
         self.file.write_all(&header(if self.integers { "<i8" } else { "<f8" }, &self.shape))?;
-        let labels = self.labels.map_or(Ok(None), |labels| labels.output.into_file())?;
+        let labels = self.labels.map_or(Ok(None), |labels| labels.into_file())?;
         self.file.commit_with(&self.beside, labels)
     }
 }

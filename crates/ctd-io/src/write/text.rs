@@ -1,58 +1,103 @@
 //! Tables as TSV, CSV and JSON Lines.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::column::{Batch, Cells};
 use super::output::Output;
-use super::{Kind, Sink};
+use super::{AtomicFile, Kind, Sink};
 use crate::{Ids, Result};
 
 /// A table with a separator between its fields.
 pub(super) struct Delimited {
-    pub output: Output,
-    pub separator: u8,
+    output: Output,
     /// The header, until it is written.
-    pub names: Option<Vec<String>>,
+    names: Option<Vec<String>>,
+    fields: Fields,
+}
+
+/// How text is written so that it stays text.
+struct Fields {
+    separator: u8,
     /// Whether ids that would read back as comments are quoted.
-    pub for_reading: bool,
+    for_reading: bool,
+    /// Whether any field has been kept from running as a formula.
+    has_disarmed: AtomicBool,
 }
 
 impl Delimited {
+    pub fn new(output: Output, separator: u8, names: Option<Vec<String>>, for_reading: bool) -> Self {
+        Self { output, names, fields: Fields { separator, for_reading, has_disarmed: false.into() } }
+    }
+
+    /// Ends the table, and gives up its file uncommitted.
+    pub fn into_file(mut self) -> Result<Option<AtomicFile>> {
+        self.write_header()?;
+        self.output.into_file()
+    }
+
     fn write_header(&mut self) -> Result<()> {
         let Some(names) = self.names.take() else { return Ok(()) };
         let mut line = Vec::new();
         for name in names {
             let start = line.len();
             line.extend(name.bytes());
-            quote(&mut line, start, self.separator, false);
-            line.push(self.separator);
+            self.fields.protect(&mut line, start);
+            line.push(self.fields.separator);
         }
         end_line(&mut line);
         Ok(self.output.write(&line)?)
     }
 }
 
+impl Fields {
+    /// Makes the field at `out[start..]` safe for a spreadsheet, and for reading back.
+    #[inline]
+    fn protect(&self, out: &mut Vec<u8>, start: usize) {
+        if self.separator == b',' && is_formula(&out[start..]) {
+            out.insert(start, b'\'');
+            self.has_disarmed.store(true, Relaxed);
+        }
+        quote(out, start, self.separator, self.for_reading);
+    }
+}
+
+/// Whether a spreadsheet would run a field. `-5` and `@ann` can do no harm.
+#[inline]
+fn is_formula(field: &[u8]) -> bool {
+    match field {
+        [b'=', ..] => true,
+        [b'+' | b'-' | b'@', rest @ ..] => rest.iter().any(|byte| b"(|!".contains(byte)),
+        _ => false,
+    }
+}
+
 impl Sink for Delimited {
     fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
         self.write_header()?;
-        let (separator, for_reading, text_ids) =
-            (self.separator, self.for_reading, !batch.ids.are_integers());
+        let (fields, text_ids) = (&self.fields, !batch.ids.are_integers());
         Ok(self.output.write_rows(batch.rows, batch.columns.len(), |row, out| {
             for cells in &batch.columns {
                 let start = out.len();
                 cells.push(row, batch.ids, out);
-                if matches!(cells, Cells::Listed(..) | Cells::Text(_))
+                if matches!(cells, Cells::Listed(..) | Cells::Text(_) | Cells::Kept(_))
                     || (text_ids && matches!(cells, Cells::Nodes(..)))
                 {
-                    quote(out, start, separator, for_reading);
+                    fields.protect(out, start);
                 }
-                out.push(separator);
+                out.push(fields.separator);
             }
             end_line(out);
         })?)
     }
 
-    fn finish(mut self: Box<Self>) -> Result<()> {
-        self.write_header()?;
-        self.output.finish()
+    fn notes(&self) -> Vec<String> {
+        let note =
+            "text that a spreadsheet would run as a formula got a leading '; other formats keep it as it is";
+        Vec::from_iter(self.fields.has_disarmed.load(Relaxed).then(|| note.into()))
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.into_file()?.map_or(Ok(()), AtomicFile::commit)
     }
 }
 
@@ -122,6 +167,7 @@ impl Sink for JsonLines {
 fn push_json(cells: &Cells<'_>, row: usize, ids: &Ids, out: &mut Vec<u8>) {
     let is_number = match cells.kind() {
         Kind::Float if cells.float(row).is_nan() => return out.extend_from_slice(b"null"),
+        Kind::Integer if cells.integer(row, ids).is_none() => return out.extend_from_slice(b"null"),
         Kind::Float => cells.float(row).is_finite(),
         Kind::Id => ids.are_integers() && cells.integer(row, ids).is_some(),
         kind => kind == Kind::Integer,

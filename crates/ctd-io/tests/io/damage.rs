@@ -7,12 +7,23 @@ use proptest::sample::{Index, select};
 use crate::round_trip::seeded;
 use crate::{Folder, read};
 
-const TEXTS: [(&str, &str); 7] = [
+const TEXTS: [(&str, &str); 12] = [
     ("g.csv", "Title\n\n,source,target,weight\n0,a,\"b, c\",0.5\r\n1,b,a,2\n"),
     ("g.txt", "% bip\n1 2 {'weight': 2}\n2 3 {}\n"),
     ("g.tsv", "1\t2\t0,5\n2\t3\t1\n"),
     ("g.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 1\n2 1 -1\n2 2 1\n"),
     ("g.graph", "3 1 11 1\n7 2 4\n7 1 4\n7\n"),
+    ("m.csv", ",a,b,c\na,0,2,3\nb,2,0,1\nc,3,1,0\n"),
+    ("h.txt", "# from to length\n1 2 3\n#2 3 4\n2 1 3\n"),
+    (
+        "g.gml",
+        "graph [ node [ id 0 label \"a\" ] node [ id 1 ] edge [ source 0 target 1 value 2 x [ y 1 ] ] ]",
+    ),
+    ("g.net", "*Vertices 3 1\n1 \"a\"\n*Edges\n1 2 3\n*Edgeslist\n2 1 3\n*Matrix\n0 2\n"),
+    (
+        "g.graphml",
+        "<graphml><key id='w'/><graph><edge source='a' target='b'><data key='w'>2</data></edge></graph></graphml>",
+    ),
     ("g.gr", "p sp 3 2\na 1 2 3\na 2 3 4\n"),
     ("g.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n-9999 4\n"),
 ];

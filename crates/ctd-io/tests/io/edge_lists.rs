@@ -1,17 +1,7 @@
-use std::io::Write;
-
 use ctd_core::Duplicates;
 use ctd_io::{Side, Weights};
 
-use crate::{Folder, assert_refused, edges, names, read, read_with};
-
-/// Every file that does not give `expected`, with what it gave.
-#[track_caller]
-fn assert_all_give(expected: &str, files: &[&str]) {
-    let results = files.iter().map(|file| (file, edges(read("g.txt", file))));
-    let wrong: Vec<_> = results.filter(|(_, found)| found != expected).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
+use crate::{Folder, assert_all_give, assert_refused, edges, names, read, read_with};
 
 #[test]
 fn weighted_files_as_people_save_them() {
@@ -169,26 +159,4 @@ fn the_set_of_nodes_can_be_fixed_or_cut() {
         (names(&largest).as_str(), largest.ids.find("c"), largest.account.dropped_nodes),
         ("a b c", Some(2), 2)
     );
-}
-
-#[test]
-fn encodings_and_archives() {
-    let text = "é b 2\r\nb c 1\r\n";
-    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    gzip.write_all(text.as_bytes()).unwrap();
-    let (gzip, zstd) = (gzip.finish().unwrap(), zstd::encode_all(text.as_bytes(), 0).unwrap());
-    for bytes in [&utf16, &gzip, &zstd] {
-        assert_eq!(edges(read("g", bytes)), "é b 2; b c 1");
-    }
-    for archive in [gzip, zstd] {
-        assert_refused(read("g", &archive[..archive.len() - 3]), "damaged or cut short");
-    }
-    assert_refused(read("g.xz", b"\xfd7zXZ\0\0\x04"), "xz data is damaged or cut short");
-}
-
-#[test]
-fn an_endless_line_is_refused() {
-    let megabyte = zstd::encode_all(&vec![b'x'; 1 << 20][..], 0).unwrap();
-    assert_refused(read("g.zst", megabyte.repeat(300)), "bytes in a line are more than the limit");
 }

@@ -14,6 +14,7 @@ fn matrices() {
         ("coordinate pattern symmetric", "4 4 2\n2 1\n3 2\n", "2 1 1; 3 2 1"),
         ("coordinate real general", "2 2 3\n1 2 .5\n2 1 .5\n2 2 3\n", "1 2 0.5; 2 2 3"),
         ("coordinate real symmetric", "3 3 5\n1 1 1\n2 1 -1\n2 2 5\n3 2 -4\n3 3 4\n", "2 1 1; 3 2 4"),
+        ("coordinate real symmetric", "2 2 1\n2 1 2.5D+01\n", "2 1 25"),
         ("array real symmetric", "3 3\n0\n2\n0\n0\n7\n0\n", "2 1 2; 3 2 7"),
     ] {
         assert_eq!(edges(read("g.txt", market(kind, body))), expected);
@@ -41,7 +42,7 @@ fn metis_and_dimacs() {
     assert_refused(read("g.graph", "3 2\n2\n1 3\n"), "promises");
     assert_refused(read("g.graph", "2 1\n2\n\n1\n"), "promises 2 nodes");
     assert_eq!(
-        edges(read("g.gr", "c roads\np sp 3 3\na 1 2 10\nc x\na 2 1 10\na 2 3 4\n")),
+        edges(read("g.gr", "c roads\np sp 3 5\na 1 2 10\nc x\na 2 1 10\na 2 3 4\na 3 2 4\na 3 3 0\n")),
         "1 2 0.1; 2 3 0.25"
     );
     assert_eq!(edges(read("g.gr", "p edge 3 1\ne 3 1\n")), "3 1 1");
@@ -66,6 +67,40 @@ fn rasters() {
         read_with("g.asc", &RASTER[..RASTER.len() - 2], |options| options.weights = Some(Weights::None)),
         "promises 6 cells",
     );
+}
+
+#[test]
+fn cells_without_data_are_barriers() {
+    let cells = |nodata: &str, row: &str| {
+        let raster = format!("ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n{nodata}\n{row}\n");
+        names(&read_with("g.asc", raster, |options| options.weights = Some(Weights::Resistance)).unwrap())
+    };
+    assert_eq!(cells("NODATA_value 1e+20", "1 1.0000000200408773427e+20 1.1e20"), "0:0 0:2");
+    assert_eq!(cells("NODATA_value -99.9", "-99.90000152587891 2 -99.9"), "0:1");
+    assert_eq!(cells("", "nan inf 3"), "0:2");
+}
+
+#[test]
+fn content_tells_the_format() {
+    for file in [
+        "c a comment\np edge 3 2\ne 1 2\ne 2 3\n",
+        "3 2\n2\n1 3\n2\n",
+        "% note\n*Vertices 3\n*Edges\n1 2\n2 3\n",
+    ] {
+        assert_eq!(edges(read("g.txt", file)), "1 2 1; 2 3 1");
+    }
+    for (bytes, words) in [
+        (&b"<?xml version='1.0'?>\n<gexf version='1.2'>"[..], "GEXF"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "Excel"),
+        (b"MATLAB 5.0 MAT-file", "MATLAB"),
+        (b"\x89HDF\r\n\x1a\n", "HDF5"),
+        (b"{\n  \"nodes\": []", "JSON"),
+        (b"[[0, 1], [1, 2]]", "JSON"),
+        (b"digraph G {\na -> b;\n}", "DOT"),
+    ] {
+        assert_refused(read("g.csv", bytes), words);
+    }
+    assert_eq!(edges(read("g.txt", "graph tree\ntree [[leaf]]\n")), "graph tree 1; tree [[leaf]] 1");
 }
 
 #[test]
@@ -101,19 +136,23 @@ fn points() {
     let knn = |name, bytes: &[u8]| {
         read_with(name, bytes, |options| (options.knn, options.weights) = (Some(1), Some(Weights::None)))
     };
-    let npy = |header: &str, values: [f32; 6]| {
-        let start =
-            [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
-        [start, values.map(f32::to_be_bytes).concat()].concat()
-    };
+    let npy = |header: &str, values: [f32; 6]| crate::npy(header, &values.map(f32::to_be_bytes).concat());
     let by_columns =
         npy("{'descr': '>f4', 'fortran_order': True, 'shape': (3, 2)}", [0.0, 9.0, 1.0, 0.0, 0.5, 0.0]);
-    for file in [&b"0 0\n9 0.5\n1 0\n"[..], b"id;kind;x;y\n50;a;0;0\n51;b;9;0,5\n0;c;1;0\n", &by_columns] {
+    for file in [
+        &b"0 0\n9 0.5\n1 0\n"[..],
+        b"id;kind;x;y\n50;a;0;0\n51;b;9;0,5\n0;c;1;0\n",
+        b"# id,x\n50,0\n51,9\n0,1\n",
+        b"3 2\ncat 0 0\ndog 9 0.5\nfox 1 0\n",
+        &by_columns,
+    ] {
         let loaded = knn("p", file);
         assert_eq!(loaded.as_ref().map(names).unwrap(), "0 1 2");
         assert_eq!(edges(loaded), "0 2 1; 1 2 1");
     }
     assert_refused(knn("p", b"x,y\n#DIV/0!,1\n2,3\n4,5\n"), "line 2: the coordinate");
+    assert_refused(knn("p", b"x\n1\nabc\n3\n"), "line 3: the coordinate \"abc\"");
+    assert_refused(knn("p", b"x,y\n1,2\n3,oops\n?,6\n"), "line 3: the coordinate \"oops\"");
     assert_refused(knn("p", b"0,1\n0.5,1.5\n2.5,3.5\n"), "--header");
     assert_refused(
         knn("p", &npy("{'descr': '>f4', 'fortran_order': False, 'shape': (900000000, 2)}", [0.0; 6])),

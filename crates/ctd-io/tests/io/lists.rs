@@ -1,4 +1,4 @@
-use ctd_io::{Ids, PairBatch, PairReader, Result, Unknown, read_currents, read_nodes};
+use ctd_io::{Column, Ids, PairBatch, PairReader, Result, TableWriter, Unknown, read_currents, read_nodes};
 
 use crate::{Folder, assert_refused};
 
@@ -66,4 +66,35 @@ fn currents() {
     assert_eq!(two.names.unwrap(), ["in", "out"]);
     assert_refused(currents("0 1\n1 inf\n"), "line 2");
     assert_refused(currents("0\n1\n"), "the current in column 2 is missing");
+}
+
+#[test]
+fn further_columns_are_of_no_concern_unless_they_are_ids() {
+    for text in [
+        "b a friend\n",
+        "b,a,7,8\n",
+        "line,here,there,km\nL1,b,a,5\n",
+        "# target,source\na,b\n",
+        "0,1\nb,a\n",
+    ] {
+        assert_eq!(pairs(&ids(), text, Unknown::Error).unwrap()[0].pairs, [[1, 0]], "{text}");
+    }
+    assert_refused(pairs(&ids(), "a,b,to\nb,a,from\n", Unknown::Error), "call them source and target");
+    let currents =
+        read_currents(Folder::new().file("c.csv", ",amps,note\na,2,in\nb,-2,out\n"), &ids()).unwrap();
+    assert_eq!((currents.width(), &currents.column(0)[..2]), (1, &[2.0, -2.0][..]));
+}
+
+#[test]
+fn other_columns_can_be_kept() {
+    let (folder, ids) = (Folder::new(), Ids::from_strings(["a", "b"]).unwrap());
+    let list = folder.file("p.csv", "zip,source,target,\n007,a,b\n1,a,zed\n\"x, y\",b,a\n#7,d,e\n");
+    let mut reader = PairReader::open(list, &ids, Unknown::Skip).unwrap();
+    let heads = reader.keep_columns();
+    let batch = reader.next_rows(10).unwrap().unwrap();
+    let mut table = TableWriter::create(Some(&folder.path("t.csv")), &ids, &heads).unwrap();
+    table.write(&[Column::Kept(&batch.kept[0])]).unwrap();
+    table.finish().unwrap();
+    assert_eq!(folder.text("t.csv"), "zip\n007\n\"x, y\"\n");
+    assert!(reader.notes()[0].to_string().contains("p.csv: line 5 was skipped as a comment"));
 }

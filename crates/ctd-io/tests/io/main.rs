@@ -1,14 +1,20 @@
 //! The readers and writers, through the public API.
 
+mod columns;
 mod damage;
+mod direction;
 mod edge_lists;
 mod formats;
 mod ids;
+mod layouts;
 mod lists;
+mod matrices;
+mod networks;
 mod output;
 #[cfg(feature = "plot")]
 mod plots;
 mod round_trip;
+mod sources;
 
 use std::path::PathBuf;
 
@@ -62,6 +68,31 @@ fn edges(loaded: Result<Loaded>) -> String {
 
 fn names(loaded: &Loaded) -> String {
     loaded.graph.nodes().map(|node| loaded.ids.name(node)).collect::<Vec<_>>().join(" ")
+}
+
+fn notes(loaded: Result<Loaded>) -> String {
+    loaded.unwrap().account.notes.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+}
+
+/// Fails with every file that does not give `expected`, and what it gave.
+#[track_caller]
+fn assert_all_give(expected: &str, files: &[&str]) {
+    let results = files.iter().map(|file| (file, edges(read("g.txt", file))));
+    let wrong: Vec<_> = results.filter(|(_, found)| found != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// Fails with every file that is not refused in these `words`.
+#[track_caller]
+fn assert_all_refused(words: &str, files: &[&str]) {
+    let results = files.iter().map(|file| (file, edges(read("g.txt", file))));
+    let wrong: Vec<_> = results.filter(|(_, found)| !found.contains(words)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// A version 1 `.npy` file.
+fn npy(header: &str, values: &[u8]) -> Vec<u8> {
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), values].concat()
 }
 
 #[track_caller]

@@ -58,7 +58,7 @@ fn any_number_of_clusters_can_be_asked_for() {
     let edges = clique(0..3).chain([(4, 5, 1.0)]);
     assert_eq!(cluster(edges.clone(), 1, Laplacian::RandomWalk).conductances, [0.0]);
     assert_eq!(cluster(edges, usize::MAX, Laplacian::Normalized).labels, [0, 1, 2, 3, 4, 5]);
-    assert_eq!(cluster([], 2, Laplacian::RandomWalk).labels, []);
+    assert!(cluster([], 2, Laplacian::RandomWalk).labels.is_empty());
 }
 
 #[test]

@@ -36,11 +36,14 @@ impl Batch<'_> {
         }
     }
 
-    /// The sources and the targets.
-    pub fn ids(&self) -> Vec<Column<'_>> {
+    /// The sources, the targets, and any columns that are kept.
+    pub fn columns(&self) -> Vec<Column<'_>> {
         match self {
             Self::Nodes(pairs) => vec![Column::Pairs(pairs)],
-            Self::Typed(rows) => vec![Column::Listed(&rows.sources), Column::Listed(&rows.targets)],
+            Self::Typed(rows) => {
+                let ids = [&rows.sources, &rows.targets].map(Column::Listed);
+                ids.into_iter().chain(rows.kept.iter().map(Column::Kept)).collect()
+            }
         }
     }
 }
@@ -108,14 +111,13 @@ pub struct PairFile<'a> {
 }
 
 impl PairFile<'_> {
-    /// The stream keeps `unknown_rows` up to date.
+    /// The rows that `reader` has left.
     pub fn batches<'a>(
         &self,
+        reader: &'a mut PairReader,
         graph: &Graph,
         measures: &[Measure],
-        unknown_rows: &'a mut usize,
     ) -> Result<Batches<'a>> {
-        let mut reader = self.open()?;
         let first = reader.next_rows(Pairs::BATCH).map_err(with_remedy)?;
         let pairs = first.as_ref().map_or(&[][..], |batch| &batch.pairs);
         let is_long = first.as_ref().is_some_and(|batch| batch.sources.len() >= Pairs::BATCH);
@@ -123,16 +125,13 @@ impl PairFile<'_> {
         let scale = count.map_or(PIPED_BATCHES, |count| count as f64 / pairs.len().max(1) as f64);
         let work = Pairs::List(pairs).workload(graph, measures) * scale;
 
-        let rest = std::iter::from_fn(move || {
-            let batch = reader.next_rows(Pairs::BATCH);
-            *unknown_rows = reader.unknown();
-            batch.map_err(with_remedy).transpose()
-        });
+        let rest =
+            std::iter::from_fn(move || reader.next_rows(Pairs::BATCH).map_err(with_remedy).transpose());
         let stream = first.map(Ok).into_iter().chain(rest).map(|rows| Ok(Batch::Typed(Box::new(rows?))));
         Ok(Batches { stream: Box::new(stream), work, count })
     }
 
-    fn open(&self) -> io::Result<PairReader> {
+    pub fn open(&self) -> io::Result<PairReader> {
         PairReader::open(self.path, self.ids, self.unknown)
     }
 

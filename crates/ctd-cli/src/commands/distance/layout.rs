@@ -1,5 +1,7 @@
 //! The two shapes of the answers: a row for each pair, or a matrix.
 
+use std::collections::HashSet;
+
 use ctd::Measure;
 use ctd::io::{Column, IdList, Kind};
 
@@ -23,9 +25,27 @@ struct Matrix<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn rows(measures: &[Measure], with_error: WithError, session: &Session) -> Result<Self> {
+    /// The `kept` columns of a pair file go between the ids and the measures.
+    pub fn rows(
+        kept: Vec<(String, Kind)>,
+        measures: &[Measure],
+        with_error: WithError,
+        session: &Session,
+    ) -> Result<Self> {
         let mut heads = vec![("source".to_owned(), Kind::Id), ("target".to_owned(), Kind::Id)];
         heads.extend(measures.iter().flat_map(|measure| with_error.heads(measure.word())));
+        let mut names: HashSet<String> = heads.iter().map(|head| head.0.clone()).collect();
+        let unique = |(mut name, kind): (String, Kind)| {
+            // Two columns of one name would be lost on whoever reads the table.
+            if names.contains(&name) {
+                name += "_input";
+            }
+            while !names.insert(name.clone()) {
+                name += &format!("_{}", names.len());
+            }
+            (name, kind)
+        };
+        heads.splice(2..2, kept.into_iter().map(unique));
         Ok(Self { table: session.table(&heads)?, matrix: None })
     }
 
@@ -39,7 +59,7 @@ impl<'a> Layout<'a> {
 
     pub fn write(&mut self, batch: &Batch<'_>, numbers: Vec<Vec<f64>>) -> Result<()> {
         let Some(Matrix { sources, width, written, rest }) = &mut self.matrix else {
-            let mut columns = batch.ids();
+            let mut columns = batch.columns();
             columns.extend(numbers.iter().map(|column| Column::Floats(column)));
             return self.table.write(&columns);
         };

@@ -6,7 +6,7 @@ mod layout;
 use std::path::{Path, PathBuf};
 
 use batches::{Batch, Batches};
-use ctd::io::{Column, IdList, Unknown};
+use ctd::io::{Column, IdList, Kind, Unknown};
 use ctd::{Measure, Pairs};
 use layout::Layout;
 
@@ -29,7 +29,7 @@ pub struct Distance {
 }
 
 pub enum Selection {
-    Listed(PathBuf),
+    Listed { path: PathBuf, keep_columns: bool },
     Among(Chosen),
     Between(Chosen, Chosen),
     Edges,
@@ -38,7 +38,7 @@ pub enum Selection {
 impl Task for Distance {
     fn inputs(&self) -> [Option<&Path>; 2] {
         match &self.selection {
-            Selection::Listed(path) => [Some(path), None],
+            Selection::Listed { path, .. } => [Some(path), None],
             Selection::Among(nodes) => [nodes.path(), None],
             Selection::Between(sources, targets) => [sources.path(), targets.path()],
             Selection::Edges => [None; 2],
@@ -52,13 +52,16 @@ impl Task for Distance {
         match &self.selection {
             Selection::Edges => {
                 let batches = Batches::of_nodes(Pairs::Edges, &graph, &self.measures);
-                self.answer(batches, self.rows(session)?, session)
+                self.answer(batches, self.rows(Vec::new(), session)?, session)
             }
-            Selection::Listed(path) => {
-                let (layout, mut unknown_rows) = (self.rows(session)?, 0);
+            Selection::Listed { path, keep_columns } => {
                 let file = batches::PairFile { path, ids: &ids, unknown: self.unknown };
-                self.answer(file.batches(&graph, &self.measures, &mut unknown_rows)?, layout, session)?;
-                count_unknown(session, Some(path), unknown_rows, self.unknown);
+                let mut reader = file.open()?;
+                let layout =
+                    self.rows(if *keep_columns { reader.keep_columns() } else { Vec::new() }, session)?;
+                self.answer(file.batches(&mut reader, &graph, &self.measures)?, layout, session)?;
+                reader.notes().iter().for_each(|note| session.console.note(&note.to_string()));
+                count_unknown(session, Some(path), reader.unknown(), self.unknown);
                 Ok(())
             }
             Selection::Among(nodes) => {
@@ -79,8 +82,8 @@ impl Task for Distance {
 }
 
 impl Distance {
-    fn rows(&self, session: &Session) -> Result<Layout<'static>> {
-        Layout::rows(&self.measures, self.with_error, session)
+    fn rows(&self, kept: Vec<(String, Kind)>, session: &Session) -> Result<Layout<'static>> {
+        Layout::rows(kept, &self.measures, self.with_error, session)
     }
 
     fn whole_matrix(&self, list: &IdList, session: &mut Session) -> Result<()> {
@@ -94,7 +97,7 @@ impl Distance {
     fn cross(&self, sources: &IdList, targets: Option<&IdList>, session: &mut Session) -> Result<()> {
         let layout = match targets {
             Some(targets) if self.square => Layout::matrix(sources, targets, session)?,
-            _ => self.rows(session)?,
+            _ => self.rows(Vec::new(), session)?,
         };
         let (graph, lists) = (session.graph(), batches::Lists::new(sources, targets));
         self.answer(lists.batches(&graph, &self.measures), layout, session)
