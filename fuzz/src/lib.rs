@@ -17,14 +17,18 @@ pub fn with_file(bytes: &[u8], read: impl FnOnce(&Path)) {
     read(&path);
 }
 
-/// Reads `bytes` as `format`. Their length picks the options, so that any real file can be a seed.
-pub fn check_graph(bytes: &[u8], format: Format, knn: Option<usize>) {
+/// Reads `bytes` as `format`, or as what they seem. Their length picks the options, so that any real file can be a seed.
+pub fn check_graph(bytes: &[u8], format: impl Into<Option<Format>>, knn: Option<usize>) {
     let weights = [Some(Weights::Resistance), None, Some(Weights::None), Some(Weights::Conductance)];
+    let format = format.into();
+    let has_sides =
+        matches!(format, Some(Format::EdgeList | Format::Matrix | Format::MatrixMarket | Format::Npz));
     let options = ReadOptions {
-        format: Some(format),
+        format,
+        directed: (knn.is_none() && format != Some(Format::Raster) && bytes.len() % 3 == 0).then_some(false),
         knn,
         weights: weights[bytes.len() % 4],
-        bipartite: bytes.len() % 7 == 0,
+        bipartite: has_sides && knn.is_none() && bytes.len() % 7 == 0,
         largest_component: bytes.len() % 5 == 0,
         ..ReadOptions::default()
     };
