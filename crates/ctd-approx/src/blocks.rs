@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use ctd_core::memory::Reserved;
 use ctd_core::{
-    Audit, BLOCK, Cut, Error, Exact, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload, prefetch,
+    Audit, BLOCK, Cut, Exact, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload, prefetch,
 };
 use rayon::prelude::*;
 
@@ -18,6 +19,10 @@ const UNWANTED: u32 = u32::MAX;
 
 /// How many entries ahead to fetch scattered rows: about a trip to memory.
 const AHEAD: usize = 48;
+
+/// The bytes of the graph's rows for each edge, and of a [`Mixing`] for each entry.
+const EDGE_BYTES: usize = 24;
+const ENTRY_BYTES: usize = 12;
 
 /// Rows of a matrix whose product with the random potentials is the coordinates.
 struct Mixing {
@@ -122,7 +127,7 @@ impl<'a> Blocks<'a> {
 
     /// Solves for probes that stand for `audited`, weighed by a block that is only guessed.
     fn solve_probes(&mut self, audited: &[&Queries<'_>]) -> Result<Audit> {
-        self.affordable(0)?;
+        let _reserved = self.reserve(0)?;
         self.hire(1)?;
         let (projector, rows) = &mut self.workers[0];
         self.mixing.apply(projector.draw(0, None)?.0, rows);
@@ -158,12 +163,13 @@ impl<'a> Blocks<'a> {
         mut take: impl FnMut(Columns<'_>),
     ) -> Result<()> {
         let blocks: Vec<usize> = (columns.start / BLOCK..columns.end.div_ceil(BLOCK)).collect();
-        let workers = self.affordable(kept)?.min(rayon::current_num_threads());
-        self.workers.truncate(workers);
-        self.hire(workers.min(blocks.len()))?;
+        let _reserved = self.reserve(kept)?;
+        let workers = self.exact.budget().workers(blocks.len(), self.worker_bytes());
+        self.workers.truncate(workers.count());
+        self.hire(workers.count())?;
         let seconds = self.exact.seconds(Workload::projections(blocks.len() * BLOCK));
         self.monitor.start("sketching", blocks.len(), seconds)?;
-        for wave in blocks.chunks(workers) {
+        for wave in blocks.chunks(workers.count()) {
             let draw = |((projector, rows), &block): (&mut (Projector<'_>, Vec<Row>), &usize)| {
                 let (potentials, error) = projector.draw(block, self.audit.as_ref())?;
                 self.mixing.apply(potentials, rows);
@@ -178,23 +184,18 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    /// How many workers fit in memory beside `kept` bytes; fails if none does.
-    pub fn affordable(&self, kept: u64) -> Result<usize> {
-        let (projector, spare) = self.exact.projector_memory();
-        let each = projector + (self.mixing.starts.len() * size_of::<Row>()) as u64;
-        // The graph's rows, and those of the wanted nodes.
-        let shared = (24 * self.exact.graph().edge_count() + 12 * self.mixing.places.len()) as u64;
-        match spare.saturating_sub(kept.saturating_add(shared)) / each {
-            0 => Err(Error::Memory {
-                what: "beside the solver, the sketch",
-                needed: kept.saturating_add(shared + each),
-                allowed: spare,
-                remedy: match kept > each {
-                    true => "a larger --error or a smaller --dim needs less",
-                    false => "exact answers need less",
-                },
-            }),
-            workers => Ok(workers.min(usize::MAX as u64) as usize),
-        }
+    fn worker_bytes(&self) -> u64 {
+        self.exact.projector_memory() + (self.mixing.starts.len() * size_of::<Row>()) as u64
+    }
+
+    /// Reserves for one worker, what all share, and `kept` bytes of the caller's.
+    pub fn reserve(&self, kept: u64) -> Result<Reserved> {
+        let shared = EDGE_BYTES * self.exact.graph().edge_count() + ENTRY_BYTES * self.mixing.places.len();
+        let remedy = match kept > self.worker_bytes() {
+            true => "a larger --error or a smaller --dim needs less",
+            false => "exact answers need less",
+        };
+        let bytes = kept.saturating_add(shared as u64 + self.worker_bytes());
+        self.exact.budget().reserve("with the solver, the sketch", bytes, remedy)
     }
 }

@@ -20,7 +20,7 @@ pub fn commute_coordinates(exact: &Exact, dim: usize, job: &Job) -> Result<Vec<f
     let audited = Queries::new(graph, Kind::Resistances(&typical), |pairs| Ok(vec![0.0; pairs.len()]))?;
     let mut blocks = Blocks::new(exact, None, Form::Plain, &[&audited], job)?;
     let bytes = 8 * dim as u64 * graph.node_count() as u64;
-    blocks.affordable(bytes)?;
+    drop(blocks.reserve(bytes)?);
     let mut coordinates = vec![0.0; dim * graph.node_count()];
     let mut magnitudes = vec![0.0; graph.node_count()];
     blocks.make(0..dim, bytes, |block| {

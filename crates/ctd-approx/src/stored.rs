@@ -14,6 +14,9 @@ use crate::{GRAIN, Size, local};
 /// The error is measured on this many random pairs, and as many edges.
 const SAMPLED: usize = 1 << 13;
 
+/// The bytes of the local terms, for each node and each edge.
+const LOCAL_BYTES: u64 = 12;
+
 /// The numbers that describe a stored sketch.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -108,7 +111,7 @@ impl Stored for Sketch {
 
 impl Sketch {
     /// Makes a sketch whose error meets `size` over random pairs, over edges and over `typical`, a
-    /// list of pairs that may be empty.
+    /// list of pairs that may be empty. Its bytes stay reserved in the solvers' budget while it lives.
     pub fn new(exact: &Exact, size: Size, typical: &[Pair], job: &Job) -> Result<Self> {
         size.validate()?;
         let graph = exact.graph();
@@ -120,12 +123,13 @@ impl Sketch {
 
         let audited: Vec<_> = tallies.iter().map(|tally| &tally.queries).collect();
         let mut blocks = Blocks::new(exact, None, Form::Smoothed, &audited, job)?;
+        let (nodes, edges) = (graph.node_count() as u64, graph.edge_count() as u64);
+        let bytes = |dim: usize| (size_of::<f32>() * dim) as u64 * nodes + LOCAL_BYTES * (nodes + edges);
         let (mut coordinates, mut dim) = (Vec::new(), 0);
         while let Some(wider) = tallies.iter().map(Tally::columns_wanted).max().filter(|&wider| wider > dim) {
-            let bytes = (4 * wider as u64 + 12) * graph.node_count() as u64 + 12 * graph.edge_count() as u64;
-            blocks.affordable(bytes)?;
+            drop(blocks.reserve(bytes(wider))?);
             widen(&mut coordinates, graph.node_count(), dim, wider)?;
-            blocks.make(dim..wider, bytes, |block| {
+            blocks.make(dim..wider, bytes(wider), |block| {
                 tallies.iter_mut().for_each(|tally| tally.add(block));
                 coordinates.par_chunks_exact_mut(wider).enumerate().with_min_len(GRAIN).for_each(
                     |(u, row)| {
@@ -135,7 +139,9 @@ impl Sketch {
             })?;
             dim = wider;
         }
+        let mut reserved = blocks.reserve(bytes(dim))?;
         drop(blocks);
+        reserved.shrink_to(bytes(dim));
 
         let [pair_error, edge_error] = [0, 1].map(|kind| root_mean_square(&tallies[kind].estimates()));
         let error_wanted = if let Size::Error(error) = size { error } else { 0.0 };
@@ -143,7 +149,7 @@ impl Sketch {
         let (link_starts, link_nodes, links) = links(graph);
         Ok(Self {
             summary: Summary { dim: dim as u64, error_wanted, pair_error, edge_error, unit, bias },
-            coordinates: coordinates.into(),
+            coordinates: reserved.holding(coordinates),
             own: local::diagonal(graph).into(),
             link_starts: link_starts.into(),
             link_nodes: link_nodes.into(),

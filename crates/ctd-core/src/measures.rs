@@ -1,6 +1,6 @@
 //! Every measure of the random walk, written once over [`Pseudoinverse`].
 
-use crate::batch::{gather, scatter};
+use crate::support::batch::{gather, scatter};
 use crate::{Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result};
 
 crate::words! {

@@ -96,7 +96,7 @@ impl Index {
         let prospect = Prospect::new(
             graph,
             saved.as_deref(),
-            self.solver_workload(*expected + work),
+            &[self.solver_workload(*expected + work)],
             settings,
             &self.job,
         )?;

@@ -14,7 +14,7 @@ impl Index {
     /// [`Pairs::Among`] gives the workload, and [`Pairs::Between`] streams a matrix too large to hold.
     pub fn matrix(&self, nodes: &[Node], measure: Measure) -> Result<Vec<f64>> {
         self.graph().check_nodes(nodes)?;
-        let (side, allowed) = (nodes.len(), self.shared.settings.memory);
+        let (side, allowed) = (nodes.len(), self.shared.settings.memory.spare());
         let needed = (side as u64).saturating_pow(2).saturating_mul(size_of::<f64>() as u64);
         memory::check("the matrix", needed, Some(allowed), "list fewer nodes")?;
         let is_directed = matches!(measure, Measure::Hitting | Measure::HittingBack | Measure::Cost);

@@ -94,6 +94,6 @@ impl Index {
     ///
     /// Currents must sum to zero in every component. Errors count relative to a column's largest potential.
     pub fn solve(&self, currents: &[f64], width: usize) -> Result<Vec<f64>> {
-        self.exact(Workload::columns(width))?.solve(currents, width, &self.job)
+        self.exact(Workload::solves(width))?.solve(currents, width, &self.job)
     }
 }

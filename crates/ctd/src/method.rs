@@ -44,7 +44,7 @@ pub(crate) fn sketch_workload(work: Workload, size: Size) -> Workload {
         return work;
     }
     // Columns may stand for the entries under a cosine, so they stay.
-    let rest = match work.needs_solves {
+    let rest = match work.solves > 0.0 {
         true => work,
         false => Workload { pairs: 0.0, diagonal: 0.0, edges: 0.0, rankings: 0.0, ..work },
     };
@@ -89,7 +89,7 @@ impl Index {
     pub(crate) fn solver_workload(&self, work: Workload) -> Workload {
         let Some(&Sketching { size, is_forced, .. }) = self.shared.sketching.as_ref() else { return work };
         let solves = work.pairs + work.diagonal + work.edges + work.columns;
-        let is_light = work.needs_solves || solves < size.usual_columns() as f64;
+        let is_light = work.solves > 0.0 || solves < size.usual_columns() as f64;
         if is_light && !is_forced { work } else { sketch_workload(work, size) }
     }
 

@@ -137,7 +137,7 @@ impl Options {
         Settings {
             solver: self.solver(),
             seed: self.seed,
-            memory: self.max_memory.unwrap_or_else(memory::free),
+            memory: memory::Budget::new(self.max_memory.unwrap_or_else(memory::free)),
             ..Settings::default()
         }
     }

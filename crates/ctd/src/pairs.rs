@@ -112,5 +112,5 @@ fn combine(
         false => Workload::default(),
     };
     let needs_solves = measures.iter().any(|&measure| !measure.is_length() && measure != Measure::Cosine);
-    measures.iter().map(each).fold(Workload { needs_solves, ..lengths }, |sum, work| sum + work)
+    measures.iter().map(each).fold(lengths + Workload::solves(needs_solves.into()), |sum, work| sum + work)
 }

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::{Exact, Part};
-use crate::batch::{distinct, gather};
 use crate::solver::{Ends, Position};
+use crate::support::batch::{distinct, gather};
 use crate::{Error, Estimate, Job, Mass, Node, Pair, Result};
 
 /// How often a ground may move. One move, into the bulk, is the rule.

@@ -4,15 +4,37 @@
 //! breadth-first search, and the network is ordered only if that guess or the stakes justify it.
 
 use crate::solver::cg::ConjugateGradients;
-use crate::solver::cholesky::{Cholesky, Symbolic};
+use crate::solver::cholesky::{Cholesky, Symbolic, prices_by_size};
 use crate::solver::peel::{Peeled, peel};
 use crate::solver::{Network, Prices, Solver};
-use crate::{Error, Job, Result, Settings, SolverKind, Workload};
+use crate::support::prices::{climbing, factoring, ordering};
+use crate::{Job, Result, Settings, SolverKind, Workload};
 
-/// Seconds that ordering and analysis take for each edge: usually, and at worst, on an expander
-/// of five million edges; that grows faster than the edges do.
-const ORDERING: f64 = 2.5e-7;
-const WORST_ORDERING: f64 = 1.2e-5;
+/// The worst price of ordering an edge holds at this many edges, and grows with this power of their number.
+const WORST_AT_EDGES: f64 = 5e6;
+const WORST_GROWTH: f64 = 0.7;
+
+/// The bytes held while a network is ordered, for each node and each edge.
+const ORDERING_NODE_BYTES: usize = 100;
+const ORDERING_EDGE_BYTES: usize = 52;
+
+/// A plane's levels hold about this many times √n nodes. Wider ones mean more dimensions, and fill
+/// beyond one level by the square of the excess, up to a limit.
+const PLANE_WIDTH: f64 = 2.0;
+const MOST_CROWDING: f64 = 16.0;
+
+/// With a widest level of w nodes: the operations of factoring over w³, and over w² the entries of the
+/// factor and those on a pair's paths. A dense factor of n nodes takes the last times n³ operations.
+const LEVEL_FLOPS: f64 = 2.0;
+const LEVEL_ENTRIES: f64 = 5.0;
+const LEVEL_PATH_ENTRIES: f64 = 2.0;
+const DENSE_FLOPS: f64 = 1.0 / 12.0;
+
+/// Work is planned again only once it has grown by this factor, so that looks take a bounded share of it.
+const REGROWTH: f64 = 1.5;
+
+/// Other work may suit a factor better, so it is taken to save at least this share of iteration's time.
+const LEAST_SAVING: f64 = 0.25;
 
 /// The share of the iterative solver's time that may be staked on an ordering against the odds.
 const STAKE: f64 = 0.1;
@@ -25,8 +47,11 @@ pub(super) struct Plan {
     network: Network,
     way: Way,
     pub prices: Prices,
-    /// The bytes that the solver needs at least.
-    pub memory: u64,
+    /// The bytes that the solver keeps, and the most that it needs while it is made.
+    pub kept: u64,
+    pub peak: u64,
+    /// The seconds of iteration after which a factor might have been better.
+    pub patience: f64,
 }
 
 enum Way {
@@ -35,49 +60,71 @@ enum Way {
 }
 
 impl Plan {
-    pub fn new(mut network: Network, workload: Workload, settings: &Settings, job: &Job) -> Result<Self> {
+    /// Chooses the solver that is soonest done with any one of `works`.
+    pub fn new(mut network: Network, works: &[Workload], settings: &Settings, job: &Job) -> Result<Self> {
         let (peeled, nodes) = (peel(&network), network.len());
-        let total = |prices: Prices| prices.setup + workload.seconds(prices, nodes);
-        let iterative = ConjugateGradients::predict(&peeled, network.level_ends.len());
-        let OrderingSeconds { usual, worst } = ordering_seconds(&peeled);
-        let worth_ordering = || {
-            usual + total(guess_factor(&network, &peeled)) < total(iterative)
-                || worst < STAKE * total(iterative)
+        let work =
+            |prices| works.iter().map(|work| work.price(prices, nodes)).reduce(f64::min).unwrap_or(0.0);
+        let total = |prices: Prices| prices.setup + work(prices);
+        let iterative = ConjugateGradients::predict(
+            nodes,
+            peeled.rest.len(),
+            peeled.edges.len(),
+            network.level_ends.len(),
+        );
+        let break_even = |factor: Prices| {
+            let saving = 1.0 - work(factor) / work(iterative).max(f64::MIN_POSITIVE);
+            iterative.setup + (factor.setup - iterative.setup) / saving.max(LEAST_SAVING)
         };
-        if settings.solver.map_or_else(worth_ordering, |kind| kind == SolverKind::Cholesky) {
-            job.monitor.start("ordering", 1, usual)?;
-            let symbolic = Symbolic::new(&network, &peeled)?;
-            let (mut prices, (kept, working)) = (symbolic.prices(), symbolic.memory());
-            if 2 * kept + working > settings.memory {
-                prices.table = f64::INFINITY;
+        let OrderingSeconds { usual, worst } = ordering_seconds(&peeled);
+        let guess = guess_factor(&network, &peeled);
+        let guess = Prices { setup: usual + guess.setup, ..guess };
+        let is_worth_ordering = total(guess) < total(iterative) || worst < STAKE * total(iterative);
+        let mut patience = settings.solver.map_or(break_even(guess).min(worst / STAKE), |_| f64::INFINITY);
+
+        let ordering_bytes = (ORDERING_NODE_BYTES * nodes + ORDERING_EDGE_BYTES * network.edges.len()) as u64;
+        let fits = |bytes: u64| match settings.memory.check(
+            "the Cholesky factor",
+            bytes,
+            "--method cg needs far less",
+        ) {
+            Err(_) if settings.solver.is_none() => {
+                let note = "the Cholesky factor would be faster but does not fit in memory, so cg is used";
+                job.monitor.note(note).map(|()| false)
             }
-            if settings.solver.is_some() || total(prices) <= total(iterative) {
-                let memory = kept + working;
-                if memory <= settings.memory {
+            checked => checked.map(|()| true),
+        };
+        if settings.solver.map_or(is_worth_ordering, |kind| kind == SolverKind::Cholesky) {
+            patience = f64::INFINITY;
+            if fits(ordering_bytes)? {
+                job.monitor.start("ordering", 1, usual)?;
+                let symbolic = Symbolic::new(&network, &peeled)?;
+                let (mut prices, bytes) = (symbolic.prices(), symbolic.memory());
+                let (kept, peak) = (bytes.kept, bytes.kept + bytes.working);
+                if peak + bytes.table > settings.memory.spare() {
+                    prices.table = f64::INFINITY;
+                }
+                if settings.solver.is_none() && total(prices) > total(iterative) {
+                    if peak <= settings.memory.spare() {
+                        patience = break_even(Prices { setup: usual + prices.setup, ..prices });
+                    }
+                } else if fits(peak)? {
                     network.edges = Vec::new();
-                    return Ok(Self { network, way: Way::Direct(symbolic), prices, memory });
+                    return Ok(Self { network, way: Way::Direct(symbolic), prices, kept, peak, patience });
                 }
-                if settings.solver.is_some() {
-                    let remedy = "--method cg needs far less";
-                    return Err(Error::Memory {
-                        what: "the Cholesky factor",
-                        needed: memory,
-                        allowed: settings.memory,
-                        remedy,
-                    });
-                }
-                job.monitor
-                    .note("the Cholesky factor would be faster but does not fit in memory, so cg is used")?;
             }
         }
         network.edges = Vec::new();
-        let many_solves = workload.seconds(iterative, nodes) > MANY_SOLVES * iterative.setup;
-        let (own, block) = ConjugateGradients::memory(&peeled);
+        let many_solves = work(iterative) > MANY_SOLVES * (iterative.setup + iterative.call);
+        let (kept, patience) =
+            (ConjugateGradients::memory(&peeled), patience.max(REGROWTH * total(iterative)));
         Ok(Self {
             network,
             way: Way::Iterative { peeled, many_solves },
             prices: iterative,
-            memory: own + block,
+            kept,
+            peak: kept,
+            patience,
         })
     }
 
@@ -116,8 +163,9 @@ pub(crate) struct OrderingSeconds {
 
 pub(crate) fn ordering_seconds(peeled: &Peeled) -> OrderingSeconds {
     let edges = peeled.edges.len() as f64;
-    let usual = ORDERING * edges;
-    OrderingSeconds { usual, worst: usual.max(WORST_ORDERING * edges * (edges / 5e6).powf(0.7)) }
+    let usual = ordering::EDGE * edges;
+    let worst = ordering::WORST_EDGE * edges * (edges / WORST_AT_EDGES).powf(WORST_GROWTH);
+    OrderingSeconds { usual, worst: usual.max(worst) }
 }
 
 /// Each breadth-first level separates the network, and the factor is about dense on its widest
@@ -127,19 +175,12 @@ pub(crate) fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
     let width =
         |&end: &u32| rest.split_off(..rest.partition_point(|&node| node < end)).map_or(0, <[u32]>::len);
     let widest = network.level_ends.iter().map(width).max().unwrap_or(0) as f64;
-    let nodes = network.len() as f64;
-    // A plane's levels hold about 2√n nodes. Wider ones mean more dimensions, and fill far beyond one level.
-    let core = peeled.rest.len() as f64;
-    let crowding = (widest * widest / (4.0 * core)).clamp(1.0, 16.0);
-    let setup = 1e-7 * nodes
-        + 5e-7 * peeled.edges.len() as f64
-        + (2.0 * crowding * widest.powi(3)).min(core.powi(3) / 12.0) / 28e9;
-    let column = 1e-8 * nodes + 2e-9 * widest * widest;
-    Prices {
-        setup,
-        pair: 2e-6 + 1e-10 * widest * widest,
-        column,
-        projection: column / 2.0,
-        table: 1.5 * setup,
-    }
+    let (nodes, core, square) = (network.len() as f64, peeled.rest.len() as f64, widest * widest);
+    let crowding = (square / (PLANE_WIDTH.powi(2) * core)).clamp(1.0, MOST_CROWDING);
+    let flops = (LEVEL_FLOPS * crowding * widest.powi(3)).min(DENSE_FLOPS * core.powi(3));
+    let setup = factoring::GUESSED_NODE * nodes
+        + factoring::GUESSED_EDGE * peeled.edges.len() as f64
+        + factoring::FLOP * flops;
+    let pair = climbing::GUESSED_PAIR + climbing::ENTRY * LEVEL_PATH_ENTRIES * square;
+    prices_by_size(setup, pair, nodes, LEVEL_ENTRIES * square)
 }

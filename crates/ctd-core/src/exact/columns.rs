@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::part::ENTRY_MARGIN;
 use super::prospect::SMALL_COMPONENT;
 use super::{Exact, Part};
-use crate::simd::prefetch;
 use crate::solver::{Inspection, Position};
+use crate::support::simd::prefetch;
 use crate::{Error, Estimate, Job, Mass, Node, Result};
 
 /// Targets are scattered over a tile, so its rows are fetched this many targets ahead.
@@ -117,7 +117,7 @@ impl Columns<'_> {
         };
 
         let sources: Vec<Position> = probes.iter().map(|probe| probe.position).collect();
-        let solving = Job { error: job.error * ENTRY_MARGIN, monitor: job.monitor.muted() };
+        let solving = job.muted().tightened(ENTRY_MARGIN);
         self.part.solver.inspect(&Inspection { sources: &sources, inspect: &inspect }, &solving)?;
         let (all, outcome) = folded.into_inner().unwrap_or_else(PoisonError::into_inner);
         outcome.map(|()| all.into_iter().map(|state| state.expect("every column is shown")).collect())

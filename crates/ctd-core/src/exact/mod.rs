@@ -22,13 +22,18 @@ pub use part::Part;
 pub use projection::{Audit, Cut, Projector};
 pub use prospect::Prospect;
 
-use crate::batch::scatter;
 use crate::graph::Buckets;
+use crate::solver::cg::ConjugateGradients;
 use crate::solver::{Ends, Position};
-use crate::store::Sections;
+use crate::support::batch::scatter;
+use crate::support::memory::Budget;
+use crate::support::store::Sections;
 use crate::{
     Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload,
 };
+
+/// The breadth-first levels of a graph that has not been looked at: between a social network and a road map.
+const USUAL_LEVELS: usize = 128;
 
 /// Prepared exact solvers for a graph. Clones share them.
 #[derive(Clone)]
@@ -39,8 +44,6 @@ pub struct Exact {
     /// Each node's position in its part.
     positions: Array<Position>,
     settings: Settings,
-    /// The bytes allowed beyond the least that the solvers need.
-    spare_memory: u64,
 }
 
 /// Answers one part's pairs.
@@ -48,13 +51,13 @@ type Answer<'a> = dyn Fn(&Part, &[Ends], &Job) -> Result<Vec<Estimate>> + Sync +
 
 /// Only the largest component's part reports progress, since parts run side by side.
 fn job_for_part(job: &Job, part: usize) -> Job {
-    Job { error: job.error, monitor: if part == 0 { job.monitor.clone() } else { job.monitor.muted() } }
+    if part == 0 { job.clone() } else { job.muted() }
 }
 
 impl Exact {
     /// Chooses and prepares solvers for `workload`.
     pub fn new(graph: &Graph, workload: Workload, settings: &Settings, job: &Job) -> Result<Self> {
-        Prospect::new(graph, None, workload, settings, job)?.build(job)
+        Prospect::new(graph, None, &[workload], settings, job)?.build(job)
     }
 
     /// The solvers: one for each large component in order, then one for all the small ones.
@@ -66,14 +69,28 @@ impl Exact {
     pub fn seconds(&self, workload: Workload) -> f64 {
         let each = |part: &Part| {
             let nodes = part.nodes().len();
-            workload.share(nodes, &self.graph).seconds(part.solver.prices(), nodes)
+            workload.share(nodes, self.graph.node_count()).price(part.solver.prices(), nodes)
         };
         self.parts.iter().map(each).sum()
     }
 
-    /// The least bytes that the solvers need.
-    pub(crate) fn memory(&self) -> u64 {
-        self.settings.memory - self.spare_memory
+    /// The seconds on one core to prepare for `workload` and do it by conjugate gradients, from sizes alone.
+    pub fn guess_seconds(graph: &Graph, workload: Workload) -> f64 {
+        let nodes = graph.node_count();
+        let prices = ConjugateGradients::predict(nodes, nodes, graph.edge_count(), USUAL_LEVELS);
+        prices.setup + workload.price(prices, nodes)
+    }
+
+    /// The bytes of the tables that `workload` would still make. Without room for them it goes on, more slowly.
+    pub fn pending_memory(&self, workload: Workload) -> u64 {
+        let share = |part: &Part| workload.share(part.nodes().len(), self.graph.node_count());
+        let tabulated = self.parts.iter().filter(|part| share(part).takes_table(part.solver.prices()));
+        tabulated.map(Part::pending_memory).sum()
+    }
+
+    /// What its solvers, and the work on them, reserve from.
+    pub fn budget(&self) -> &Budget {
+        &self.settings.memory
     }
 
     /// Adds the sections `factor.*`.
@@ -106,7 +123,10 @@ impl Exact {
                 &job_for_part(job, number),
             ),
         };
-        let found: Vec<Vec<Estimate>> = self.parts.par_iter().enumerate().map(ask).collect::<Result<_>>()?;
+        // Parts that would race for the memory of their tables go in turn.
+        let is_roomy = self.parts.iter().map(Part::pending_memory).sum::<u64>() <= self.budget().spare();
+        let parts = self.parts.par_iter().with_min_len(if is_roomy { 1 } else { usize::MAX });
+        let found: Vec<Vec<Estimate>> = parts.enumerate().map(ask).collect::<Result<_>>()?;
         let mut values = vec![Estimate::UNKNOWN; pairs.len()];
         found.into_iter().enumerate().for_each(|(part, found)| scatter(&mut values, groups.get(part), found));
         Ok(values)

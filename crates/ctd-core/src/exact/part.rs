@@ -7,11 +7,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use super::choice::Plan;
-use crate::batch::{distinct, gather, scatter};
-use crate::parallel::cached;
 use crate::solver::cholesky::Cholesky;
 use crate::solver::{Ends, Position, Solver};
-use crate::store::{Sections, Store, ensure};
+use crate::support::batch::{distinct, gather, scatter};
+use crate::support::memory::{MORE_MEMORY, Reserved};
+use crate::support::parallel::cached;
+use crate::support::store::{Sections, Store, ensure};
 use crate::{Array, Estimate, Job, Node, Result, Settings, SolverKind};
 
 /// Values that will be subtracted from one another are found this much more accurately. Entries on
@@ -33,17 +34,31 @@ pub struct Part {
     diagonal: Mutex<Vec<Estimate>>,
     /// G times each kind of mass.
     loaded: [OnceLock<Vec<Estimate>>; 3],
+    _reserved: Reserved,
 }
 
 impl Part {
-    pub(super) fn new(plan: Plan, settings: &Settings, job: &Job) -> Result<Self> {
-        let kind = plan.kind();
+    /// Builds the solver of `plan`, for which its peak is `reserved`.
+    pub(super) fn new(plan: Plan, mut reserved: Reserved, settings: &Settings, job: &Job) -> Result<Self> {
+        let (kind, kept) = (plan.kind(), plan.kept);
         let (solver, nodes, scale) = plan.build(settings, job)?;
-        Ok(Self::assemble(solver, kind, nodes.into(), scale))
+        reserved.shrink_to(kept);
+        Ok(Self::assemble(solver, kind, nodes.into(), scale, reserved))
     }
 
-    fn assemble(solver: Box<dyn Solver>, kind: SolverKind, nodes: Array<Node>, scale: f64) -> Self {
-        Self { solver, kind, nodes, scale, diagonal: Mutex::default(), loaded: Default::default() }
+    fn assemble(
+        solver: Box<dyn Solver>,
+        kind: SolverKind,
+        nodes: Array<Node>,
+        scale: f64,
+        _reserved: Reserved,
+    ) -> Self {
+        Self { solver, kind, nodes, scale, diagonal: Mutex::default(), loaded: Default::default(), _reserved }
+    }
+
+    /// The bytes that making its table would take.
+    pub(super) fn pending_memory(&self) -> u64 {
+        self.solver.factor().map_or(0, Cholesky::pending_memory)
     }
 
     /// Adds its factor as part `number`. An iterative solver is quick to prepare, and is not saved.
@@ -70,7 +85,8 @@ impl Part {
             (store.array(&format!("{name}.nodes"))?, store.numbers(&format!("{name}.scale"))?);
         ensure(is_its_own(&nodes), &name)?;
         let solver = Cholesky::load(&name, nodes.len(), store, settings)?;
-        Ok(Some(Self::assemble(Box::new(solver), SolverKind::Cholesky, nodes, scale)))
+        let reserved = settings.memory.reserve("the saved factor", solver.footprint().kept, MORE_MEMORY)?;
+        Ok(Some(Self::assemble(Box::new(solver), SolverKind::Cholesky, nodes, scale, reserved)))
     }
 
     /// The graph's node at each of the solver's positions.
@@ -97,12 +113,7 @@ impl Part {
         let solve = || {
             let currents: Vec<f64> = self.nodes.iter().map(|&node| mass(node)).collect();
             let mut potentials = vec![0.0; currents.len()];
-            let error = self.solver.solve(
-                &currents,
-                &mut potentials,
-                1,
-                &Job { error: BEST, monitor: job.monitor.muted() },
-            )?[0];
+            let error = self.solver.solve(&currents, &mut potentials, 1, &job.muted().with_error(BEST))?[0];
             let estimate = |(&value, node)| Estimate {
                 value,
                 error: self.solver.potential_error(Position(node), value, error),

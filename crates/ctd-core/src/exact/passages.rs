@@ -6,11 +6,10 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::{Exact, Part, certify};
-use crate::batch::{distinct, gather, scatter};
 use crate::solver::Ends;
+use crate::support::batch::{distinct, gather, scatter};
+use crate::support::parallel::map_with;
 use crate::{Estimate, Job, Mass, Node, Pair, Result, SolverKind};
 
 /// An iterative solve is repeated this much more accurately before a new solver is built for it.
@@ -44,11 +43,14 @@ impl Exact {
         if !groups.is_empty() {
             self.graph.adjacency();
         }
-        let redo = |group: &&[usize]| {
+        let redo = |(): &mut (), number: usize| {
+            let group = groups[number];
             let sources: Vec<Node> = group.iter().map(|&i| pairs[i][0]).collect();
             certify("a hitting time or cost", self.grounded_at(&sources, pairs[group[0]][1], mass, job)?, job)
         };
-        let found: Vec<Vec<Estimate>> = groups.par_iter().map(redo).collect::<Result<_>>()?;
+        // Each worker makes a solver that may be as large as those that are reserved for.
+        let workers = self.budget().workers(groups.len(), self.budget().limit() - self.budget().spare());
+        let found = map_with(groups.len(), &workers, || Ok(()), redo)?;
         groups.iter().zip(found).for_each(|(group, found)| scatter(&mut values, group, found));
         Ok(values)
     }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Exact, Part, job_for_part};
 use crate::solver::Position;
+use crate::support::memory::MORE_MEMORY;
 use crate::{Error, Estimate, Job, Node, Result};
 
 /// Currents balance if their sum is under this share of their absolute sum: rounding in a file's digits.
@@ -12,8 +13,9 @@ const IMBALANCE: f64 = 1e-9;
 /// The solver aims this much beyond the error allowed: first, and if that was not enough.
 const MARGINS: [f64; 2] = [1e-3, 1e-7];
 
-/// Columns that are solved together.
-const BATCH: usize = 32;
+/// The most columns that are solved together, and the bytes of each at a node.
+const BATCH: u64 = 32;
+const BYTES_PER_POTENTIAL: usize = 48;
 
 impl Part {
     /// Writes a solution of Lx = b to `potentials` for each column b of `currents`.
@@ -40,7 +42,7 @@ impl Exact {
     /// L⁺b for each column b of `currents`, which has a row of `width` values for each node.
     ///
     /// Each potential is within `job.error` of the largest in its column. Currents must sum to zero
-    /// in every component.
+    /// in every component. The bytes of the currents and of the answer are the caller's to reserve.
     pub fn solve(&self, currents: &[f64], width: usize, job: &Job) -> Result<Vec<f64>> {
         let nodes = self.graph.node_count();
         if Some(currents.len()) != nodes.checked_mul(width) {
@@ -50,9 +52,13 @@ impl Exact {
             )));
         }
         (0..width).try_for_each(|column| self.check_balance(currents, width, column))?;
+        // Half of what is spare stays for the solvers' threads.
+        let each = (BYTES_PER_POTENTIAL * nodes.max(1)) as u64;
+        let together = (self.budget().spare() / 2 / each).clamp(1, BATCH);
+        let _batch = self.budget().reserve("a column of potentials", together * each, MORE_MEMORY)?;
         let mut potentials = vec![0.0; currents.len()];
         let all: Vec<usize> = (0..width).collect();
-        for batch in all.chunks(BATCH) {
+        for batch in all.chunks(together as usize) {
             let (mut open, mut reached) = (batch.to_vec(), 0.0);
             for margin in MARGINS {
                 let found =

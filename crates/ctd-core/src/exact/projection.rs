@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::{Exact, Part};
-use crate::aligned::Aligned;
-use crate::simd::Lanes;
 use crate::solver::cg::{PROBES, Probes, RoughSolves};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
+use crate::support::aligned::Aligned;
+use crate::support::simd::Lanes;
 use crate::{Error, Estimate, Job, Monitor, Node, Pair, Result};
 
 /// The relative error of the first block's solves. Block j is √(j + 1) times finer, so that the bias of
@@ -129,7 +129,7 @@ impl Exact {
 
     /// The part of each pair's resistance that is spent below `cut`.
     pub fn energies_below(&self, pairs: &[Pair], cut: Cut, job: &Job) -> Result<Vec<Estimate>> {
-        let job = &Job { error: job.error, monitor: job.monitor.muted() };
+        let job = &job.muted();
         self.by_part(pairs, job, &|part, pairs, job| {
             let factor =
                 part.solver.factor().ok_or_else(|| Error::Invalid("only a factor has a cut".into()))?;
@@ -141,11 +141,11 @@ impl Exact {
         })
     }
 
-    /// The bytes that one projector takes, and those that the solvers leave free.
-    pub fn projector_memory(&self) -> (u64, u64) {
+    /// The bytes that one projector takes.
+    pub fn projector_memory(&self) -> u64 {
         let rows: usize =
             self.parts.iter().map(|part| part.nodes().len() + part.solver.workspace_rows()).sum();
-        ((rows * size_of::<Draws>()) as u64, self.spare_memory)
+        (rows * size_of::<Draws>()) as u64
     }
 }
 

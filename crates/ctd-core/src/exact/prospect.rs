@@ -5,12 +5,17 @@ use rayon::prelude::*;
 use super::choice::Plan;
 use super::{Exact, Part, job_for_part};
 use crate::solver::{Network, Position};
-use crate::store::Store;
-use crate::{Error, Graph, Job, Node, Result, Settings, SolverKind, Workload};
+use crate::support::memory::{MORE_MEMORY, Reserved};
+use crate::support::store::Store;
+use crate::{Graph, Job, Node, Result, Settings, SolverKind, Workload};
 
 /// Components up to this size, other than the largest, share one factor whatever solver was asked
 /// for. Index files number their factors by this rule.
 pub(super) const SMALL_COMPONENT: u32 = 64;
+
+/// The bytes held while networks are made and peeled, for each node and each edge.
+const NETWORK_NODE_BYTES: usize = 64;
+const NETWORK_EDGE_BYTES: usize = 32;
 
 /// The solvers chosen for a graph, before the costly part of preparing them.
 pub struct Prospect {
@@ -22,13 +27,14 @@ pub struct Prospect {
 }
 
 impl Prospect {
-    /// Chooses the fastest solver for `workload` on each component, or refuses if memory is short.
+    /// Chooses for each component the solver that is soonest done with any one of `works`, or refuses
+    /// if memory is short. Only saved factors are reserved for until it is [built](Self::build).
     ///
     /// Factors that `store` has are taken from it, unless `settings` asks for the other solver.
     pub fn new(
         graph: &Graph,
         store: Option<&dyn Store>,
-        workload: Workload,
+        works: &[Workload],
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
@@ -51,6 +57,8 @@ impl Prospect {
 
         let mut networks = Vec::new();
         if !missing.is_empty() {
+            let bytes = NETWORK_NODE_BYTES * graph.node_count() + NETWORK_EDGE_BYTES * graph.edge_count();
+            settings.memory.check("the solver", bytes as u64, MORE_MEMORY)?;
             graph.verify()?;
             // A node of high degree is close to most others, so as a ground it leaves little to cancel.
             let grounds = components.largest_by(graph.degrees().iter().copied());
@@ -58,47 +66,56 @@ impl Prospect {
             networks = Network::around(graph.node_count(), graph.edges(), graph.weights(), &groups)?;
         }
         let plan = |(part, network): (usize, Network)| {
-            let workload = workload.share(network.len(), graph);
+            let works =
+                Vec::from_iter(works.iter().map(|work| work.share(network.len(), graph.node_count())));
             let solver = if part < large { settings.solver } else { Some(SolverKind::Cholesky) };
             Ok((
                 part,
-                Plan::new(network, workload, &Settings { solver, ..*settings }, &job_for_part(job, part))?,
+                Plan::new(
+                    network,
+                    &works,
+                    &Settings { solver, ..settings.clone() },
+                    &job_for_part(job, part),
+                )?,
             ))
         };
         let plans = missing.into_par_iter().zip(networks).map(plan).collect::<Result<_>>()?;
-        let prospect = Self { graph: graph.clone(), saved, plans, settings: *settings };
+        let prospect = Self { graph: graph.clone(), saved, plans, settings: settings.clone() };
 
-        let needed = prospect.memory();
-        if needed <= settings.memory {
+        let needed = prospect.plans.iter().map(|(_, plan)| plan.peak).sum();
+        if needed <= settings.memory.spare() {
             return Ok(prospect);
         }
         let has_factor =
             prospect.plans.iter().any(|(part, plan)| *part < large && plan.kind() == SolverKind::Cholesky);
-        drop(prospect);
         if has_factor && settings.solver.is_none() {
+            drop(prospect);
             job.monitor
                 .note("the Cholesky factors would be faster but do not fit in memory, so cg is used")?;
             return Self::new(
                 graph,
                 store,
-                workload,
-                &Settings { solver: Some(SolverKind::Cg), ..*settings },
+                works,
+                &Settings { solver: Some(SolverKind::Cg), ..settings.clone() },
                 job,
             );
         }
-        let remedy = if has_factor { "--method cg needs less" } else { "raise --max-memory" };
-        Err(Error::Memory { what: "the solver", needed, allowed: settings.memory, remedy })
-    }
-
-    fn memory(&self) -> u64 {
-        self.plans.iter().map(|(_, plan)| plan.memory).sum()
+        let remedy = if has_factor { "--method cg needs less" } else { MORE_MEMORY };
+        settings.memory.check("the solver", needed, remedy).map(|()| prospect)
     }
 
     /// The predicted seconds on one core to prepare the solvers and do `workload`.
     pub fn seconds(&self, workload: Workload) -> f64 {
-        let work = |prices, nodes| workload.share(nodes, &self.graph).seconds(prices, nodes);
+        let work = |prices, nodes| workload.share(nodes, self.graph.node_count()).price(prices, nodes);
         let planned = self.plans.iter().map(|(_, plan)| plan.prices.setup + work(plan.prices, plan.len()));
         planned.chain(self.saved.iter().map(|(_, part)| work(part.solver.prices(), part.nodes().len()))).sum()
+    }
+
+    /// The seconds on the iterative solvers, set-up included, after which a factor might have been the
+    /// better choice. Infinite if nothing iterates, the solver was forced or no factor fits.
+    pub fn patience(&self) -> f64 {
+        let finite = self.plans.iter().map(|(_, plan)| plan.patience).filter(|patience| patience.is_finite());
+        finite.reduce(|sum, patience| sum + patience).unwrap_or(f64::INFINITY)
     }
 
     /// Whether any component is left to conjugate gradients.
@@ -108,14 +125,15 @@ impl Prospect {
 
     /// Prepares the solvers.
     pub fn build(self, job: &Job) -> Result<Exact> {
-        let spare_memory = self.settings.memory - self.memory();
         let Self { graph, saved, plans, settings } = self;
-        let build = |(part, plan): (usize, Plan)| {
-            let share = (spare_memory as f64 * plan.len() as f64 / graph.node_count() as f64) as u64;
-            let settings = Settings { memory: plan.memory.saturating_add(share), ..settings };
-            Ok((part, Part::new(plan, &settings, &job_for_part(job, part))?))
+        let reserve =
+            |(_, plan): &(usize, Plan)| settings.memory.reserve("the solver", plan.peak, MORE_MEMORY);
+        let reserved: Vec<Reserved> = plans.iter().map(reserve).collect::<Result<_>>()?;
+        let build = |((part, plan), reserved)| {
+            Ok((part, Part::new(plan, reserved, &settings, &job_for_part(job, part))?))
         };
-        let mut parts: Vec<(usize, Part)> = plans.into_par_iter().map(build).collect::<Result<_>>()?;
+        let mut parts: Vec<(usize, Part)> =
+            plans.into_par_iter().zip(reserved).map(build).collect::<Result<_>>()?;
         parts.extend(saved);
         parts.sort_by_key(|&(number, _)| number);
         let mut positions = vec![Position(0); graph.node_count()];
@@ -126,6 +144,6 @@ impl Prospect {
                 .for_each(|(&node, position)| positions[node as usize] = Position(position));
         }
         let parts = parts.into_iter().map(|(_, part)| part).collect();
-        Ok(Exact { graph, parts, positions: positions.into(), settings, spare_memory })
+        Ok(Exact { graph, parts, positions: positions.into(), settings })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::choice::Plan;
 use super::{Exact, Part};
 use crate::solver::Network;
+use crate::support::memory::{Budget, MORE_MEMORY};
 use crate::{Job, Node, Result, Settings, SolverKind, Workload};
 
 /// Only a factor keeps every digit, so here it is taken for this many nodes or fewer without a look
@@ -62,10 +63,14 @@ impl Exact {
         network.nodes.iter_mut().for_each(|node| *node = nodes[*node as usize]);
         let settings = Settings {
             solver: (nodes.len() <= ALWAYS_FACTOR).then_some(SolverKind::Cholesky),
+            // Several may be made at once, and none must see what the others take.
+            memory: Budget::new(self.budget().spare()),
             ..self.settings
         };
-        let job = &Job { error: job.error, monitor: job.monitor.muted() };
-        Part::new(Plan::new(network, Workload::columns(WORTH_SOLVES), &settings, job)?, &settings, job)
+        let job = &job.muted();
+        let plan = Plan::new(network, &[Workload::columns(WORTH_SOLVES)], &settings, job)?;
+        let reserved = settings.memory.reserve("a second solver", plan.peak, MORE_MEMORY)?;
+        Part::new(plan, reserved, &settings, job)
     }
 
     /// A solver for the whole component of `ground`, grounded there.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Node, Pair};
 use crate::Array;
-use crate::simd::prefetch;
+use crate::support::simd::prefetch;
 
 /// Items that a counting sort places together.
 const BATCH: usize = 128;

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Buckets, Node, Pair};
-use crate::store::ensure;
+use crate::support::store::ensure;
 use crate::{Array, Result};
 
 /// One edge in this many is joined first: about one for each node of a sparse graph.

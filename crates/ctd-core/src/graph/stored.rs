@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Components, Graph, MAX_EDGES, MAX_NODES, Pair, components};
 use crate::Result;
-use crate::store::{Sections, Store, ensure};
+use crate::support::store::{Sections, Store, ensure};
 
 impl Graph {
     /// Adds the sections `graph.*`.

@@ -15,6 +15,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use crate::points::Points;
+use crate::support::prices::clustering;
 use crate::{Error, Monitor, Result};
 use lloyd::Partition;
 
@@ -23,9 +24,6 @@ const SAMPLE: usize = 1 << 14;
 
 /// The least number of sampled points for each cluster.
 const SAMPLE_PER_CLUSTER: usize = 256;
-
-/// One core's time for a point, a cluster and a dimension in a whole run, for the predicted time.
-const SECONDS_PER_TERM: f64 = 2e-9;
 
 /// What to look for, and how hard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +85,7 @@ impl KMeans {
         let clusters = self.clusters.min(points.count());
         let size = SAMPLE.max(clusters.saturating_mul(SAMPLE_PER_CLUSTER));
         let visits = size.min(points.count()) as f64 * self.restarts as f64 + points.count() as f64;
-        let seconds = visits * clusters as f64 * points.dimensions() as f64 * SECONDS_PER_TERM;
+        let seconds = visits * clusters as f64 * points.dimensions() as f64 * clustering::TERM;
         monitor.start("clustering", self.restarts.saturating_add(1), seconds)?;
 
         let mut random = Random::seed_from_u64(self.seed);

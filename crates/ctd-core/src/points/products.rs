@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::cloud::{Cloud, Part, squared_distance};
 use super::nearest::{Nearest, Neighbour};
 use super::tree::set_bits;
+use crate::support::prices::neighbours;
 use crate::{InstructionSet, Monitor, Node, Result};
 
 /// The most points in a block. Rounding a block to f32 should cost little beside a product.
@@ -24,16 +25,13 @@ const STRIP: usize = 96;
 /// Products tested at once: one bit each of a mask.
 const LANES: usize = 32;
 
-/// One core's f32 multiply-adds a second, for the predicted time.
-const PRODUCTS_PER_SECOND: f64 = 3e10;
-
 /// Rearranges `cloud`, and finds the neighbours of its points in their new order.
 pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Monitor) -> Result<()> {
     let products = (cloud.ids.len() as f64).powi(2) / 2.0 * cloud.dimensions as f64;
     let blocks = divide(cloud.whole(), monitor)?;
     let heaps: Vec<_> = blocks.iter().map(|block| Mutex::new(nearest.split_off(block.ids.len()))).collect();
     let count = blocks.len();
-    monitor.start("finding neighbours", count * (count + 1) / 2, products / PRODUCTS_PER_SECOND)?;
+    monitor.start("finding neighbours", count * (count + 1) / 2, products * neighbours::PRODUCT)?;
     // Block a meets a XOR round: near blocks first, and none twice in a round, so no lock ever waits.
     for round in 0..count.next_power_of_two() {
         let pairs: Vec<_> =

@@ -9,7 +9,11 @@ use rayon::prelude::*;
 
 use super::cloud::{Cloud, Part};
 use super::nearest::{Nearest, Neighbour};
+use crate::support::prices::neighbours;
 use crate::{InstructionSet, Monitor, Node, Result};
+
+/// Each dimension multiplies the visits of a search by this. Fitted to Gaussian points, the hardest common case.
+const VISITS_PER_DIMENSION: f64 = 1.9;
 
 /// Points in a leaf: four AVX-512 vectors, and one bit each of a mask.
 const LEAF: usize = 32;
@@ -28,8 +32,8 @@ pub(super) fn suits(cloud: &Cloud) -> bool {
 /// Rearranges `cloud`, and finds the neighbours of its points in their new order.
 pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Monitor) -> Result<()> {
     let count = cloud.ids.len();
-    // Fitted to Gaussian points, the hardest common case.
-    let seconds_per_point = 1e-6 + 5e-8 * 1.9f64.powi(cloud.dimensions as i32);
+    let seconds_per_point =
+        neighbours::POINT + neighbours::VISIT * VISITS_PER_DIMENSION.powi(cloud.dimensions as i32);
     monitor.start("finding neighbours", count, count as f64 * seconds_per_point)?;
     let tree = Tree::new(cloud, monitor)?;
     let leaves: Vec<_> = tree.ids.chunks(LEAF).map(|ids| nearest.split_off(ids.len())).enumerate().collect();

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{Lanes, Real};
+use crate::support::simd::{Lanes, Real};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Columns<T> {

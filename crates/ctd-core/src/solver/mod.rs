@@ -15,8 +15,10 @@ mod tiles;
 pub(crate) use network::Network;
 pub(crate) use tiles::Inspection;
 
-use crate::simd::Lanes;
-use crate::store::Sections;
+pub(crate) use crate::workload::Prices;
+
+use crate::support::simd::Lanes;
+use crate::support::store::Sections;
 use crate::{Estimate, Job, Result};
 
 /// A node's place in a solver's elimination order.
@@ -39,21 +41,6 @@ impl From<Position> for u32 {
 
 /// Two positions in one component.
 pub(crate) type Ends = [Position; 2];
-
-/// Predicted seconds on one core. They come from sizes, never from a clock, so that choices repeat.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Prices {
-    /// Preparing the solver.
-    pub setup: f64,
-    /// One resistance, or one diagonal entry of G, by itself.
-    pub pair: f64,
-    /// One column of G.
-    pub column: f64,
-    /// One random projection.
-    pub projection: f64,
-    /// The table of G on the diagonal and every edge; infinite if there is none to be had.
-    pub table: f64,
-}
 
 /// A prepared solver. It aims at `job.error` and reports what it reached; callers judge that.
 pub(crate) trait Solver: Send + Sync {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::graph::Buckets;
-use crate::simd::prefetch;
+use crate::support::simd::prefetch;
 use crate::{Error, Node, Pair, Result};
 
 /// The widest ratio of weights: a weak edge's share of a strong node's current must not underflow.

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use crate::Result;
-use crate::simd::{Lanes, Real};
+use crate::support::simd::{Lanes, Real};
 
 /// Random potentials are drawn this many at a time: one cache line for each node.
 pub const BLOCK: usize = 16;

@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use super::kernel::{Scalar, Strided, add_product};
 use crate::Result;
-use crate::aligned::Aligned;
-use crate::simd::{InstructionSet, Lanes, Real};
+use crate::support::aligned::Aligned;
+use crate::support::simd::{InstructionSet, Lanes, Real};
 
 /// Rows in one product: they stay in the cache, and a sum of so few keeps the digits of f32.
 const PIECE: usize = 64;

@@ -9,10 +9,11 @@ use super::pencil::{Goal, Modes, Pencil, Request};
 use super::shifts::Shifter;
 use super::{Eigensolver, Matrix, check_memory, direct, lanczos, light, lobpcg};
 use crate::graph::Buckets;
-use crate::parallel::cached;
 use crate::solver::Solver;
 use crate::solver::network::Edge;
-use crate::{Error, Exact, Laplacian, Node, Result, Settings, Workload};
+use crate::support::memory::MORE_MEMORY;
+use crate::support::parallel::cached;
+use crate::{Error, Exact, Laplacian, Node, Result, Workload};
 
 /// Components up to this size are solved densely, whatever is asked of them.
 const ALWAYS_DENSE: usize = 128;
@@ -82,7 +83,7 @@ impl Eigensolver<'_> {
         // Vectors are held twice: by component, and then in the graph's order.
         let results = if goal == Goal::Values { 0 } else { 16 * nodes as u64 * count as u64 };
         let working = sizes.iter().map(|&size| need(size)).max().unwrap_or(0);
-        check_memory(results.saturating_add(working), self.settings.memory)?;
+        check_memory(results.saturating_add(working), self.settings)?;
 
         let iterated = sizes.partition_point(|&size| matrix.leak == 0.0 && !is_dense(size as usize, count));
         let mut work = Workload::eigenpairs(count);
@@ -90,11 +91,10 @@ impl Eigensolver<'_> {
             work.projections *= ROUGH_SHARE;
         }
         let exact = (iterated > 0).then(|| (self.exact)(work)).transpose()?;
-        let held = results + exact.as_ref().map_or(0, Exact::memory);
-        check_memory(held.saturating_add(working), self.settings.memory)?;
-        let settings = &Settings { memory: self.settings.memory - held, ..*self.settings };
+        check_memory(results.saturating_add(working), self.settings)?;
+        let _results = self.settings.memory.reserve("the eigenvectors", results, MORE_MEMORY)?;
         let problems = Problems {
-            solver: Eigensolver { settings, ..*self },
+            solver: *self,
             matrix,
             exact,
             iterated,
@@ -178,8 +178,14 @@ impl Problems<'_> {
             _ => self.layout().edges.get(component).len(),
         };
         let masses = nodes.iter().map(mass).collect();
-        let pencil =
-            Pencil { masses, leak: leak * scale, edge_count, edges: &edges, settings: *settings, monitor };
+        let pencil = Pencil {
+            masses,
+            leak: leak * scale,
+            edge_count,
+            edges: &edges,
+            settings: settings.clone(),
+            monitor,
+        };
 
         let mut modes = match solver.is_none() && (leak == 0.0 || is_dense(nodes.len(), request.count)) {
             true => direct::solve(&pencil, request)?,
@@ -210,7 +216,7 @@ fn iterate(pencil: &Pencil<'_>, solver: Option<&dyn Solver>, request: Request) -
         found = search(pencil, solver, request, &mut shifter);
     }
     let nodes = pencil.masses.len();
-    let may_be_dense = nodes <= LAST_RESORT_DENSE && direct::memory(nodes) <= pencil.settings.memory;
+    let may_be_dense = nodes <= LAST_RESORT_DENSE && direct::memory(nodes) <= pencil.settings.memory.spare();
     match found {
         Err(Error::Inaccurate { .. }) if may_be_dense => direct::solve(pencil, request),
         found => found,

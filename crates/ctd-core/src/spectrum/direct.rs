@@ -8,6 +8,7 @@ use faer::Mat;
 
 use super::pencil::{Goal, Modes, Pencil, Request};
 use super::small;
+use crate::support::prices::eigenvalues;
 use crate::{Estimate, Monitor, Result};
 
 /// Jacobi's method converges quadratically, and is usually done in under ten sweeps.
@@ -23,7 +24,7 @@ pub(super) fn solve(pencil: &Pencil<'_>, request: Request) -> Result<Modes> {
     let (own, mut masses) = (pencil.masses.len(), pencil.masses.clone());
     masses.extend((pencil.leak > 0.0).then_some(f64::INFINITY));
     let nodes = masses.len();
-    pencil.monitor.start("finding eigenvalues", 1, 5e-10 * (nodes as f64).powi(3))?;
+    pencil.monitor.start("finding eigenvalues", 1, eigenvalues::DENSE * (nodes as f64).powi(3))?;
     let roots: Vec<f64> = masses.iter().map(|mass| mass.sqrt()).collect();
     let mut weights =
         Mat::from_fn(nodes, nodes, |u, v| if (u == own) != (v == own) { pencil.leak } else { 0.0 });

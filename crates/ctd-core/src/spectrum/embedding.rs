@@ -72,10 +72,7 @@ impl Eigensolver<'_> {
         goal: Goal,
     ) -> Result<Spectra> {
         let (graph, nodes) = (self.graph, self.graph.node_count());
-        check_memory(
-            (8 * nodes as u64).saturating_mul(dim as u64),
-            self.settings.memory.min(isize::MAX as u64),
-        )?;
+        check_memory((8 * nodes as u64).saturating_mul(dim as u64), self.settings)?;
         let solved = self.solve(components, dim, matrix, goal)?;
         let mut vectors = Embedding { dim, coordinates: vec![0.0; nodes * dim] };
         let mut values = Vec::with_capacity(solved.len());

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use crate::simd::{InstructionSet, Real, prefetch};
+use crate::support::simd::{InstructionSet, Real, prefetch};
 
 /// `f32` or `f64`, with its vectors on each instruction set.
 pub(super) trait Scalar: Real + Default {

@@ -18,6 +18,7 @@ use super::ritz::Ritz;
 use super::shifts::{Precision, Shift, Shifter};
 use super::small::{self, product, set_columns};
 use crate::solver::Solver;
+use crate::support::prices::eigenvalues;
 use crate::{Estimate, Job, Result};
 
 /// The fewest blocks that the basis must have room for. A restart keeps half of them.
@@ -32,9 +33,6 @@ const LEAST_GAIN: f64 = 4.0;
 
 /// The usual number of steps, for predictions.
 pub(super) const USUAL_STEPS: usize = 8;
-
-/// The seconds for each node that a vector's dense products take in a step.
-const DENSE_SECONDS: f64 = 1e-8;
 
 /// A random block is nearly all small θ, and each of the first steps only cuts the number that matter by
 /// about this factor. Plain products do that as well, and leave nothing to keep in the basis.
@@ -65,7 +63,7 @@ pub(super) fn memory(nodes: usize, count: usize, blocks: usize) -> u64 {
 
 /// The predicted seconds of a step on `width` vectors, each of whose solves takes `solve` seconds.
 pub(super) fn step_seconds(nodes: usize, width: usize, solve: f64) -> f64 {
-    width as f64 * (solve + DENSE_SECONDS * nodes as f64)
+    width as f64 * (solve + eigenvalues::NODE * nodes as f64)
 }
 
 /// What multiplies by A.
@@ -154,7 +152,7 @@ impl Room {
         let (nodes, width) = (pencil.masses.len(), width(count));
         let usual = (USUAL_COLUMNS / width).max(LEAST_BLOCKS + 2);
         let room = (GROWTH * usual).min((nodes - 1) / width - 2);
-        let fits = |&blocks: &usize| memory(nodes, count, blocks) + taken <= pencil.settings.memory;
+        let fits = |&blocks: &usize| memory(nodes, count, blocks) + taken <= pencil.settings.memory.spare();
         let most = (LEAST_BLOCKS..=room).rfind(fits).unwrap_or(LEAST_BLOCKS);
         Self { blocks: usual.min(most)..=most, is_short: most < usual.min(room) }
     }

@@ -16,9 +16,10 @@ use super::operator::Operator;
 use super::pencil::{Goal, Modes, Pencil, Request, Watch};
 use super::shifts::Shifter;
 use super::small::{self, Axes, product, set_columns};
-use crate::simd::Lanes;
 use crate::solver::Solver;
 use crate::solver::cg::ConjugateGradients;
+use crate::support::prices::eigenvalues;
+use crate::support::simd::Lanes;
 use crate::{Estimate, Result};
 
 /// The fewest vectors beyond those wanted. They speed up the last ones, and show the gap behind them.
@@ -49,9 +50,6 @@ const USUAL_SOLVES: f64 = 4.0;
 /// The steps that take as long as one rough solve.
 const STEPS_PER_SOLVE: f64 = 6.0;
 
-/// The seconds for each edge of a rough solve, where there is no solver to ask.
-const SOLVE_SECONDS: f64 = 1e-8;
-
 /// How a search ended.
 pub(super) enum Outcome {
     Done(Modes),
@@ -80,7 +78,7 @@ pub(super) fn solve(
     }
     // Four groups of vectors, each edge twice with its end, and the list that those are made from.
     let values = |lanes| 4 * (width(request.count, lanes) * pencil.masses.len() + edges);
-    let fits = |bytes: usize| (bytes + 16 * edges) as u64 <= pencil.settings.memory;
+    let fits = |bytes: usize| (bytes + 16 * edges) as u64 <= pencil.settings.memory.spare();
     let mut found = Outcome::Failed;
     if request.goal != Goal::Vectors && request.error >= SINGLE_ERROR {
         // Sixteen lanes fill a cache line, but a single strip would leave the preconditioner one thread.
@@ -140,8 +138,9 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
 
     fn run(mut self, shifter: &mut Shifter<'_>) -> Result<Outcome> {
         let (pencil, request, width) = (self.pencil, self.request, self.width());
-        let solve =
-            self.solver.map_or(SOLVE_SECONDS * pencil.edge_count as f64, |solver| solver.prices().projection);
+        let solve = self
+            .solver
+            .map_or(eigenvalues::EDGE * pencil.edge_count as f64, |solver| solver.prices().projection);
         let step = step_seconds(pencil.masses.len(), width, solve / STEPS_PER_SOLVE);
         let mut watch = Watch::start(pencil.monitor, request, USUAL_SOLVES * width as f64 * solve)?;
         for (strip, w) in self.w.iter_mut().enumerate() {

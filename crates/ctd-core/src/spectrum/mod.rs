@@ -123,7 +123,7 @@ const LEAST_GAP_ERROR: f64 = 1e-11;
 /// Two copies of each node, with each edge leading from one copy to the other.
 fn double_cover(graph: &Graph, settings: &Settings) -> Result<Graph> {
     let nodes = graph.node_count();
-    check_memory(64 * (graph.edge_count() + nodes) as u64, settings.memory)?;
+    check_memory(64 * (graph.edge_count() + nodes) as u64, settings)?;
     let lift = |(&[u, v], &weight): (&[Node; 2], &f64)| {
         [[u, v + nodes as Node], [v, u + nodes as Node]]
             .map(|ends| (ends, weight))
@@ -141,7 +141,7 @@ fn double_cover(graph: &Graph, settings: &Settings) -> Result<Graph> {
     })
 }
 
-fn check_memory(needed: u64, allowed: u64) -> Result<()> {
+fn check_memory(needed: u64, settings: &Settings) -> Result<()> {
     let remedy = "a smaller -k or --dim needs less, or raise --max-memory";
-    crate::memory::check("the search for eigenvalues", needed, Some(allowed), remedy)
+    settings.memory.check("the search for eigenvalues", needed, remedy)
 }

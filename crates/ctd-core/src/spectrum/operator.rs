@@ -7,7 +7,7 @@ use super::block::{Block, task_rows};
 use super::kernel::Scalar;
 use super::pencil::Pencil;
 use crate::graph::Buckets;
-use crate::simd::{InstructionSet, Lanes, prefetch};
+use crate::support::simd::{InstructionSet, Lanes, prefetch};
 
 /// How many entries ahead to prefetch: about a trip to memory.
 const AHEAD: usize = 64;

@@ -10,9 +10,9 @@ use super::lanczos;
 use super::operator::Operator;
 use super::pencil::{Pencil, Request};
 use crate::exact::{guess_factor, ordering_seconds};
-use crate::simd::Lanes;
 use crate::solver::cholesky::{Hubless, Pattern, Shifted};
 use crate::solver::{Prices, Solver};
+use crate::support::simd::Lanes;
 use crate::{Estimate, Job, Result};
 
 /// The usual number of shifts, and of products with each.
@@ -172,7 +172,7 @@ impl<'a> Shifter<'a> {
                 (None, None) => Hubless::new(nodes, &edges)?.order()?,
             };
             let taken = lanczos::memory(nodes, self.count, lanczos::LEAST_BLOCKS) + self.working_memory();
-            let pattern = Pattern::new(order, edges, pencil.settings.memory.saturating_sub(taken));
+            let pattern = Pattern::new(order, edges, pencil.settings.memory.spare().saturating_sub(taken));
             self.knowledge = pattern.map_or(Knowledge::Hopeless, Knowledge::Analysed);
         }
         Ok(matches!(&self.knowledge, Knowledge::Analysed(pattern) if stake >= self.seconds(pattern.prices())))

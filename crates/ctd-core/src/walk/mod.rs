@@ -13,6 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use crate::graph::Adjacency;
+use crate::support::prices::walking;
 use crate::{Error, Graph, Monitor, Node, Result};
 use alias::Slot;
 
@@ -31,9 +32,6 @@ const HEADROOM: u64 = 4;
 
 /// Walks interleaved on one thread: about as many cache misses as a core keeps in flight.
 const LANES: usize = 16;
-
-/// One core's time for a step on a large graph, for the predicted time.
-const SECONDS_PER_STEP: f64 = 2e-8;
 
 /// Which walks to take. Each ends after `steps` or at `until`, whichever comes first; one is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +160,7 @@ impl Walker {
         let return_time =
             |to: Node| components.volumes()[components.of(to)] / self.graph.degrees()[to as usize];
         let length = until.filter(|_| components.connect(ends)).map_or(f64::INFINITY, return_time);
-        let seconds = count as f64 * length.min(limit as f64) * SECONDS_PER_STEP;
+        let seconds = count as f64 * length.min(limit as f64) * walking::STEP;
         monitor.start("walking", count as usize, seconds)?;
         Ok(limit)
     }

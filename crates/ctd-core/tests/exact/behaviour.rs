@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use ctd_core::memory::Budget;
 use ctd_core::{
-    Error, Event, Exact, Graph, Job, Measure, Monitor, Pseudoinverse, Settings, SolverKind, Workload,
-    measures,
+    Error, Event, Exact, Graph, Job, Measure, Monitor, Prospect, Pseudoinverse, Settings, SolverKind,
+    Workload, measures,
 };
 
 use crate::graphs::{chimera, clique, random_pairs, torus, unweighted};
@@ -16,7 +17,7 @@ use crate::{every_way, prepare, prepare_with, values};
 fn answers_are_the_same_bits_on_any_threads_and_instruction_set() {
     let graph = unweighted(torus(70).chain(clique(4890, 500)));
     let pairs = random_pairs(&graph, 140, 3);
-    let answers = |threads, settings| {
+    let answers = |threads, settings: Settings| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
             let exact = prepare_with(&graph, settings);
@@ -26,7 +27,7 @@ fn answers_are_the_same_bits_on_any_threads_and_instruction_set() {
     };
     for &solver in SolverKind::ALL {
         let mut ways = every_way(0).filter(|settings| settings.solver == Some(solver)).peekable();
-        let first = answers(1, *ways.peek().unwrap());
+        let first = answers(1, ways.peek().unwrap().clone());
         ways.zip([3, 16].into_iter().cycle())
             .for_each(|(settings, threads)| assert_eq!(answers(threads, settings), first));
     }
@@ -52,13 +53,52 @@ fn pairs_among_k_nodes_cost_about_k_solves() {
 fn a_factor_that_does_not_fit_is_refused_or_avoided() {
     let graph = unweighted(torus(300));
     let prepare = |solver| {
-        let settings = Settings { solver, memory: 60_000_000, ..Settings::default() };
+        let settings = Settings { solver, memory: Budget::new(60_000_000), ..Settings::default() };
         Exact::new(&graph, Workload::pairs(10_000), &settings, &Job::default())
     };
     let roomy = Exact::new(&graph, Workload::pairs(10_000), &Settings::default(), &Job::default()).unwrap();
     assert_eq!(roomy.parts()[0].kind(), SolverKind::Cholesky);
     assert!(matches!(prepare(Some(SolverKind::Cholesky)), Err(Error::Memory { .. })));
     assert_eq!(prepare(None).unwrap().parts()[0].kind(), SolverKind::Cg);
+}
+
+#[test]
+fn solvers_and_tables_hold_their_bytes_while_they_live() {
+    let (graph, job) = (unweighted(torus(60)), Job::default());
+    let settings = Settings { solver: Some(SolverKind::Cholesky), ..Settings::default() };
+    let (memory, edges) = (settings.memory.clone(), Workload::edges(graph.edge_count()));
+    let exact = prepare_with(&graph, settings);
+    let (spare, pending) = (memory.spare(), exact.pending_memory(edges));
+    assert!(spare < memory.limit() && pending > 0 && exact.pending_memory(Workload::pairs(1)) == 0);
+
+    let crowding = memory.reserve("all else", spare - pending + 1, "").unwrap();
+    let without_table = exact.resistances(graph.edges(), &job).unwrap();
+    drop(crowding);
+    assert_eq!(memory.spare(), spare);
+    let with_table = exact.resistances(graph.edges(), &job).unwrap();
+    assert!((with_table[0].value / without_table[0].value - 1.0).abs() < 1e-9);
+    assert!((spare - pending..spare).contains(&memory.spare()) && exact.pending_memory(edges) == 0);
+    drop(exact);
+    assert_eq!(memory.spare(), memory.limit());
+}
+
+#[test]
+fn patience_ends_about_where_a_factor_is_chosen() {
+    let graph = unweighted(torus(200));
+    let calls = |count: usize| Workload { calls: count as f64, ..Workload::pairs(count) };
+    let look =
+        |count| Prospect::new(&graph, None, &[calls(count)], &Settings::default(), &Job::default()).unwrap();
+    let first = look(1);
+    let lasts = (1..1000).find(|&count| first.seconds(calls(count)) > first.patience()).unwrap();
+    assert!(first.iterates() && lasts > 1);
+    assert!(!look(2 * lasts).iterates() && look(2 * lasts).patience().is_infinite());
+}
+
+#[test]
+fn a_column_of_a_tiny_component_is_priced_by_that_component() {
+    let graph = unweighted((0..20_000).flat_map(|first| clique(3 * first, 3)));
+    let exact = prepare(&graph, SolverKind::Cholesky);
+    assert!(exact.seconds(Workload::columns(60_000)) < exact.seconds(Workload::solves(20)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Random glued-together graphs, through every solver and instruction set.
 
+use ctd_core::memory::Budget;
 use ctd_core::points::{Points, Weighting};
 use ctd_core::{Graph, Job, Measure, Pair, Settings, SolverKind};
 use proptest::prelude::*;
@@ -37,7 +38,7 @@ proptest! {
     fn every_measure_matches_exact_fractions(seed: u64, decades in decades()) {
         let graph = chimera(seed, 3, 5, decades);
         let (right, pairs) = (Fractions::new(&graph), all_pairs(&graph));
-        let solvers: Vec<_> = every_way(seed).map(|settings| (settings, prepare_with(&graph, settings))).collect();
+        let solvers: Vec<_> = every_way(seed).map(|settings| (settings.clone(), prepare_with(&graph, settings))).collect();
         for &measure in Measure::ALL {
             let checked: Vec<_> = (0..pairs.len()).step_by(5).map(|i| (i, right.measure(pairs[i], measure))).collect();
             for (settings, exact) in &solvers {
@@ -63,13 +64,13 @@ proptest! {
         // Asked among many, the same pairs share their solves.
         let crowd = [&pairs, graph.edges(), &all_pairs(&graph)[..4 * graph.node_count()]].concat();
         for settings in every_way(seed) {
-            let exact = prepare_with(&graph, settings);
+            let exact = prepare_with(&graph, settings.clone());
             let (alone, times) = (values(&exact, &pairs, Measure::Resistance), values(&exact, &pairs, Measure::Hitting));
             let shared = values(&exact, &crowd, Measure::Resistance);
             for (i, &(resistance, time)) in right.iter().enumerate() {
-                assert_near(alone[i], resistance, resistance, ("alone", pairs[i], settings));
-                assert_near(shared[i], resistance, resistance, ("shared", pairs[i], settings));
-                assert_near(times[i], time, time, ("hitting", pairs[i], settings));
+                assert_near(alone[i], resistance, resistance, ("alone", pairs[i], &settings));
+                assert_near(shared[i], resistance, resistance, ("shared", pairs[i], &settings));
+                assert_near(times[i], time, time, ("hitting", pairs[i], &settings));
             }
         }
     }
@@ -138,11 +139,11 @@ fn check_potentials(seed: u64, decades: f64) {
     let right = Fractions::new(&graph).potentials(&currents);
     let largest = right.iter().fold(0.0, |largest, x| x.abs().max(largest));
     for settings in every_way(seed) {
-        match prepare_with(&graph, settings).solve(&currents, 1, &Job::default()) {
+        match prepare_with(&graph, settings.clone()).solve(&currents, 1, &Job::default()) {
             Ok(found) => found
                 .iter()
                 .zip(&right)
-                .for_each(|(&found, &right)| assert_near(found, right, largest, settings)),
+                .for_each(|(&found, &right)| assert_near(found, right, largest, &settings)),
             Err(error) => assert!(decades > 8.0, "{error}"),
         }
     }
@@ -177,7 +178,8 @@ fn hitting_times_from_outliers() {
     let graph = Graph::from_rows(rows).unwrap();
     let pairs: Vec<Pair> = graph.nodes().map(|u| [u, 5]).collect();
     // Too little memory for a factor to come to the rescue.
-    let settings = Settings { solver: Some(SolverKind::Cg), memory: 20_000_000, ..Settings::default() };
+    let settings =
+        Settings { solver: Some(SolverKind::Cg), memory: Budget::new(20_000_000), ..Settings::default() };
     let right = values(&prepare(&graph, SolverKind::Cholesky), &pairs, Measure::Hitting);
     for (found, right) in
         values(&prepare_with(&graph, settings), &pairs, Measure::Hitting).into_iter().zip(right)

@@ -30,7 +30,11 @@ fn vectors_are_the_same_bits_on_any_number_of_threads() {
 fn too_little_memory_is_refused_and_just_enough_gives_the_same_values() {
     let graph = unweighted(torus(60));
     let values = |memory| {
-        let settings = Settings { memory, solver: Some(SolverKind::Cholesky), ..Settings::default() };
+        let settings = Settings {
+            memory: ctd_core::memory::Budget::new(memory),
+            solver: Some(SolverKind::Cholesky),
+            ..Settings::default()
+        };
         with_settings(&graph, settings, &Job::default(), |solver| solver.eigenvalues(17, Combinatorial))
     };
     let (mut memory, mut refusals) = (100_000, 0);

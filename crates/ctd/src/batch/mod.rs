@@ -75,7 +75,8 @@ impl Batch {
         let entries: u64 = self.sizes().map(|nodes| (nodes as u64).pow(2)).sum();
         options.check_answer(entries)?;
         // The free memory is looked up once, not for each graph.
-        let own = options.clone().max_memory(options.settings().memory).monitor(options.monitor.muted());
+        let own =
+            options.clone().max_memory(options.settings().memory.limit()).monitor(options.monitor.muted());
         let mut values = ctd_core::memory::zeros(entries as usize)?;
         let mut rest = values.as_mut_slice();
         let matrices: Vec<_> = self.sizes().filter_map(|nodes| rest.split_off_mut(..nodes * nodes)).collect();

@@ -25,8 +25,8 @@ impl Index {
                 self.job
                     .monitor
                     .note("some edges are too faint to tell from none, so the clusters ignore them")?;
-                let settings = self.shared.settings;
-                let options = Options::default().seed(settings.seed).max_memory(settings.memory);
+                let settings = &self.shared.settings;
+                let options = Options::default().seed(settings.seed).max_memory(settings.memory.spare());
                 let options = options.workload(Workload::default()).monitor(self.job.monitor.clone());
                 Self::build(without_faint_edges(self.graph(), matrix.laplacian())?, &options)?
                     .label(k, matrix)?

@@ -110,7 +110,7 @@ impl<'a> Pools<'a> {
         let work = self.asked().map(each).fold(Workload::default(), |sum, work| sum + work);
         match measure.is_length() {
             true => Workload { rankings: work.columns, columns: 0.0, ..work },
-            false => Workload { needs_solves: measure != Measure::Cosine, ..work },
+            false => work + Workload::solves(usize::from(measure != Measure::Cosine)),
         }
     }
 

@@ -11,9 +11,9 @@ use super::iteration::Iteration;
 use super::operator::CHUNK;
 use super::sweeps::Vectors;
 use crate::Result;
-use crate::aligned::Aligned;
-use crate::parallel::cached;
-use crate::simd::{Lanes, Real};
+use crate::support::aligned::Aligned;
+use crate::support::parallel::cached;
+use crate::support::simd::{Lanes, Real};
 
 /// Probes are solved this many at a time. A fault in a single mode is all but sure to show in one of them.
 pub const PROBES: usize = 8;

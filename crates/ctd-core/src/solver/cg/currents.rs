@@ -1,7 +1,7 @@
 //! The right-hand sides of a block of systems.
 
 use super::reduction::Injection;
-use crate::simd::{Lanes, Real};
+use crate::support::simd::{Lanes, Real};
 
 pub(super) enum Currents<'a, B, const N: usize> {
     /// What is left of a unit current between two nodes, for each of the first lanes.

@@ -10,7 +10,7 @@ use super::audit::Witness;
 use super::currents::Currents;
 use super::operator::Operator;
 use super::sweeps::{System, Vectors};
-use crate::simd::{InstructionSet, Lanes, Real};
+use crate::support::simd::{InstructionSet, Lanes, Real};
 use crate::{Monitor, Result};
 
 /// rᵀGr may exceed rᵀM⁻¹r by 1/λ_min(M⁻¹L). The longest step and the rate of convergence show that

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::simd::Real;
 use crate::solver::columns::Columns;
 use crate::solver::network::{Edge, neighbours};
+use crate::support::simd::Real;
 
 /// Nodes in a cluster: their lanes about fill a core's own cache.
 const CLUSTER: usize = 8192;

@@ -29,9 +29,11 @@ use vicinity::{Rows, Vicinity};
 use super::peel::Peeled;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
-use crate::aligned::Aligned;
-use crate::parallel::{cached, map_with};
-use crate::simd::{InstructionSet, Lanes, Real};
+use crate::support::aligned::Aligned;
+use crate::support::memory::{Budget, Workers};
+use crate::support::parallel::{cached, map_with};
+use crate::support::prices::{iterating, preconditioning};
+use crate::support::simd::{InstructionSet, Lanes, Real};
 use crate::{Estimate, Job, Result, Settings};
 
 /// Iterations allowed in f32, where ten to thirty are usual, and then in f64.
@@ -50,10 +52,28 @@ const FLOOR: f64 = 1e-11;
 /// The relative rounding error of sums in f64 and of the exact eliminations.
 const ROUNDING: f64 = 4.0 * CURRENT_NOISE;
 
+/// The iterations for a pair rise between these, as a network's breadth-first levels do between those.
+const ITERATIONS: [f64; 2] = [6.5, 21.5];
+const LEVELS: [f64; 2] = [22.6, 4096.0];
+
+/// The vectors of up to this many nodes fit in the cache.
+const CACHED_NODES: usize = 100_000;
+
+/// The time in pairs of a column, which must be more accurate, and of a block, however few it holds.
+const PAIRS_PER_COLUMN: f64 = 3.5;
+const PAIRS_PER_CALL: f64 = 5.0;
+
+/// A system takes this many times as long in f64.
+const CAREFUL_SLOWDOWN: f64 = 4.0;
+
+/// The bytes kept for each node, and for each edge that peeling leaves.
+const NODE_BYTES: usize = 48;
+const EDGE_BYTES: usize = 56 + Rows::BYTES_PER_EDGE;
+
 /// Calls a method with the widest block that `count` systems fill on every worker.
 macro_rules! with_lanes {
     ($count:expr, $workers:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
-        match usize::div_ceil($count, $workers) {
+        match usize::div_ceil($count, $workers.count()) {
             0..=2 => $solver.$method::<$($types,)* 1>($($arguments),*),
             3..=8 => $solver.$method::<$($types,)* 8>($($arguments),*),
             _ => $solver.$method::<$($types,)* 16>($($arguments),*),
@@ -69,37 +89,37 @@ pub(crate) struct ConjugateGradients {
     /// For each position, about the most that its potential can be off per unit of energy norm.
     sensitivity: OnceLock<Vec<f64>>,
     prices: Prices,
-    /// How many blocks fit in memory at once.
-    most_workers: usize,
+    memory: Budget,
     seed: u64,
     simd: InstructionSet,
 }
 
 impl ConjugateGradients {
-    /// Predicts from the network's size, and its number of breadth-first levels: the more it is like
-    /// a plane or a line, the more iterations it takes.
-    pub fn predict(peeled: &Peeled, levels: usize) -> Prices {
-        let (nodes, core_edges) = (peeled.order.len() + peeled.rest.len(), peeled.edges.len() as f64);
-        let iterations = 2.0 * (levels as f64).log2().clamp(4.5, 12.0) - 2.5;
-        // Each edge takes about twice as long once the vectors outgrow the cache.
-        let each = if peeled.rest.len() < 100_000 { 0.9e-9 } else { 1.6e-9 };
-        let pair = 1e-6 + each * core_edges * iterations;
-        let dense = 1e-8 * nodes as f64;
+    /// Predicts from a network's `nodes`, the nodes and edges that peeling leaves, and its breadth-first
+    /// `levels`: the more it is like a plane or a line, the more iterations it takes.
+    pub fn predict(nodes: usize, core_nodes: usize, core_edges: usize, levels: usize) -> Prices {
+        let flatness = (levels as f64 / LEVELS[0]).log(LEVELS[1] / LEVELS[0]).clamp(0.0, 1.0);
+        let iterations = ITERATIONS[0] + flatness * (ITERATIONS[1] - ITERATIONS[0]);
+        let each = if core_nodes < CACHED_NODES { iterating::CACHED_EDGE } else { iterating::EDGE };
+        let pair = iterating::SYSTEM + each * core_edges as f64 * iterations;
+        let dense = iterating::NODE * nodes as f64;
+        let column = PAIRS_PER_COLUMN * pair + dense;
         Prices {
-            // The first block takes the time of several pairs, however few it holds.
-            setup: 3e-7 * core_edges + 5.0 * pair,
+            setup: preconditioning::EDGE * core_edges as f64,
+            call: PAIRS_PER_CALL * pair,
             pair,
-            column: 3.5 * pair + dense,
+            column,
+            solve: column,
             projection: pair + dense,
             table: f64::INFINITY,
         }
     }
 
-    /// The bytes needed by the solver, and by each worker's block.
-    pub fn memory(peeled: &Peeled) -> (u64, u64) {
+    /// The bytes needed by the solver and one worker's block.
+    pub fn memory(peeled: &Peeled) -> u64 {
         let nodes = peeled.order.len() + peeled.rest.len();
         let block = peeled.rest.len() * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
-        ((48 * nodes + (56 + Rows::BYTES_PER_EDGE) * peeled.edges.len()) as u64, block as u64)
+        (NODE_BYTES * nodes + EDGE_BYTES * peeled.edges.len() + block) as u64
     }
 
     /// Returns the solver and the network's node at each of its positions.
@@ -110,7 +130,6 @@ impl ConjugateGradients {
         settings: &Settings,
         job: &Job,
     ) -> Result<(Self, Vec<u32>)> {
-        let (own, block) = Self::memory(&peeled);
         let (reduction, factor, order) = Reduction::new(peeled, many_solves, settings.seed, &job.monitor)?;
         let solver = Self {
             quick: System::new(&reduction.operator, factor),
@@ -118,7 +137,7 @@ impl ConjugateGradients {
             careful: OnceLock::new(),
             sensitivity: OnceLock::new(),
             prices,
-            most_workers: (settings.memory.saturating_sub(own) / block).clamp(1, 1 << 16) as usize,
+            memory: settings.memory.clone(),
             seed: settings.seed,
             simd: settings.simd,
         };
@@ -129,9 +148,9 @@ impl ConjugateGradients {
         self.reduction.core_start + self.reduction.core_size
     }
 
-    /// How many threads may hold a block at once, if each takes `blocks` times a block of pairs.
-    fn workers(&self, blocks: usize) -> usize {
-        (self.most_workers / blocks).clamp(1, rayon::current_num_threads())
+    /// The threads that may share `count` systems, whose solutions are kept in precision `X`.
+    fn workers<X: Real>(&self, count: usize) -> Workers {
+        self.memory.workers(count, (self.len() * Vectors::<f32, X, 16>::BYTES_PER_NODE) as u64)
     }
 
     fn iteration<'a, T>(
@@ -169,6 +188,7 @@ impl ConjugateGradients {
         iteration: &Iteration<'_, T>,
         pairs: &[&Injection],
         rows: Option<&Rows<'_>>,
+        workers: &Workers,
     ) -> Result<Vec<Outcome>> {
         let blocks: Vec<_> = pairs.chunks(N).collect();
         let sensitivity = &self.sensitivity()[self.reduction.core_start..];
@@ -176,7 +196,7 @@ impl ConjugateGradients {
             pair.currents.iter().map(|&(node, amount)| amount.abs() * sensitivity[node as usize]).sum()
         };
         let workspace = || Ok((Vectors::<T, T, N>::new(self.reduction.core_size)?, rows.map(Vicinity::new)));
-        let outcomes = map_with(blocks.len(), self.workers(1), workspace, |(vectors, vicinity), block| {
+        let outcomes = map_with(blocks.len(), workers, workspace, |(vectors, vicinity), block| {
             let advance = |&pair: &&Injection| {
                 vicinity.as_mut().map_or_else(|| pair.clone(), |near| near.advance(pair))
             };
@@ -198,12 +218,13 @@ impl ConjugateGradients {
         iteration: &Iteration<'_, T>,
         columns: &[usize],
         io: &dyn Tiled,
+        workers: &Workers,
     ) -> Result<Vec<Outcome>> {
         let Reduction { core_start, core_size, .. } = self.reduction;
         let blocks: Vec<_> = columns.chunks(N).collect();
         let workspace =
             || Ok((Vectors::<T, f64, N>::new(core_size)?, Aligned::<Lanes<f64, N>>::zeroed(self.len())?));
-        let outcomes = map_with(blocks.len(), self.workers(2), workspace, |(vectors, tile), block| {
+        let outcomes = map_with(blocks.len(), workers, workspace, |(vectors, tile), block| {
             io.load(blocks[block], bytemuck::cast_slice_mut(tile), N);
             let known = self.simd.run(
                 #[inline(always)]
@@ -226,20 +247,22 @@ impl ConjugateGradients {
 
     /// Solves for columns `0..count` of `io`, and returns their errors in the energy norm.
     fn solve_columns(&self, count: usize, io: &dyn Tiled, job: &Job) -> Result<Vec<f64>> {
-        job.monitor.start("solving", count, count as f64 * self.prices.column)?;
+        job.monitor.start("solving", count, self.prices.call + count as f64 * self.prices.column)?;
         let tolerance = job.error.powi(2);
         let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
         let all: Vec<usize> = (0..count).collect();
-        let mut outcomes = with_lanes!(count, self.workers(2), self.potentials::<f32>(&quick, &all, io))?;
+        let workers = &self.workers::<f64>(count);
+        let mut outcomes = with_lanes!(count, workers, self.potentials::<f32>(&quick, &all, io, workers))?;
         let failed: Vec<usize> =
             (0..count).filter(|&i| !outcomes[i].meets(tolerance.max(FLOOR * FLOOR))).collect();
         if !failed.is_empty() {
             job.monitor.start(
                 "solving in double precision",
                 failed.len(),
-                4.0 * failed.len() as f64 * self.prices.column,
+                CAREFUL_SLOWDOWN * failed.len() as f64 * self.prices.column,
             )?;
-            let again = self.potentials::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &failed, io)?;
+            let again =
+                self.potentials::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &failed, io, workers)?;
             failed.iter().zip(again).for_each(|(&i, outcome)| outcomes[i] = outcome);
         }
         Ok(outcomes.iter().map(|outcome| outcome.remainder.sqrt()).collect())
@@ -291,16 +314,17 @@ impl Solver for ConjugateGradients {
             if open.is_empty() {
                 break;
             }
-            let seconds = open.len() as f64 * self.prices.pair;
+            let seconds = self.prices.call + open.len() as f64 * self.prices.pair;
+            let workers = &self.workers::<f32>(open.len());
             let found = if careful {
-                job.monitor.start("solving in double precision", open.len(), 4.0 * seconds)?;
-                self.energies::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &ends, None)?
+                job.monitor.start("solving in double precision", open.len(), CAREFUL_SLOWDOWN * seconds)?;
+                self.energies::<f64, CAREFUL_LANES>(&self.careful(tolerance, job)?, &ends, None, workers)?
             } else {
                 job.monitor.start("solving", open.len(), seconds)?;
                 let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
                 let Reduction { operator, core_size, .. } = &self.reduction;
                 let rows = (open.len() >= HEAD_START_PAIRS).then(|| Rows::new(operator, *core_size));
-                with_lanes!(open.len(), self.workers(1), self.energies::<f32>(&quick, &ends, rows.as_ref()))?
+                with_lanes!(open.len(), workers, self.energies::<f32>(&quick, &ends, rows.as_ref(), workers))?
             };
             open.iter().zip(found).for_each(|(&i, outcome)| outcomes[i] = outcome);
         }

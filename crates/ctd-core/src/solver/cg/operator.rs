@@ -5,9 +5,9 @@
 
 use crate::Array;
 use crate::graph::Buckets;
-use crate::simd::{Lanes, Real, prefetch};
 use crate::solver::columns::Columns;
 use crate::solver::network::Edge;
+use crate::support::simd::{Lanes, Real, prefetch};
 
 /// Nodes in one step of a sweep: their neighbours should still be in the cache when the step ends.
 pub(super) const CHUNK: usize = 256;

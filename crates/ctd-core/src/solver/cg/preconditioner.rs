@@ -2,7 +2,7 @@
 
 use super::ConjugateGradients;
 use super::operator::{AHEAD, CHUNK};
-use crate::simd::{Lanes, Real, prefetch};
+use crate::support::simd::{Lanes, Real, prefetch};
 
 /// Pivots within this factor of 1 leave f32 room for the squares of potentials.
 const PIVOT_RANGE: f64 = 1e14;

@@ -7,9 +7,9 @@ use super::currents::Currents;
 use super::iteration::Iteration;
 use super::sweeps::Vectors;
 use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
-use crate::aligned::Aligned;
-use crate::simd::{Lanes, Real};
 use crate::solver::signs::{BLOCK, Draws, Signs};
+use crate::support::aligned::Aligned;
+use crate::support::simd::{Lanes, Real};
 use crate::{Job, Result};
 
 /// One thread's way to draw blocks of potentials, with its workspace.

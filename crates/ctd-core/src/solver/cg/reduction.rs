@@ -8,11 +8,11 @@ use super::locality;
 use super::operator::Operator;
 use super::sampling::Sampler;
 use crate::graph::Buckets;
-use crate::simd::Lanes;
 use crate::solver::columns::Columns;
 use crate::solver::network::{Edge, edge_counts};
 use crate::solver::peel::Peeled;
 use crate::solver::{Ends, invert};
+use crate::support::simd::Lanes;
 use crate::{Monitor, Result};
 
 /// A node is no star if it has this many times the mean degree: its sampled clique would be poor.

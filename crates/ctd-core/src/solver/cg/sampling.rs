@@ -10,10 +10,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::graph::Buckets;
-use crate::simd::{Real, prefetch};
 use crate::solver::columns::Columns;
 use crate::solver::invert;
 use crate::solver::network::Edge;
+use crate::support::simd::{Real, prefetch};
 use crate::{Error, Monitor, Result};
 
 /// A phase eliminates one node in this many. Smaller phases track the degrees better but take longer.

@@ -6,10 +6,10 @@
 use super::currents::Currents;
 use super::operator::{AHEAD, CHUNK, Operator};
 use crate::Result;
-use crate::aligned::Aligned;
-use crate::simd::{Lanes, Real, prefetch};
 use crate::solver::columns::Columns;
 use crate::solver::network::extremes;
+use crate::support::aligned::Aligned;
+use crate::support::simd::{Lanes, Real, prefetch};
 
 /// The scattered reads crowd out the processor's own prefetching, so rows are fetched this far ahead too.
 const ROWS_AHEAD: usize = 16;

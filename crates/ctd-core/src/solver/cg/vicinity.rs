@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::operator::Operator;
 use super::reduction::Injection;
 use crate::graph::Buckets;
-use crate::simd::prefetch;
 use crate::solver::network::extremes;
+use crate::support::simd::prefetch;
 
 /// A vicinity has one link for this many of the network's. It then takes about a twentieth of a solve.
 const SHARE: usize = 128;

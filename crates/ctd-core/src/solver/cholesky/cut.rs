@@ -6,8 +6,8 @@
 
 use super::Cholesky;
 use super::elimination_tree::ROOT;
-use crate::batch::distinct;
 use crate::solver::{Ends, Position, Solver};
+use crate::support::batch::distinct;
 use crate::{Estimate, Job, Result};
 
 /// The cell of a supernode above the cut.

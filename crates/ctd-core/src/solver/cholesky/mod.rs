@@ -24,15 +24,16 @@ use rayon::prelude::*;
 use elimination_tree::ROOT;
 pub(crate) use shifted::{Hubless, Pattern, Shifted};
 use substitution::{LANES, Row, Substitution};
-pub(crate) use symbolic::Symbolic;
+pub(crate) use symbolic::{Footprint, Symbolic, prices_by_size};
 use symbolic::{Structure, Supernode};
 
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices, Solver};
-use crate::aligned::Aligned;
-use crate::parallel::{cached, map_with};
-use crate::simd::InstructionSet;
-use crate::store::Sections;
+use crate::support::aligned::Aligned;
+use crate::support::memory::{Budget, MORE_MEMORY};
+use crate::support::parallel::{cached, map_with};
+use crate::support::simd::InstructionSet;
+use crate::support::store::Sections;
 use crate::{Array, Estimate, Job, Result, Settings};
 
 /// The fewest and the most pairs that climb the tree together, and the batches to aim for between.
@@ -43,14 +44,14 @@ const BATCHES: usize = 8;
 pub(crate) struct Cholesky {
     structure: Structure,
     panels: Array<f64>,
-    inverse: OnceLock<Aligned<f64>>,
+    inverse: OnceLock<Array<f64>>,
     /// The position of each component's ground, which is its last.
     grounds: Vec<u32>,
     /// The most eliminations that a current passes through.
     depth: f64,
     prices: Prices,
-    /// The bytes left beside the factor.
-    spare_memory: u64,
+    footprint: Footprint,
+    memory: Budget,
     simd: InstructionSet,
 }
 
@@ -66,21 +67,29 @@ impl Cholesky {
 
     fn assemble(structure: Structure, panels: Array<f64>, prices: Prices, settings: &Settings) -> Self {
         let supernodes = &*structure.supernodes;
-        let (kept, working) = symbolic::memory(supernodes);
         let roots = supernodes.iter().filter(|supernode| supernode.parent == ROOT);
-        let table = if 2 * kept + working <= settings.memory { prices.table } else { f64::INFINITY };
         Self {
             grounds: roots.map(|root| root.columns().end as u32 - 1).collect(),
             depth: symbolic::path_sums(supernodes, |supernode| supernode.width.into())
                 .into_iter()
                 .fold(0.0, f64::max),
+            footprint: symbolic::memory(supernodes),
             structure,
             panels,
             inverse: OnceLock::new(),
-            prices: Prices { table, ..prices },
-            spare_memory: settings.memory.saturating_sub(kept),
+            prices,
+            memory: settings.memory.clone(),
             simd: settings.simd,
         }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+
+    /// The bytes that making the table would take; none once it is made.
+    pub fn pending_memory(&self) -> u64 {
+        if self.inverse.get().is_some() { 0 } else { self.footprint.table + self.footprint.working }
     }
 
     fn len(&self) -> usize {
@@ -155,7 +164,7 @@ impl Cholesky {
         job.monitor.start("solving", count, count as f64 * self.prices.column)?;
         let columns: Vec<usize> = (0..count).collect();
         let blocks: Vec<_> = columns.chunks(LANES).collect();
-        let workers = self.spare_memory as usize / (self.len() * size_of::<Row>());
+        let workers = &self.memory.workers(blocks.len(), (self.len() * size_of::<Row>()) as u64);
         let prepare = || Ok((workspace(), Aligned::zeroed(self.len())?));
         map_with(blocks.len(), workers, prepare, |(own, tile), block| {
             work(own, tile, blocks[block]);
@@ -203,7 +212,12 @@ fn z_order([u, v]: Ends) -> u64 {
 
 impl Solver for Cholesky {
     fn prices(&self) -> Prices {
-        Prices { table: if self.inverse.get().is_some() { 0.0 } else { self.prices.table }, ..self.prices }
+        let table = match self.pending_memory() {
+            0 => 0.0,
+            bytes if bytes <= self.memory.spare() => self.prices.table,
+            _ => f64::INFINITY,
+        };
+        Prices { table, ..self.prices }
     }
 
     fn save<'a>(&'a self, name: &str, sections: &mut Sections<'a>) {
@@ -249,8 +263,14 @@ impl Solver for Cholesky {
     }
 
     fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
-        let make =
-            || selected_inverse::invert(&self.structure, &self.panels, self.prices.table, &job.monitor);
+        let make = || {
+            let mut reserved =
+                self.memory.reserve("the selected inverse", self.pending_memory(), MORE_MEMORY)?;
+            let inverse =
+                selected_inverse::invert(&self.structure, &self.panels, self.prices.table, &job.monitor)?;
+            reserved.shrink_to(self.footprint.table);
+            Ok(reserved.holding(inverse))
+        };
         let (inverse, rounding): (&[f64], _) = (cached(&self.inverse, make)?, self.rounding());
         let look_up = |&pair| {
             self.table_entry(pair)

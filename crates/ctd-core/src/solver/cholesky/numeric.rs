@@ -4,8 +4,8 @@ use super::elimination_tree::ROOT;
 use super::panel;
 use super::schedule::{self, Direction, Parcel};
 use super::symbolic::Structure;
-use crate::aligned::Aligned;
 use crate::graph::Buckets;
+use crate::support::aligned::Aligned;
 use crate::{Monitor, Result};
 
 /// All panels, one after another.

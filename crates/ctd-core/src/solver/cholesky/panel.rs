@@ -10,7 +10,7 @@
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use crate::dense::{self, transposed, unit_lower, whole};
+use crate::support::dense::{self, transposed, unit_lower, whole};
 
 /// Up to this width plain loops beat calls to dense kernels.
 const NARROW: usize = 3;

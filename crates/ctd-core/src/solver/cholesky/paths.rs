@@ -8,8 +8,8 @@ use faer::{Accum, MatMut, MatRef};
 use super::elimination_tree::ROOT;
 use super::panel::{self, add_scaled};
 use super::symbolic::{Structure, Supernode};
-use crate::dense::{self, unit_lower, whole};
 use crate::solver::Ends;
+use crate::support::dense::{self, unit_lower, whole};
 
 /// A panel with fewer entries than this times the currents through it is multiplied by plain loops.
 const SMALL_PRODUCT: usize = 400;

@@ -10,9 +10,9 @@ use super::elimination_tree::ROOT;
 use super::panel::{self, add_scaled};
 use super::schedule::{self, Direction, Parcel};
 use super::symbolic::Structure;
-use crate::aligned::Aligned;
-use crate::dense::{self, transposed, unit_lower, whole};
 use crate::graph::Buckets;
+use crate::support::aligned::Aligned;
+use crate::support::dense::{self, transposed, unit_lower, whole};
 use crate::{Monitor, Result};
 
 /// Up to this width plain loops beat calls to dense kernels.

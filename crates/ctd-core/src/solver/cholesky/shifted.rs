@@ -6,11 +6,11 @@
 use super::substitution::Row;
 use super::symbolic::{self, Structure, Symbolic};
 use super::{Cholesky, numeric, ordering};
-use crate::aligned::Aligned;
 use crate::graph::Buckets;
 use crate::solver::network::{Edge, edge_counts};
 use crate::solver::peel::{Peeled, peel};
 use crate::solver::{Network, Prices, Solver};
+use crate::support::aligned::Aligned;
 use crate::{Array, Job, Node, Result, Settings};
 
 /// A node is a hub from this many times √n neighbours, as for minimum degree.
@@ -94,7 +94,7 @@ impl Pattern {
 }
 
 fn bytes(supernodes: &[symbolic::Supernode], edges: &Buckets<(u32, f64)>) -> u64 {
-    let (kept, working) = symbolic::memory(supernodes);
+    let symbolic::Footprint { kept, working, .. } = symbolic::memory(supernodes);
     kept + working + size_of_val(edges.items.as_slice()) as u64
 }
 

@@ -3,7 +3,7 @@
 use super::Cholesky;
 use super::elimination_tree::ROOT;
 use super::symbolic::{self, Structure};
-use crate::store::{Sections, Store, ensure};
+use crate::support::store::{Sections, Store, ensure};
 use crate::{Result, Settings};
 
 impl Cholesky {

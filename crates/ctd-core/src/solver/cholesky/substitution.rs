@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::symbolic::{Structure, Supernode};
-use crate::simd::{Lanes, prefetch};
+use crate::support::simd::{Lanes, prefetch};
 
 /// Columns in a tile: one cache line for each node.
 pub(super) const LANES: usize = 8;

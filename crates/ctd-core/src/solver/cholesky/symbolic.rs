@@ -8,12 +8,35 @@ use crate::graph::Buckets;
 use crate::solver::network::Edge;
 use crate::solver::peel::Peeled;
 use crate::solver::{Network, Prices, invert};
+use crate::support::prices::{climbing, drawing, factoring, inverting, substituting};
 use crate::{Array, Result};
 
 /// A supernode takes in the next column while its explicit zeros stay under this share of its entries,
 /// plus a few: wider panels make for fewer, faster products.
 const ZERO_SHARE: f64 = 0.12;
 const FREE_ZEROS: f64 = 12.0;
+
+/// Eliminating and inverting a triangle of width w takes the time of this many times w³ operations.
+const TRIANGLE_FLOPS: f64 = 0.8;
+
+/// A pair climbs this many paths: two, which merge near the root.
+const PATHS_PER_PAIR: f64 = 1.4;
+
+/// The bytes for each node: beside the factor, with one tile of columns, and while it is made.
+const KEPT_NODE_BYTES: usize = 80;
+const WORKING_NODE_BYTES: usize = 16;
+
+/// While a front is eliminated, about this many squares of its size are held.
+const FRONTS_HELD: usize = 3;
+
+/// The bytes of a factor.
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint {
+    pub kept: u64,
+    /// Needed besides, while the factor or its table is made.
+    pub working: u64,
+    pub table: u64,
+}
 
 /// Consecutive columns that are stored as one dense panel.
 ///
@@ -57,14 +80,19 @@ impl Supernode {
 
     /// Seconds for one current to climb through it.
     pub fn path_seconds(&self) -> f64 {
-        5e-11 * self.panel().len() as f64 + 4e-10 * self.front() as f64 + 4e-8
+        climbing::ENTRY * self.panel().len() as f64
+            + climbing::ROW * self.front() as f64
+            + climbing::SUPERNODE
     }
 
     /// Seconds to factor it: products, then the assembly of its front, then a fixed overhead.
     pub fn factor_seconds(&self) -> f64 {
         let (width, below) = (self.width as f64, self.below as f64);
-        let flops = width * (below * below + 2.0 * width * below + 0.8 * width * width);
-        flops / 28e9 + 1.2e-9 * below * below + 4e-9 * self.panel().len() as f64 + 2e-7
+        let flops = width * (below * below + 2.0 * width * below + TRIANGLE_FLOPS * width * width);
+        factoring::FLOP * flops
+            + factoring::FILL_ENTRY * below * below
+            + factoring::ENTRY * self.panel().len() as f64
+            + factoring::SUPERNODE
     }
 }
 
@@ -125,7 +153,7 @@ impl Symbolic {
         Self { order: invert(&positions), edges, supernodes, owners }
     }
 
-    pub fn memory(&self) -> (u64, u64) {
+    pub fn memory(&self) -> Footprint {
         memory(&self.supernodes)
     }
 
@@ -238,13 +266,15 @@ pub(super) fn path_sums(supernodes: &[Supernode], cost: impl Fn(&Supernode) -> f
     sums
 }
 
-/// The bytes that the factor keeps, and those that making it needs besides.
-pub(super) fn memory(supernodes: &[Supernode]) -> (u64, u64) {
+pub(super) fn memory(supernodes: &[Supernode]) -> Footprint {
     let last = &supernodes[supernodes.len() - 1];
-    let (nodes, largest_front) =
-        (last.columns().end, supernodes.iter().map(Supernode::front).max().unwrap_or(0));
-    let kept = 8 * (last.panel().end + last.rows().end) + 48 * nodes;
-    (kept as u64, (24 * largest_front * largest_front + 48 * nodes) as u64)
+    let largest_front = supernodes.iter().map(Supernode::front).max().unwrap_or(0);
+    let (nodes, panels) = (last.columns().end, size_of::<f64>() * last.panel().end);
+    Footprint {
+        kept: (panels + 2 * size_of::<u32>() * last.rows().end + KEPT_NODE_BYTES * nodes) as u64,
+        working: (FRONTS_HELD * size_of::<f64>() * largest_front.pow(2) + WORKING_NODE_BYTES * nodes) as u64,
+        table: panels as u64,
+    }
 }
 
 pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
@@ -253,6 +283,26 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     let (nodes, entries) = (last.columns().end as f64, last.panel().end as f64);
     let paths = path_sums(supernodes, Supernode::path_seconds);
     let path = paths.iter().zip(supernodes).map(|(path, s)| path * f64::from(s.width)).sum::<f64>() / nodes;
-    let column = 4e-10 * entries + 8e-9 * nodes;
-    Prices { setup, pair: 2e-7 + 1.4 * path, column, projection: 0.6 * column, table: 1.5 * setup }
+    // The share of the nodes that lie in the component of a random one.
+    let (mut start, mut reach) = (0, 0.0);
+    for root in supernodes.iter().filter(|supernode| supernode.parent == ROOT) {
+        reach += ((root.columns().end - start) as f64 / nodes).powi(2);
+        start = root.columns().end;
+    }
+    let whole = prices_by_size(setup, climbing::PAIR + PATHS_PER_PAIR * path, nodes, entries);
+    Prices { column: reach * whole.solve, ..whole }
+}
+
+/// The prices of a connected network's factor, given those of making it and of a pair.
+pub(crate) fn prices_by_size(setup: f64, pair: f64, nodes: f64, entries: f64) -> Prices {
+    let solve = substituting::ENTRY * entries + substituting::NODE * nodes;
+    Prices {
+        setup,
+        call: 0.0,
+        pair,
+        column: solve,
+        solve,
+        projection: drawing::ENTRY * entries + drawing::NODE * nodes,
+        table: setup * inverting::FLOP / factoring::FLOP,
+    }
 }

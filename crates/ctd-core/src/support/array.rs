@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use crate::Result;
-use crate::aligned::Aligned;
+use crate::support::aligned::Aligned;
 
 /// A shared, immutable slice. Clones share the storage.
 #[derive(Clone)]

@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::memory::Workers;
 use crate::Result;
 
-/// Maps `0..tasks` in order on at most `workers` threads, each of which makes one workspace.
+/// Maps `0..tasks` in order on `workers`, each of which makes one workspace.
 pub(crate) fn map_with<W, R: Send>(
     tasks: usize,
-    workers: usize,
+    workers: &Workers,
     workspace: impl Fn() -> Result<W> + Sync,
     run: impl Fn(&mut W, usize) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
@@ -29,8 +30,7 @@ pub(crate) fn map_with<W, R: Send>(
             results.push((task, run(own, task).inspect_err(|_| next.store(tasks, Relaxed))?));
         }
     };
-    let workers = workers.min(rayon::current_num_threads()).min(tasks).max(1);
-    let results: Vec<Vec<_>> = (0..workers).into_par_iter().map(work).collect::<Result<_>>()?;
+    let results: Vec<Vec<_>> = (0..workers.count()).into_par_iter().map(work).collect::<Result<_>>()?;
     let mut results: Vec<_> = results.into_iter().flatten().collect();
     results.sort_unstable_by_key(|&(task, _)| task);
     Ok(results.into_iter().map(|(_, result)| result).collect())

@@ -1,12 +1,139 @@
 //! The limit on memory, and refusing work that would pass it.
 
 use std::fs;
+use std::ops::Deref;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::{Array, Error, Result};
 
 /// Bytes that any machine can spare.
 const SMALL: u64 = 1 << 26;
+
+/// The remedy where nothing else would need less.
+pub(crate) const MORE_MEMORY: &str = "raise --max-memory";
+
+/// The bytes that some work may use, and those that it has taken. Clones share the account.
+///
+/// What is [reserved](Self::reserve) may steer choices. What is lent to [workers](Self::workers) depends
+/// on the threads, so it is counted apart and steers nothing but their number.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    limit: u64,
+    reserved: Arc<AtomicU64>,
+    lent: Arc<AtomicU64>,
+}
+
+/// Bytes of a [`Budget`], which go back to it when this is dropped.
+#[derive(Debug)]
+#[must_use]
+pub struct Reserved {
+    account: Arc<AtomicU64>,
+    bytes: u64,
+}
+
+/// Leave for some threads to hold a buffer each, until this is dropped.
+#[derive(Debug)]
+pub struct Workers {
+    count: usize,
+    _lent: Reserved,
+}
+
+impl Budget {
+    /// One of `limit` bytes, none of them taken.
+    pub fn new(limit: u64) -> Self {
+        // No allocation can be larger.
+        Self { limit: limit.min(isize::MAX as u64), reserved: Arc::default(), lent: Arc::default() }
+    }
+
+    /// All its bytes.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// The bytes that are not reserved.
+    pub fn spare(&self) -> u64 {
+        self.limit - self.reserved.load(Relaxed)
+    }
+
+    /// Fails if `what` needs more `bytes` than are spare. The error counts what is reserved as needed
+    /// too, so that it names a limit that would do.
+    pub fn check(&self, what: &'static str, bytes: u64, remedy: &'static str) -> Result<()> {
+        check(what, bytes.saturating_add(self.reserved.load(Relaxed)), Some(self.limit), remedy)
+    }
+
+    /// Takes `bytes` for `what`, or fails if they are not spare.
+    pub fn reserve(&self, what: &'static str, bytes: u64, remedy: &'static str) -> Result<Reserved> {
+        let take = |reserved: u64| reserved.checked_add(bytes).filter(|&total| total <= self.limit);
+        match self.reserved.fetch_update(Relaxed, Relaxed, take) {
+            Ok(_) => Ok(Reserved { account: self.reserved.clone(), bytes }),
+            Err(reserved) => Err(Error::Memory {
+                what,
+                needed: bytes.saturating_add(reserved),
+                allowed: self.limit,
+                remedy,
+            }),
+        }
+    }
+
+    /// As many workers as fit with a buffer of `each` bytes, but no more than there are `tasks` or threads.
+    ///
+    /// There is always a first, whose buffer is the caller's to reserve.
+    pub fn workers(&self, tasks: usize, each: u64) -> Workers {
+        let wanted = tasks.min(rayon::current_num_threads()).saturating_sub(1) as u64;
+        let mut others = 0;
+        let lend = |lent: u64| {
+            others = wanted.min(self.spare().saturating_sub(lent) / each.max(1));
+            Some(lent + others * each)
+        };
+        _ = self.lent.fetch_update(Relaxed, Relaxed, lend);
+        Workers {
+            count: 1 + others as usize,
+            _lent: Reserved { account: self.lent.clone(), bytes: others * each },
+        }
+    }
+}
+
+impl Reserved {
+    /// Gives back all but `bytes`.
+    pub fn shrink_to(&mut self, bytes: u64) {
+        let freed = self.bytes.saturating_sub(bytes);
+        self.account.fetch_sub(freed, Relaxed);
+        self.bytes -= freed;
+    }
+
+    /// An array of `items` that keeps these bytes for as long as it or a clone lives.
+    pub fn holding<T>(self, items: impl Deref<Target = [T]> + Send + Sync + 'static) -> Array<T> {
+        Array::holding(Held { items, _reserved: self })
+    }
+}
+
+impl Drop for Reserved {
+    fn drop(&mut self) {
+        self.shrink_to(0);
+    }
+}
+
+struct Held<B> {
+    items: B,
+    _reserved: Reserved,
+}
+
+impl<B: Deref> Deref for Held<B> {
+    type Target = B::Target;
+
+    fn deref(&self) -> &B::Target {
+        &self.items
+    }
+}
+
+impl Workers {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
 
 /// Fails if `what` needs more bytes than are `allowed` or, without such a limit, than are [`free`].
 pub fn check(what: &'static str, needed: u64, allowed: Option<u64>, remedy: &'static str) -> Result<()> {
@@ -101,6 +228,23 @@ mod tests {
             fs::write(path, text).unwrap();
         }
         root
+    }
+
+    #[test]
+    fn reserved_bytes_come_back_and_workers_share_the_rest() {
+        let budget = Budget::new(100);
+        let array = budget.reserve("an array", 60, "").unwrap().holding(vec![1u8]);
+        assert!(matches!(
+            budget.reserve("more", 41, ""),
+            Err(Error::Memory { needed: 101, allowed: 100, .. })
+        ));
+        rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap().install(|| {
+            let (first, second) = (budget.workers(99, 15), budget.workers(99, 15));
+            assert_eq!((first.count(), second.count(), budget.spare()), (3, 1, 40));
+            drop((first, array));
+            assert_eq!((budget.workers(99, 15).count(), budget.workers(2, 15).count()), (7, 2));
+        });
+        assert_eq!(budget.spare(), 100);
     }
 
     #[test]
