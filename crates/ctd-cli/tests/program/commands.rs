@@ -125,8 +125,9 @@ fn the_segments_of_an_image_are_an_image() {
     let [sky, sun, grass] = [(2, 40), (11, 14), (28, 5)].map(|(row, column)| labels[row * 48 + column]);
     assert_eq!([sky, grass, sun], [0.0, 1.0, 2.0]);
     folder.run("cluster datasets/sunrise.png -k 3 -o segments.png");
-    // With so narrow a Gaussian, only pixels of one colour are joined.
-    assert_eq!(folder.numbers("nodes segments.png --sigma 1 -m component"), labels);
+    // However narrow the Gaussian, the pixels stay joined.
+    assert_eq!(folder.numbers("cluster segments.png --sigma 1 -k 3"), labels);
+    assert!(folder.numbers("nodes segments.png --sigma 1 -m component").iter().all(|&number| number == 0.0));
 }
 
 #[test]

@@ -12,12 +12,19 @@ const LONGEST_EDGE: f64 = 2.0;
 const MOST_OUTLYING: f64 = 0.125;
 const JUMP: f64 = 1.5;
 
-/// σ² over the mean squared difference of adjacent pixels, so that noise still conducts well.
+/// σ over the median difference of unequal adjacent pixels, which is a photograph's noise. Under about 1.2 the
+/// noise breaks into specks, and over about 3 soft outlines leak.
+const PIXEL_MEDIANS: f64 = 1.5;
+
+/// The most that σ² is of their mean squared difference. In a drawing, nothing but the outlines differs.
 const PIXEL_VARIANCES: f64 = 2.0;
 
 /// The least weight between pixels, times the image's side. An outline is then cheaper to cut than
 /// a line across a flat region, and a speck is dearer.
 const PIXEL_FLOOR: f64 = 0.1;
+
+/// In an icon, even an outline needs a weight far below 1 to stand out.
+const HIGHEST_PIXEL_FLOOR: f64 = 1e-3;
 
 /// The weight exp(−d²/σ²) of a distance d.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +53,7 @@ impl Gaussian {
     /// Edges between copies do not count. Nor do those of far outliers, which would leave all other weights
     /// near 1; they get the [`floor`](Self::floor), what the longest of the others could weigh.
     pub fn for_neighbours(squares: &[f64]) -> Self {
-        let mut squares: Vec<f64> = squares.iter().copied().filter(|&square| square > 0.0).collect();
+        let mut squares = without_zeros(squares);
         if squares.is_empty() {
             return Self::pure(1.0);
         }
@@ -58,16 +65,15 @@ impl Gaussian {
         Self { floor: (-LONGEST_EDGE * LONGEST_EDGE).exp(), ..Self::pure(sigma) }
     }
 
-    /// The default for an image whose adjacent pixels have these squared colour differences: σ² is
-    /// twice their mean, and 1 if all are zero.
+    /// For an image whose adjacent pixels have these squared colour differences. Unless `sigma` is named, it is
+    /// a little over the noise, and 1 if all are zero.
     ///
     /// Outlines are many σ high, so weights stop at a [`floor`](Self::floor) that keeps the image connected.
-    pub fn for_pixels(squares: &[f64]) -> Self {
-        let variance = PIXEL_VARIANCES * mean(squares);
+    pub fn for_pixels(squares: &[f64], sigma: Option<f64>) -> Result<Self> {
         let side = (squares.len() as f64 / 2.0).sqrt();
-        // In an icon, even an outline needs a weight far below 1 to stand out.
-        let floor = (PIXEL_FLOOR / side).min(1e-3);
-        Self { sigma: if variance > 0.0 { variance.sqrt() } else { 1.0 }, floor }
+        let floor = (PIXEL_FLOOR / side).min(HIGHEST_PIXEL_FLOOR);
+        let gaussian = sigma.map_or_else(|| Ok(Self::pure(pixel_sigma(squares))), Self::new)?;
+        Ok(Self { floor, ..gaussian })
     }
 
     /// σ.
@@ -75,7 +81,7 @@ impl Gaussian {
         self.sigma
     }
 
-    /// The least weight given: zero if σ was named.
+    /// The least weight given: zero if σ was named for points.
     pub fn floor(&self) -> f64 {
         self.floor
     }
@@ -86,6 +92,20 @@ impl Gaussian {
         // σ² itself could underflow.
         squares.par_iter_mut().for_each(|square| *square = (-*square / sigma / sigma).exp().max(floor));
     }
+}
+
+fn pixel_sigma(squares: &[f64]) -> f64 {
+    let mut unequal = without_zeros(squares);
+    if unequal.is_empty() {
+        return 1.0;
+    }
+    let middle = unequal.len() / 2;
+    let median = unequal.select_nth_unstable_by(middle, f64::total_cmp).1.sqrt();
+    (PIXEL_MEDIANS * median).min((PIXEL_VARIANCES * mean(squares)).sqrt())
+}
+
+fn without_zeros(squares: &[f64]) -> Vec<f64> {
+    squares.iter().copied().filter(|&square| square > 0.0).collect()
 }
 
 fn mean(values: &[f64]) -> f64 {

@@ -119,10 +119,21 @@ fn any_number_of_copies_leaves_a_lattice_connected() {
 #[test]
 fn an_outline_in_a_flat_image_is_weak_but_not_cut() {
     let mut squares = vec![0.0; 20_000];
-    assert_eq!(Gaussian::for_pixels(&squares).sigma(), 1.0);
+    assert_eq!(Gaussian::for_pixels(&squares, None).unwrap().sigma(), 1.0);
     squares[..100].fill(3.0);
-    Gaussian::for_pixels(&squares).weigh(&mut squares);
-    assert_eq!((squares[0], squares[100]), (1e-3, 1.0));
+    for sigma in [None, Some(0.01)] {
+        let mut weights = squares.clone();
+        Gaussian::for_pixels(&squares, sigma).unwrap().weigh(&mut weights);
+        assert_eq!((weights[0], weights[100]), (1e-3, 1.0));
+    }
+}
+
+#[test]
+fn strong_outlines_do_not_hide_the_soft_ones_of_a_photograph() {
+    let (noise, soft, strong) = (vec![4.0; 18_000], vec![100.0; 1000], vec![40_000.0; 1000]);
+    let mut squares = [noise, soft, strong].concat();
+    Gaussian::for_pixels(&squares, None).unwrap().weigh(&mut squares);
+    assert!(squares[0] > 0.5 && squares[18_000] == 1e-3, "{}, {}", squares[0], squares[18_000]);
 }
 
 #[test]

@@ -86,15 +86,10 @@ impl Image {
         let ids = cells.into_ids(options.sites.as_deref(), None, &mut account.notes, locate)?;
         let mut rows = EdgeRows { ends, ..EdgeRows::default() };
         if !options.ignores_weights() {
-            let gaussian = options.sigma.map_or_else(|| Ok(Gaussian::for_pixels(&squares)), Gaussian::new)?;
+            let gaussian = Gaussian::for_pixels(&squares, options.sigma)?;
             gaussian.weigh(&mut squares);
-            let floor = if gaussian.floor() > 0.0 {
-                format!(", at least {:.1e}", gaussian.floor())
-            } else {
-                String::new()
-            };
-            (account.sigma, account.weights) =
-                (Some(gaussian.sigma()), Some(format!("the pixels' colours{floor}")));
+            account.sigma = Some(gaussian.sigma());
+            account.weights = Some(format!("the pixels' colours, at least {:.1e}", gaussian.floor()));
             rows.weights = Some(squares);
         }
         Ok(Draft { account, ..Draft::new(rows, ids) })

@@ -179,7 +179,7 @@ fn maps() {
     picture.finish().unwrap();
     let again =
         read_with("m.png", std::fs::read(folder.path("m.png")).unwrap(), |options| options.sigma = Some(1.0));
-    assert_eq!(crate::edges(again), "0:0 1:0 1");
+    assert_eq!(crate::edges(again), "0:0 1:0 1; 1:0 1:1 0.001");
 }
 
 #[test]
