@@ -3,7 +3,9 @@
 //! Each step takes the best vectors X in the span of the last X, the last change P, and the
 //! preconditioned residuals W. LX is made afresh every time, so rounding does not build up, and f32
 //! serves wherever only the eigenvalues must be exact. A pencil with a leak is well conditioned as it is,
-//! and its masses are all the preconditioner that it needs.
+//! and needs no preconditioner but its masses and, for rough vectors, a polynomial filter.
+
+use std::f64::consts::PI;
 
 use bytemuck::cast_slice_mut;
 use faer::Mat;
@@ -49,6 +51,12 @@ const USUAL_SOLVES: f64 = 4.0;
 
 /// The steps that take as long as one rough solve.
 const STEPS_PER_SOLVE: f64 = 6.0;
+
+/// No eigenvalue of a pencil with a leak is higher, since its masses are the diagonal of L or more.
+const HIGHEST: f64 = 2.0;
+
+/// The degree of the filter. On networks it cuts the steps to a third, and a higher one gains no more time.
+const FILTER_DEGREE: usize = 6;
 
 /// How a search ended.
 pub(super) enum Outcome {
@@ -164,6 +172,10 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
             let are_values_done = watch.may_stop() && errors.iter().all(|&error| error <= request.error);
             let mut residuals = vec![0.0; request.count];
             if request.goal == Goal::Vectors || !are_values_done {
+                // The filter cancels the digits that finer vectors need.
+                if self.solver.is_none() && request.goal == Goal::RoughVectors {
+                    self.filter(&values);
+                }
                 self.extend();
                 let length =
                     |i: usize| (self.mass[(2 * width + i, 2 * width + i)] / self.mass[(i, i)]).sqrt();
@@ -205,6 +217,30 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
             energies.0
         };
         self.w.par_iter_mut().zip(values.par_chunks(N)).flat_map_iter(strip).collect()
+    }
+
+    /// Turns W from M⁻¹r/λ into q(M⁻¹L)x − x, where the Chebyshev polynomial q is 1 at λ, and small from the last of
+    /// the `values` up. Its sparse products cost far less than the steps that they spare.
+    fn filter(&mut self, values: &[f64]) {
+        let (low, operator) = (values[values.len() - 1], &self.operator);
+        let root = |j: usize| {
+            let angle = PI * (j as f64 + 0.5) / FILTER_DEGREE as f64;
+            low + (HIGHEST - low) * (1.0 + angle.cos()) / 2.0
+        };
+        let strips = self.x.iter().zip(&mut self.w).zip(&mut self.currents).zip(values.chunks(N));
+        for (((x, w), currents), values) in strips {
+            let shift = Lanes::<T, N>::from_fn(|lane| T::of(values[lane]));
+            let step = |j: usize| Lanes::from_fn(|lane| T::of((root(j) - values[lane]).recip()));
+            // y ← y − M⁻¹(L − λM)y / (root − λ), from y = x.
+            let first = shift * step(0);
+            operator.update(w, [x], |w, [x], _| x - w * first);
+            for step in (1..FILTER_DEGREE).map(step) {
+                operator.apply(w, shift, currents);
+                operator
+                    .update(w, [currents], |y, [current], inverse_mass| y - current * step * inverse_mass);
+            }
+            operator.update(w, [x], |y, [x], _| y - x);
+        }
     }
 
     /// Takes the inner products of X (0), P (1) or W (2) with itself and with those before it.

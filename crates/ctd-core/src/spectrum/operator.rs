@@ -89,17 +89,29 @@ impl<T: Scalar, const N: usize> Operator<T, N> {
 
     /// Replaces each residual r by M⁻¹r times its `scale`, and returns r's product with that.
     pub fn divide_by_masses(&self, block: &mut Block<T>, scale: Lanes<T, N>) -> Lanes<f64, N> {
-        block.in_tasks(|first, rows| {
-            for (row, mass) in cast_slice_mut::<T, Lanes<T, N>>(rows).iter_mut().zip(&self.masses[first..]) {
-                *row = *row * scale * T::of(mass.get().recip());
-            }
-        });
+        self.update(block, [], |row, [], inverse_mass| row * scale * inverse_mass);
         let x: &[Lanes<T, N>] = cast_slice(&block.values);
         let squares = self.sum(
             #[inline(always)]
             |node| x[node] * x[node] * self.masses[node],
         );
         squares.zip(scale.cast(), |square, scale| square / scale)
+    }
+
+    /// Replaces each entry of `block` by `rule` of it, the same entry of each of `others`, and one over its mass.
+    #[inline(always)]
+    pub fn update<const K: usize>(
+        &self,
+        block: &mut Block<T>,
+        others: [&Block<T>; K],
+        rule: impl Fn(Lanes<T, N>, [Lanes<T, N>; K], T) -> Lanes<T, N> + Sync,
+    ) {
+        let others: [&[Lanes<T, N>]; K] = others.map(|other| cast_slice(&other.values));
+        block.in_tasks(|first, rows| {
+            for (node, row) in (first..).zip(cast_slice_mut::<T, Lanes<T, N>>(rows)) {
+                *row = rule(*row, others.map(|other| other[node]), T::of(self.masses[node].get().recip()));
+            }
+        });
     }
 
     /// Subtracts each vector's mean by mass, if the constant is an eigenvector.

@@ -14,13 +14,13 @@ use crate::with;
 #[track_caller]
 fn assert_values(graph: &Graph, amount: f64, right: &[f64]) {
     let matrix = Matrix::regularized(Laplacian::Normalized, amount).unwrap();
-    let found = with(graph, SolverKind::Cg, |solver| solver.eigenpairs(right.len(), matrix)).unwrap();
-    assert_eq!(found.values(0).len(), right.len());
-    for (found, right) in found.values(0).iter().zip(right) {
-        assert!(
-            (found.value - right).abs() <= Job::DEFAULT_ERROR * right,
-            "{amount}: {found:?}, not {right}"
-        );
+    let fine = with(graph, SolverKind::Cg, |solver| solver.eigenpairs(right.len(), matrix));
+    let rough = with(graph, SolverKind::Cg, |solver| solver.rough_eigenpairs(1, right.len(), matrix));
+    for (spectra, allowed) in [(fine.unwrap(), Job::DEFAULT_ERROR), (rough.unwrap(), 1e-3)] {
+        assert_eq!(spectra.values(0).len(), right.len());
+        for (found, right) in spectra.values(0).iter().zip(right) {
+            assert!((found.value - right).abs() <= allowed * right, "{amount}: {found:?}, not {right}");
+        }
     }
 }
 

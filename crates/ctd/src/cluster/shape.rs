@@ -10,14 +10,19 @@ const MOST_OVER_FEWEST: f64 = 1.9;
 /// With hubs, the numbers of neighbours have at least this standard deviation beside their mean.
 const HUB_SPREAD: f64 = 0.8;
 
+/// With a fringe, at least this share of the nodes are leaves. Under so many nodes that shows nothing, since even
+/// a road map is then a small world.
+const FRINGE: f64 = 0.01;
+const LEAST_FRINGED: usize = 1000;
+
 /// What the largest component looks like.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
     /// Far across, as roads and meshes are, or made of nearest neighbours.
     Spatial,
-    /// A small world with hubs.
+    /// A small world with hubs or a fringe.
     Network,
-    /// A small world without.
+    /// A small world with neither.
     Unclear,
 }
 
@@ -31,11 +36,13 @@ impl Shape {
             counts.iter().map(|&count| term(count.into())).sum::<f64>() / counts.len() as f64
         };
         let (mean, fewest) = (mean_of(&|count| count), f64::from(counts.iter().copied().min().unwrap_or(0)));
-        let is_even = mean <= MOST_OVER_FEWEST * fewest
-            && mean_of(&|count| f64::from(count == fewest)) >= SHARE_WITH_FEWEST;
+        let share_with = |neighbours: f64| mean_of(&|count| f64::from(count == neighbours));
+        let is_even = mean <= MOST_OVER_FEWEST * fewest && share_with(fewest) >= SHARE_WITH_FEWEST;
+        let has_hubs = mean_of(&|count| (count - mean).powi(2)).sqrt() >= HUB_SPREAD * mean;
+        let has_fringe = counts.len() >= LEAST_FRINGED && share_with(1.0) >= FRINGE;
         if is_even || !graph.is_small_world() {
             Self::Spatial
-        } else if mean_of(&|count| (count - mean).powi(2)).sqrt() >= HUB_SPREAD * mean {
+        } else if has_hubs || has_fringe {
             Self::Network
         } else {
             Self::Unclear
