@@ -71,7 +71,7 @@ fn read_draft(input: Input, format: Format, options: &ReadOptions) -> Result<Dra
             read_table(table, &roles, options)
         }
         Format::MatrixMarket => market::read(input.stream, options),
-        Format::Npz => npz::read(input.stream, options),
+        Format::Npz => npz::read(input, options),
         Format::Npy | Format::Pixels => array::read(input.stream, options),
         Format::Metis => metis::read(input.stream, options),
         Format::Dimacs => dimacs::read(input.stream, options),

@@ -10,7 +10,7 @@ use super::counted::{Entries, check_claim};
 use super::draft::Draft;
 use super::matrix::SparseMatrix;
 use super::npy::Array;
-use crate::source::{Stream, bytes_of, unpack_limit};
+use crate::source::{Input, unpack_limit};
 use crate::{Fault, ReadOptions, Result};
 
 fn malformed(cause: impl ToString) -> Fault {
@@ -82,9 +82,10 @@ fn misfit() -> Fault {
     malformed("its arrays do not fit each other or its shape")
 }
 
-pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
-    let bytes = bytes_of(stream)?;
-    let zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(malformed)?;
+pub(super) fn read(input: Input, options: &ReadOptions) -> Result<Draft> {
+    let whole = input.into_bytes()?;
+    let bytes = whole.as_ref();
+    let zip = ZipArchive::new(Cursor::new(bytes)).map_err(malformed)?;
     let mut archive = Archive { zip, limit: unpack_limit(bytes.len() as u64) };
     let format = archive.array("format")?.word()?;
     let [rows, columns] = archive.array("shape")?.values(|length| length as u64)?[..] else {

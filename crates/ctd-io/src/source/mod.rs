@@ -6,6 +6,7 @@ mod steady;
 
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use archive::{Archive, Contents};
 pub(crate) use packing::unpack_limit;
@@ -33,6 +34,18 @@ pub(crate) struct Input {
     /// Whether the bytes are those at `path`, so that they can be read from there in any order.
     pub is_plain_file: bool,
     pub stream: Stream,
+    /// All of `stream`, if opening it took that.
+    held: Option<Shared>,
+}
+
+/// Bytes whose clones are no copies.
+#[derive(Clone)]
+pub(crate) struct Shared(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 impl Input {
@@ -47,6 +60,7 @@ impl Input {
         let packed = Meter::default();
         let (mut head, mut stream) = peek(packed.count(raw))?;
         let (mut extension, mut is_plain_file) = (extensions(path).0, !is_piped && path.is_file());
+        let mut held = None;
         for _ in 0..MAX_LAYERS {
             let inner = if let Some(packing) = Packing::of(&head) {
                 packed.limit(packing.unpack(stream)?)
@@ -59,7 +73,7 @@ impl Input {
                         Box::new(Cursor::new(bytes))
                     }
                     Contents::Arrays(zip) => {
-                        stream = Box::new(Cursor::new(zip));
+                        stream = Box::new(Cursor::new(held.insert(Shared(zip.into())).clone()));
                         break;
                     }
                 }
@@ -69,7 +83,11 @@ impl Input {
             (head, stream) = peek(inner)?;
             is_plain_file = false;
         }
-        Ok(Self { path: path.into(), extension, head, is_plain_file, stream })
+        Ok(Self { path: path.into(), extension, head, is_plain_file, stream, held })
+    }
+
+    pub fn into_bytes(self) -> io::Result<Shared> {
+        self.held.map_or_else(|| Ok(Shared(bytes_of(self.stream)?.into())), Ok)
     }
 
     /// Whether the head is all that there is.
