@@ -6,6 +6,7 @@
 mod error;
 mod estimate;
 mod exact;
+pub mod flows;
 pub mod graph;
 pub mod kmeans;
 pub mod measures;

@@ -116,7 +116,7 @@ impl Columns<'_> {
             *outcome = outcome.clone().and(job.monitor.advance(new));
         };
 
-        let sources: Vec<Position> = probes.iter().map(|probe| probe.position).collect();
+        let sources: Vec<_> = probes.iter().map(|probe| vec![(probe.position, 1.0)]).collect();
         let solving = job.muted().tightened(ENTRY_MARGIN);
         self.part.solver.inspect(&Inspection { sources: &sources, inspect: &inspect }, &solving)?;
         let (all, outcome) = folded.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -19,6 +19,7 @@ use rayon::prelude::*;
 pub(crate) use choice::{guess_factor, ordering_seconds};
 pub use columns::Columns;
 pub use part::Part;
+pub(crate) use potentials::check_balance;
 pub use projection::{Audit, Cut, Projector};
 pub use prospect::Prospect;
 
@@ -93,6 +94,14 @@ impl Exact {
         &self.settings.memory
     }
 
+    pub(crate) fn shared_parts(&self) -> Arc<[Part]> {
+        self.parts.clone()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// Adds the sections `factor.*`.
     pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
         self.parts.iter().enumerate().for_each(|(number, part)| part.save(number, sections));
@@ -134,7 +143,7 @@ impl Exact {
 }
 
 /// Fails unless every value is finite and within `job.error`.
-fn certify(what: &'static str, values: Vec<Estimate>, job: &Job) -> Result<Vec<Estimate>> {
+pub(crate) fn certify(what: &'static str, values: Vec<Estimate>, job: &Job) -> Result<Vec<Estimate>> {
     if values.iter().any(|estimate| estimate.value.is_infinite()) {
         return Err(Error::Overflow { what });
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Exact, Part, job_for_part};
 use crate::solver::Position;
 use crate::support::memory::MORE_MEMORY;
-use crate::{Error, Estimate, Job, Node, Result};
+use crate::{Error, Estimate, Graph, Job, Node, Result};
 
 /// Currents balance if their sum is under this share of their absolute sum: rounding in a file's digits.
 const IMBALANCE: f64 = 1e-9;
@@ -16,6 +16,31 @@ const MARGINS: [f64; 2] = [1e-3, 1e-7];
 /// The most columns that are solved together, and the bytes of each at a node.
 const BATCH: u64 = 32;
 const BYTES_PER_POTENTIAL: usize = 48;
+
+/// Fails unless one column of `currents` is finite, and sums to zero in each component that `is_closed`.
+pub(crate) fn check_balance(
+    graph: &Graph,
+    currents: &[f64],
+    width: usize,
+    column: usize,
+    is_closed: impl Fn(usize) -> bool,
+) -> Result<()> {
+    let (components, values) = (graph.components(), || currents.iter().skip(column).step_by(width).copied());
+    if let Some(value) = values().find(|value| !value.is_finite()) {
+        return Err(Error::Invalid(format!("a current is {value}, but all must be finite")));
+    }
+    let (sums, sizes) = (components.sums(values()), components.sums(values().map(f64::abs)));
+    match (0..sums.len())
+        .find(|&component| is_closed(component) && sums[component].abs() > IMBALANCE * sizes[component])
+    {
+        None => Ok(()),
+        Some(component) => {
+            let node = components.labels().iter().position(|&label| label as usize == component).unwrap_or(0)
+                as Node;
+            Err(Error::Unbalanced { column, node, sum: sums[component] })
+        }
+    }
+}
 
 impl Part {
     /// Writes a solution of Lx = b to `potentials` for each column b of `currents`.
@@ -51,7 +76,7 @@ impl Exact {
                 currents.len()
             )));
         }
-        (0..width).try_for_each(|column| self.check_balance(currents, width, column))?;
+        (0..width).try_for_each(|column| check_balance(&self.graph, currents, width, column, |_| true))?;
         // Half of what is spare stays for the solvers' threads.
         let each = (BYTES_PER_POTENTIAL * nodes.max(1)) as u64;
         let together = (self.budget().spare() / 2 / each).clamp(1, BATCH);
@@ -93,24 +118,6 @@ impl Exact {
             }
         }
         Ok(potentials)
-    }
-
-    fn check_balance(&self, currents: &[f64], width: usize, column: usize) -> Result<()> {
-        let (components, values) =
-            (self.graph.components(), || currents.iter().skip(column).step_by(width).copied());
-        if let Some(value) = values().find(|value| !value.is_finite()) {
-            return Err(Error::Invalid(format!("a current is {value}, but all must be finite")));
-        }
-        let (sums, sizes) = (components.sums(values()), components.sums(values().map(f64::abs)));
-        match (0..sums.len()).find(|&component| sums[component].abs() > IMBALANCE * sizes[component]) {
-            None => Ok(()),
-            Some(component) => {
-                let node =
-                    components.labels().iter().position(|&label| label as usize == component).unwrap_or(0)
-                        as Node;
-                Err(Error::Unbalanced { column, node, sum: sums[component] })
-            }
-        }
     }
 
     /// Gb on the nodes of `parts` for each of `columns`, in the graph's order.

@@ -13,6 +13,31 @@ use crate::{Job, Node, Result, Settings, SolverKind, Workload};
 const ALWAYS_FACTOR: usize = 2000;
 const WORTH_SOLVES: usize = 300;
 
+impl Part {
+    /// A solver for `network`, which is connected.
+    pub(crate) fn of_network(
+        network: Network,
+        workload: Workload,
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<Self> {
+        let plan = Plan::new(network, &[workload], settings, job)?;
+        let reserved = settings.memory.reserve("the solver", plan.peak, MORE_MEMORY)?;
+        Self::new(plan, reserved, settings, job)
+    }
+
+    /// A solver for a `network` on which iteration has proved too rough.
+    pub(crate) fn with_every_digit(network: Network, settings: &Settings, job: &Job) -> Result<Self> {
+        let settings = Settings {
+            solver: (network.len() <= ALWAYS_FACTOR).then_some(SolverKind::Cholesky),
+            // Several may be made at once, and none must see what the others take.
+            memory: Budget::new(settings.memory.spare()),
+            ..*settings
+        };
+        Self::of_network(network, Workload::columns(WORTH_SOLVES), &settings, &job.muted())
+    }
+}
+
 impl Exact {
     /// A solver grounded at `ground`, for the nodes that can be reached from `sources` without passing it.
     pub(super) fn regrounded(&self, sources: &[Node], ground: Node, job: &Job) -> Result<Part> {
@@ -61,16 +86,7 @@ impl Exact {
 
         let mut network = Network::around(nodes.len(), &ends, &weights, &[&[0]])?.remove(0);
         network.nodes.iter_mut().for_each(|node| *node = nodes[*node as usize]);
-        let settings = Settings {
-            solver: (nodes.len() <= ALWAYS_FACTOR).then_some(SolverKind::Cholesky),
-            // Several may be made at once, and none must see what the others take.
-            memory: Budget::new(self.budget().spare()),
-            ..self.settings
-        };
-        let job = &job.muted();
-        let plan = Plan::new(network, &[Workload::columns(WORTH_SOLVES)], &settings, job)?;
-        let reserved = settings.memory.reserve("a second solver", plan.peak, MORE_MEMORY)?;
-        Part::new(plan, reserved, &settings, job)
+        Part::with_every_digit(network, &self.settings, job)
     }
 
     /// A solver for the whole component of `ground`, grounded there.

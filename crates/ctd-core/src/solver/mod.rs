@@ -64,7 +64,7 @@ pub(crate) trait Solver: Send + Sync {
     /// G_uv for each `[u, v]`, aiming at `job.error` · √(G_uu G_vv). Each run of one `u` costs a column.
     fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>>;
 
-    /// Shows whole columns of G, as accurate as [`entries`](Self::entries). A column may be shown again, improved.
+    /// Shows Gb for sparse currents b, as accurate as [`entries`](Self::entries). A column may be shown again, improved.
     fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()>;
 
     /// Whether the table has G_uv.

@@ -111,9 +111,10 @@ impl Tiled for UnitColumns<'_> {
     }
 }
 
-/// A unit current at each of `sources`, whose potentials are looked at in the tile and not kept.
+/// Sparse currents, whose potentials are looked at in the tile and not kept.
 pub(crate) struct Inspection<'a> {
-    pub sources: &'a [Position],
+    /// For each column, where current enters and how much.
+    pub sources: &'a [Vec<(Position, f64)>],
     pub inspect: &'a Inspect<'a>,
 }
 
@@ -124,7 +125,9 @@ impl Tiled for Inspection<'_> {
     fn load(&self, columns: &[usize], tile: &mut [f64], lanes: usize) {
         tile.fill(0.0);
         for (lane, &column) in columns.iter().enumerate() {
-            tile[self.sources[column].index() * lanes + lane] = 1.0;
+            for &(position, amount) in &self.sources[column] {
+                tile[position.index() * lanes + lane] += amount;
+            }
         }
     }
 

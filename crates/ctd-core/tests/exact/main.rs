@@ -3,6 +3,7 @@
 mod behaviour;
 mod chimeras;
 mod closed_forms;
+mod flows;
 mod graphs;
 mod properties;
 mod reference;

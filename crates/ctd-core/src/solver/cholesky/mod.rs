@@ -251,7 +251,8 @@ impl Solver for Cholesky {
     fn inspect(&self, units: &Inspection<'_>, job: &Job) -> Result<()> {
         let unseen = || vec![false; self.structure.supernodes.len()];
         self.by_tiles(units.sources.len(), job, unseen, |seen, tile, columns| {
-            let up = self.ancestors(columns.iter().map(|&column| units.sources[column]), seen);
+            let sources = columns.iter().flat_map(|&column| &units.sources[column]);
+            let up = self.ancestors(sources.map(|&(position, _)| position), seen);
             units.load(columns, bytemuck::cast_slice_mut(tile), LANES);
             self.substitute(up.into_iter(), self.structure.supernodes.iter(), tile);
             units.store(columns, bytemuck::cast_slice(tile), LANES);
