@@ -27,12 +27,12 @@ def is_strict(unknown: Unknown) -> bool:
     return unknown == "error"
 
 
-def known(nodes: Nodes) -> Any:
+def known(nodes: Nodes, unknown: Unknown) -> Any:
     """A mask of the rows without an unknown id. The others are counted in a note."""
     mask = nodes != _native.UNKNOWN
     mask = mask.all(axis=1) if mask.ndim == 2 else mask
     if not mask.all():
-        note(f"{np.count_nonzero(~mask)} of {len(mask)} rows name a node that the graph does not have")
+        note(_native.unknown_remark(int(np.count_nonzero(~mask)), unknown))
     return mask
 
 
@@ -55,7 +55,7 @@ def of_pairs(
     if unknown == "error":
         values = answer(rows)
     else:
-        mask = known(rows)
+        mask = known(rows, unknown)
         values = answer(rows[mask])
         if unknown == "skip" and ends.ndim == 2:
             return values

@@ -11,12 +11,6 @@ from ._types import Progress
 
 MAX_THREADS = 4096
 
-#: Work that is predicted to take this many seconds is announced.
-LONG_SECONDS = 120
-
-#: A sketch is suggested if it would be this many times quicker.
-FAR_QUICKER = 10
-
 
 class Note(UserWarning):
     """A remark that the command line would print, such as a doubt about the input or a long wait."""
@@ -52,12 +46,6 @@ class Call:
 
     def note(self, text: str) -> None:
         note(text)
-
-    def forecast(self, seconds: float, with_sketch: float | None) -> None:
-        if seconds >= LONG_SECONDS:
-            is_quicker = with_sketch is not None and FAR_QUICKER * with_sketch <= seconds
-            advice = f"; with error=0.05, about {with_sketch:,.0f} s" if is_quicker else ""
-            note(f"this will take about {seconds / 60:,.0f} minutes{advice}")
 
     def advance(self, task: str, done: int, steps: int) -> None:
         if self.progress is not None:

@@ -1,6 +1,7 @@
 """The front door: a graph that answers the command line's queries."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -28,9 +29,6 @@ from ._types import (
     Progress,
     Unknown,
 )
-
-#: The length of a walk that is given no end.
-DEFAULT_STEPS = 100
 
 
 def _pair_keys(ends: Nodes) -> Integers:
@@ -110,7 +108,7 @@ class Index:
 
     def __setstate__(self, state: tuple[Graph, dict[str, Any], Call]) -> None:
         self._graph, self._accuracy, self._call = state
-        self._index = _native.Index(self._graph.source, self._accuracy)
+        self._index = _native.Index(self._call, self._graph.source, self._accuracy)
 
     def __len__(self) -> int:
         return len(self._graph.source)
@@ -261,11 +259,9 @@ class Index:
             exclude_linked: Leaves out the nodes that share an edge with the source.
             refine: Whether an approximate index ranks a longer list by solves; by default, if that is quick.
         """
-        pool = None if targets is None else self._chosen(targets, unknown)[0]
-        query = count("k", k), measure, exclude_linked, refine
-        source, rank, target, value = self._index.nearest(
-            self._call, self._chosen(sources, unknown)[0], pool, query
-        )
+        options = dict(k=count("k", k), measure=measure, exclude_linked=exclude_linked, refine=refine)
+        chosen, pool = (None if ids is None else self._chosen(ids, unknown)[0] for ids in (sources, targets))
+        source, rank, target, value = self._index.nearest(self._call, chosen, pool, options)
         return Ranking(self._graph.names(source), rank.astype(np.int64), self._graph.names(target), value)
 
     def recommend(
@@ -287,13 +283,10 @@ class Index:
         if left is None and items is None:
             raise ValueError("say which nodes are the items, or read the graph with ratings=True")
         pool = every[left:] if items is None else self._chosen(items, unknown, RIGHT)[0]
-        if users is None:
-            sources = np.setdiff1d(every, pool) if left is None else every[:left]
-        else:
-            sources = self._chosen(users, unknown, LEFT)[0]
-        user, rank, item, value = self._index.nearest(
-            self._call, sources, pool, (count("k", k), measure, True, refine)
-        )
+        usual = None if left is None else every[:left]
+        chosen = usual if users is None else self._chosen(users, unknown, LEFT)[0]
+        options = dict(k=count("k", k), measure=measure, exclude_linked=None, refine=refine)
+        user, rank, item, value = self._index.nearest(self._call, chosen, pool, options)
         sides = (None, None) if left is None else (LEFT, RIGHT)
         return Recommendations(
             self._graph.names(user, sides[0]), rank.astype(np.int64), self._graph.names(item, sides[1]), value
@@ -301,18 +294,13 @@ class Index:
 
     def spectrum(self, k: int, *, laplacian: Laplacian = "combinatorial", plot: Path | None = None) -> Floats:
         """The `k` smallest eigenvalues, with a zero for each component. `plot` names an SVG file to draw."""
-        values = self._index.spectrum(self._call, count("k", k), laplacian)
-        if plot is not None:
-            _native.plot_eigenvalues(
-                self._call, plot, f"Lowest eigenvalues of the {laplacian} Laplacian", values.tolist()
-            )
-        return values
+        return self._index.spectrum(self._call, count("k", k), laplacian, plot)
 
     def embed(
         self,
         dim: int,
         *,
-        kind: EmbeddingKind = "commute",
+        kind: EmbeddingKind | None = None,
         laplacian: Laplacian | None = None,
         regularize: float = 0.0,
         plot: Path | None = None,
@@ -322,8 +310,9 @@ class Index:
         Squared distances estimate commute times: from below for the kind `"commute"`, and without bias for
         `"sketch"`. An `"eigenmap"` holds the lowest eigenvectors of `laplacian`, with `regularize` added to
         every degree. By default it is the combinatorial Laplacian, or if regularised the normalized one.
+        The default kind is `"commute"`, or `"sketch"` if that is the index's method.
         """
-        coordinates = self._index.embed(self._call, (count("dim", dim), kind, laplacian, regularize), plot)
+        coordinates = self._index.embed(self._call, count("dim", dim), kind, laplacian, regularize, plot)
         return coordinates.reshape(len(self), dim)
 
     def cluster(
@@ -340,7 +329,7 @@ class Index:
         degree on a network, and 0 on points, roads, meshes and images.
         """
         labels, sizes, conductances, modularity, regularization = self._index.cluster(
-            self._call, (count("k", k), laplacian, regularize), plot
+            self._call, count("k", k), laplacian, regularize, plot
         )
         clusters = Clusters(labels.astype(np.int64), np.array(sizes, dtype=np.int64), np.array(conductances))
         clusters.modularity, clusters.regularization = modularity, regularization
@@ -360,11 +349,9 @@ class Index:
         `seed` is the index's unless given, and the same seed gives the same walks.
         """
         goal = None if until is None else self._graph.find_one(self._call, until)
-        if steps is not None or until is None:
-            steps = count("steps", DEFAULT_STEPS if steps is None else steps, 2**63, least=0)
-        ends = self._graph.find_one(self._call, start), goal
-        seed = self._accuracy["seed"] if seed is None else seed
-        walk, step, node = self._graph.source.walk(self._call, ends, steps, count("walks", walks), seed)
+        steps = None if steps is None else count("steps", steps, 2**63, least=0)
+        origin = self._graph.find_one(self._call, start)
+        walk, step, node = self._index.walk(self._call, origin, goal, steps, count("walks", walks), seed)
         return Walks(walk, step, self.ids[node] if len(node) > len(self) else self._graph.names(node))
 
     def solve(self, currents: Any) -> Floats:
@@ -372,17 +359,18 @@ class Index:
 
         `currents` has a number or a row of numbers for each node, or maps ids to those and leaves out zeros.
         """
-        if isinstance(currents, Mapping) or hasattr(currents, "iloc"):
-            ids = list(currents) if isinstance(currents, Mapping) else currents.index
-            given = floats(list(currents.values()) if isinstance(currents, Mapping) else currents, "currents")
-            currents = np.zeros((len(self), *given.shape[1:]))
-            np.add.at(currents, self._graph.find(self._call, ids), given)
+        nodes = None
+        if isinstance(currents, Mapping):
+            nodes, currents = self._graph.find(self._call, list(currents)), list(currents.values())
+        elif hasattr(currents, "iloc"):
+            nodes = self._graph.find(self._call, currents.index)
         array = floats(currents, "currents")
-        if array.ndim > 2 or len(array) != len(self):
+        if array.ndim not in (1, 2) or (nodes is None and len(array) != len(self)):
             raise ValueError(
                 f"currents have a row for each of {len(self)} nodes, not the shape {array.shape}"
             )
-        return self._index.solve(self._call, array.reshape(-1), array.size // len(self)).reshape(array.shape)
+        potentials = self._index.solve(self._call, array.reshape(-1), math.prod(array.shape[1:]), nodes)
+        return potentials.reshape(len(self), *array.shape[1:])
 
     def sparsify(self, epsilon: float) -> "Index":
         """An index of a reweighted subgraph, whose resistances are within about 1 ± `epsilon` of these."""
@@ -410,7 +398,7 @@ class Index:
         It is for this many `pairs` in all or, by default, for queries at length: with a factor wherever one
         is within reach, and any sketch stored.
         """
-        self._index.prepare(self._call, None if pairs is None else count("pairs", pairs, 2**63))
+        self._index.prepare(self._call, None if pairs is None else count("pairs", pairs, 2**63), None)
         return self
 
     def save(self, path: Path) -> None:
@@ -419,12 +407,12 @@ class Index:
 
     def report(self) -> Report:
         """What was read, and how the answers so far were found."""
-        methods, dim, error = self._index.report() or ([], None, None)
-        return Report(methods, dim, error, json.loads(self._graph.source.account()))
+        methods, dim, error = self._index.report()
+        return Report(methods, dim, error if methods else None, json.loads(self._graph.source.account()))
 
     def _chosen(self, ids: Any, unknown: Unknown, side: int | None = None) -> tuple[Nodes, Any]:
         """The nodes of `ids`, or all, and a mask of the ids that are known."""
         strict = is_strict(unknown)
         nodes = self._graph.every() if ids is None else self._graph.find(self._call, ids, side, strict)
-        mask = known(nodes)
+        mask = known(nodes, unknown)
         return nodes[mask], mask

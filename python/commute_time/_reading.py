@@ -30,6 +30,9 @@ class EdgeData:
     edge_weight: Any = None
     edge_cost: Any = None
 
+    def is_given(self) -> bool:
+        return any(value is not None for value in vars(self).values())
+
     def refuse(self, what: str) -> None:
         for field in fields(self):
             if getattr(self, field.name) is not None:
@@ -104,6 +107,10 @@ def _from_array(call: Call, graph: Any, data: EdgeData, options: dict[str, Any])
         may_be_rows = not isinstance(graph, tuple) and told in (None, "edgelist") and "knn" not in options
         graph = list(graph)
         if may_be_rows and all(isinstance(row, tuple) for row in graph):
+            # Named tuples say what their items are, as a table's header does.
+            if graph and hasattr(graph[0], "_fields") and not data.is_given():
+                columns = zip(graph[0]._fields, map(list, zip(*graph, strict=True)), strict=True)
+                return _from_table(call, dict(columns), options)
             return _from_edges(call, _of_rows(graph, data), options)
 
     array = graph if isinstance(graph, np.ma.MaskedArray) else np.asarray(as_array(graph))

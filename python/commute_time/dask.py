@@ -32,6 +32,9 @@ MEMORY_SHARE = 0.7
 #: Stands for no limit.
 ANY_MEMORY = 2**62
 
+#: A number of pairs, and perhaps the ends and the measures of some like them.
+_Work = tuple[int, tuple[Nodes, list[str]] | None]
+
 
 class _Holder(WorkerPlugin):
     """The graph on one worker, with a solver that its first task prepares.
@@ -40,7 +43,7 @@ class _Holder(WorkerPlugin):
     make the same blocks of a sketch.
     """
 
-    def __init__(self, graph: bytes, accuracy: dict[str, Any], work: int | tuple[Nodes, list[str]]) -> None:
+    def __init__(self, graph: bytes, accuracy: dict[str, Any], work: _Work) -> None:
         self.graph, self.accuracy, self.work = graph, accuracy, work
 
     def setup(self, worker: Any) -> None:
@@ -50,11 +53,8 @@ class _Holder(WorkerPlugin):
     def prepared(self) -> _native.Index:
         with self.lock:
             if self.index is None:
-                index = _native.Index(_native.from_bytes(self.call, self.graph), self.accuracy)
-                if isinstance(self.work, int):
-                    index.prepare(self.call, self.work)
-                else:
-                    index.prepare_for(self.call, *self.work)
+                index = _native.Index(self.call, _native.from_bytes(self.call, self.graph), self.accuracy)
+                index.prepare(self.call, *self.work)
                 self.index, self.graph = index, b""
             return self.index
 
@@ -102,7 +102,7 @@ class Index:
     def prepare(self, pairs: int) -> "Index":
         """Has every worker prepare now for this many pairs in all, rather than for the first query."""
         self.close()
-        holder = self._send(count("pairs", pairs, 2**63))
+        holder = self._send((count("pairs", pairs, 2**63), None))
         pinned = [{"workers": [worker], "allow_other_workers": True} for worker in self.client.nthreads()]
         self.client.gather([self.client.submit(_ask, holder, "", pure=False, **where) for where in pinned])
         return self
@@ -122,7 +122,7 @@ class Index:
             measures = listed(measure)
             parts = [np.empty((len(measures), 2, 0))]
             if len(rows) and measures:
-                self._send((rows.reshape(-1), measures))
+                self._send((len(rows), (rows.reshape(-1), measures)))
                 starts = range(0, len(rows), _native.BATCH)
                 parts = [self._batch(rows[start : start + _native.BATCH], measures) for start in starts]
             numbers = np.concatenate(parts, axis=2)
@@ -130,7 +130,7 @@ class Index:
 
         return of_pairs(self.local._graph, self.local._call, pairs, targets, unknown, answer)
 
-    def _send(self, work: int | tuple[Nodes, list[str]]) -> str:
+    def _send(self, work: _Work) -> str:
         """Gives the workers the graph, unless they have it."""
         with self._lock:
             if self._holder is None:

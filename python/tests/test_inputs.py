@@ -216,3 +216,9 @@ PATH = [(0, 1), (1, 2), (2, 3)]
 def test_bad_input_is_explained(graph, options, error, message):
     with pytest.raises(error, match=message):
         ct.Index(graph, **options)
+
+
+def test_named_tuples_are_read_by_their_names():
+    roads = pd.DataFrame({"length": [2.0, 3.0], "source": [7, 8], "target": [8, 9]})
+    for rows in (roads.itertuples(), roads.itertuples(index=False)):
+        assert ct.Index(rows).distance(7, 9, measure="resistance") == pytest.approx(5)

@@ -69,7 +69,7 @@ def test_unknown_ids():
         index.distance(pairs)
     with pytest.raises(KeyError, match="no node 1.5"):
         index.distance(1.0, 1.5)
-    with pytest.warns(ct.Note, match="rows name a node"):
+    with pytest.warns(ct.Note, match="with an unknown id"):
         assert_allclose(index.distance(pairs, unknown="nan"), [8, np.nan, np.nan])
         assert_allclose(index.distance(pairs, unknown="skip"), [8])
         assert_allclose(index.distance_between([0, 9], [7, 1], unknown="nan"), [[np.nan, 4], [np.nan] * 2])

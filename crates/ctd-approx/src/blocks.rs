@@ -6,6 +6,7 @@ use ctd_core::memory::Reserved;
 use ctd_core::{
     Audit, BLOCK, Cut, Exact, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload, prefetch,
 };
+use ctd_core::{message, setting};
 use rayon::prelude::*;
 
 use crate::columns::Columns;
@@ -192,8 +193,8 @@ impl<'a> Blocks<'a> {
     pub fn reserve(&self, kept: u64) -> Result<Reserved> {
         let shared = EDGE_BYTES * self.exact.graph().edge_count() + ENTRY_BYTES * self.mixing.places.len();
         let remedy = match kept > self.worker_bytes() {
-            true => "a larger --error or a smaller --dim needs less",
-            false => "exact answers need less",
+            true => message!("a larger {} or a smaller {} needs less", setting::ERROR, setting::DIM),
+            false => "exact answers need less".into(),
         };
         let bytes = kept.saturating_add(shared as u64 + self.worker_bytes());
         self.exact.budget().reserve("with the solver, the sketch", bytes, remedy)

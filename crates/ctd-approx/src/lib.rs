@@ -34,7 +34,7 @@ mod tally;
 pub use embedding::commute_coordinates;
 pub use saved::SavedSketch;
 pub use size::Size;
-pub use sketcher::{Host, Reached, Sketcher};
+pub use sketcher::{Host, Reached, Sketcher, Turn};
 pub use sparsify::sparsify;
 pub use stored::{Sketch, Stored, Summary};
 

@@ -1,5 +1,6 @@
 //! What a sketch can estimate: sums of squared lengths, each a local part plus a mean over columns.
 
+use ctd_core::measures::Form;
 use ctd_core::{BLOCK, Error, Graph, Mass, Measure, Node, Pair, Result};
 
 use crate::columns::Columns;
@@ -65,10 +66,12 @@ pub(crate) enum Kind<'a> {
 impl<'a> Kind<'a> {
     /// What `measure` of `pairs` follows from.
     pub fn of(measure: Measure, pairs: &'a [Pair]) -> Result<Self> {
-        match measure {
-            Measure::Amplified => Ok(Self::Amplified(pairs)),
-            _ if measure.follows_resistance() => Ok(Self::Resistances(pairs)),
-            _ => Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch"))),
+        match measure.form() {
+            Form::Resistance { .. } => Ok(Self::Resistances(pairs)),
+            Form::Amplified => Ok(Self::Amplified(pairs)),
+            Form::Passage { .. } | Form::Entry | Form::Cosine => {
+                Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch")))
+            }
         }
     }
 }

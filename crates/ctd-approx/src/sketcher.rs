@@ -12,8 +12,7 @@ use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
 use crate::{Size, Stored, local};
 
-/// Seconds to add one column to one query's sums, and bytes that a query takes meanwhile.
-const QUERY_SECONDS: f64 = 3e-9;
+/// The bytes that a query takes while columns are added to its sums.
 const QUERY_BYTES: u64 = 48;
 
 /// The exact energies below a cut may take this share of the time of the usual columns.
@@ -28,13 +27,29 @@ pub struct Reached {
     pub error: f64,
 }
 
+/// What a sketch should do, now that it turns out to need more columns than usual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// Draw them.
+    GoOn,
+    /// Start again on the host's solvers, which have changed.
+    StartAgain,
+    /// Leave the answers to solves.
+    Solve,
+}
+
 /// What a [`Sketcher`] works for.
 pub trait Host: Sync {
     /// The graph.
     fn graph(&self) -> &Graph;
 
     /// Its solvers, which are asked for only when needed, with a hint of the `work` to come.
-    fn solvers(&self, work: Workload) -> Result<&Exact>;
+    fn solvers(&self, work: Workload) -> Result<Exact>;
+
+    /// Decides on a sketch that still needs so many `columns`.
+    fn reconsider(&self, _columns: usize) -> Result<Turn> {
+        Ok(Turn::GoOn)
+    }
 
     /// Hears of each batch that a sketch answers.
     fn record(&self, _reached: Reached) {}
@@ -45,8 +60,8 @@ impl Host for Exact {
         Pseudoinverse::graph(self)
     }
 
-    fn solvers(&self, _work: Workload) -> Result<&Exact> {
-        Ok(self)
+    fn solvers(&self, _work: Workload) -> Result<Exact> {
+        Ok(self.clone())
     }
 }
 
@@ -62,10 +77,8 @@ pub struct Sketcher<'a> {
     pub size: Size,
     /// A sketch of that size that is at hand.
     pub stored: Option<&'a dyn Stored>,
-    /// Whether solves answer wherever they are predicted faster.
+    /// Whether solves may answer in its place, to the same error.
     pub may_solve: bool,
-    /// The work of solving for the pairs that it will be asked about.
-    pub work: Workload,
     /// Sums from [`partial_sums`](Self::partial_sums) to start from, for the one batch that they were made for.
     pub sums: Option<&'a [f64]>,
 }
@@ -73,16 +86,11 @@ pub struct Sketcher<'a> {
 impl<'a> Sketcher<'a> {
     /// One that streams a sketch for every batch.
     pub fn new(host: &'a dyn Host, size: Size) -> Self {
-        Self { host, size, stored: None, may_solve: false, work: Workload::pairs(1), sums: None }
+        Self { host, size, stored: None, may_solve: false, sums: None }
     }
 
-    fn exact(&self) -> Result<&'a Exact> {
-        self.host.solvers(self.work)
-    }
-
-    /// The predicted seconds on one core, beside the solves, to add `columns` to `queries`.
-    pub fn seconds_to_tally(queries: f64, columns: usize) -> f64 {
-        QUERY_SECONDS * queries * columns as f64
+    fn exact(&self) -> Result<Exact> {
+        self.host.solvers(Workload::projections(self.size.usual_columns()))
     }
 
     /// The sums for `measure` of `pairs` over `blocks` of [`BLOCK`] columns. Each pair has two nodes of one component.
@@ -104,7 +112,8 @@ impl<'a> Sketcher<'a> {
             Self { stored: None, sums: None, ..*self }.tally(Kind::of(measure, pairs)?, job)?;
         let columns = blocks.start * BLOCK..most.min(blocks.end * BLOCK);
         let kept = QUERY_BYTES * pairs.len() as u64;
-        self.blocks(&tally.queries, form, job)?.make(columns, kept, |block| tally.add(block))?;
+        blocks_for(&self.exact()?, &tally.queries, form, job)?
+            .make(columns, kept, |block| tally.add(block))?;
         Ok(tally.sums)
     }
 
@@ -122,7 +131,7 @@ impl<'a> Sketcher<'a> {
     /// come from the same columns.
     pub fn closeness(&self, job: &Job) -> Result<Vec<Estimate>> {
         let (graph, components) = (self.host.graph(), self.host.graph().components());
-        let farness = self.estimate(Kind::Farness, Workload::diagonal(graph.node_count()), job)?;
+        let farness = self.estimate(Kind::Farness, job)?;
         let is_spoilt = |u: &Node| farness[*u as usize] == Estimate::UNKNOWN;
         let spoilt = components.sums(graph.nodes().map(|u| f64::from(is_spoilt(&u))));
         let unsketched: Vec<Node> = graph.nodes().filter(|&u| spoilt[components.of(u)] > 0.0).collect();
@@ -173,23 +182,8 @@ impl<'a> Sketcher<'a> {
         Ok((tally, cut.map_or(Form::Smoothed, Form::Above)))
     }
 
-    fn blocks(&self, queries: &Queries<'_>, form: Form, job: &Job) -> Result<Blocks<'a>> {
-        let wanted = queries.pairs().map(<[Pair]>::as_flattened);
-        Blocks::new(self.exact()?, wanted, form, &[queries], job)
-    }
-
-    /// Whether solves may take over, and would do `work` sooner than `queries` would get `columns` more.
-    fn is_beaten(&self, work: Workload, queries: usize, columns: usize) -> Result<bool> {
-        if !self.may_solve {
-            return Ok(false);
-        }
-        let exact = self.exact()?;
-        let tally = Self::seconds_to_tally(queries as f64, columns);
-        Ok(exact.seconds(work) <= exact.seconds(Workload::projections(columns)) + tally)
-    }
-
-    /// An estimate for each query, or [`Estimate::UNKNOWN`] where solves must answer; those take `work` for all.
-    fn estimate(&self, kind: Kind<'_>, work: Workload, job: &Job) -> Result<Vec<Estimate>> {
+    /// An estimate for each query, or [`Estimate::UNKNOWN`] where solves must answer.
+    fn estimate(&self, kind: Kind<'_>, job: &Job) -> Result<Vec<Estimate>> {
         let count = match kind {
             Kind::Resistances(pairs) | Kind::Amplified(pairs) => pairs.len(),
             Kind::Diagonal(nodes, _) => nodes.len(),
@@ -197,7 +191,7 @@ impl<'a> Sketcher<'a> {
             Kind::MeanDiagonal(_) => 1,
         };
         let unanswered = || Ok(vec![Estimate::UNKNOWN; count]);
-        if count == 0 || (self.stored.is_none() && self.is_beaten(work, count, self.size.usual_columns())?) {
+        if count == 0 {
             return unanswered();
         }
         if let (Some(stored), Kind::Resistances(pairs)) = (self.stored, kind) {
@@ -206,40 +200,44 @@ impl<'a> Sketcher<'a> {
                 .record(Reached { dim: stored.summary().dim as usize, error: root_mean_square(&estimates) });
             return Ok(estimates);
         }
-        let ((mut tally, form), mut source) = (self.tally(kind, job)?, None);
-        let missing = |tally: &Tally<'_>| {
-            Some(tally.columns()..tally.columns_wanted()).filter(|columns| !columns.is_empty())
-        };
-        while let Some(columns) = missing(&tally) {
-            if self.is_beaten(work, count, columns.len())? {
-                return unanswered();
-            }
-            let extend = || {
-                let blocks = match &mut source {
-                    Some(blocks) => blocks,
-                    none => none.insert(self.blocks(&tally.queries, form, job)?),
-                };
-                blocks.make(columns, QUERY_BYTES * count as u64, |block| tally.add(block))
-            };
-            match extend() {
+        let (mut tally, form) = self.tally(kind, job)?;
+        if tally.missing().is_some() {
+            match self.extend(&mut tally, form, job) {
+                Ok(Turn::GoOn) => {}
+                Ok(Turn::StartAgain) => return self.estimate(kind, job),
+                Ok(Turn::Solve) => return unanswered(),
                 Err(Error::Memory { .. }) if self.may_solve => {
                     job.monitor
                         .note("a sketch would be faster but does not fit in memory, so solves are used")?;
                     return unanswered();
                 }
-                made => made?,
+                Err(error) => return Err(error),
             }
         }
-        drop(source);
         let estimates = tally.estimates();
         self.host.record(Reached { dim: tally.columns(), error: root_mean_square(&estimates) });
         Ok(estimates)
     }
 
+    /// Adds columns to `tally` until it has enough, or until the host decides otherwise.
+    fn extend(&self, tally: &mut Tally<'_>, form: Form, job: &Job) -> Result<Turn> {
+        let exact = self.exact()?;
+        let mut blocks = blocks_for(&exact, &tally.queries, form, job)?;
+        while let Some(columns) = tally.missing() {
+            if columns.len() > self.size.usual_columns() {
+                match self.host.reconsider(columns.len())? {
+                    Turn::GoOn => {}
+                    turn => return Ok(turn),
+                }
+            }
+            blocks.make(columns, QUERY_BYTES * tally.queries.len() as u64, |block| tally.add(block))?;
+        }
+        Ok(Turn::GoOn)
+    }
+
     /// The job of solves that stand in for the sketch.
     fn solving(&self, job: &Job) -> Job {
-        let error = if self.may_solve { job.error } else { job.error.min(Job::DEFAULT_ERROR) };
-        Job { error, monitor: job.monitor.clone() }
+        if self.may_solve { job.clone() } else { at_most_default(job) }
     }
 
     /// Has `solve` answer those of `queries` whose estimates are unknown.
@@ -251,11 +249,22 @@ impl<'a> Sketcher<'a> {
     ) -> Result<Vec<Estimate>> {
         let open: Vec<usize> = (0..queries.len()).filter(|&i| estimates[i] == Estimate::UNKNOWN).collect();
         if !open.is_empty() {
-            let found = solve(self.exact()?, &open.iter().map(|&i| queries[i]).collect::<Vec<_>>())?;
+            let found = solve(
+                &self.host.solvers(Workload::pairs(open.len()))?,
+                &open.iter().map(|&i| queries[i]).collect::<Vec<_>>(),
+            )?;
             open.into_iter().zip(found).for_each(|(i, found)| estimates[i] = found);
         }
         Ok(estimates)
     }
+}
+
+fn blocks_for<'a>(exact: &'a Exact, queries: &Queries<'_>, form: Form, job: &Job) -> Result<Blocks<'a>> {
+    Blocks::new(exact, queries.pairs().map(<[Pair]>::as_flattened), form, &[queries], job)
+}
+
+fn at_most_default(job: &Job) -> Job {
+    job.with_error(job.error.min(Job::DEFAULT_ERROR))
 }
 
 impl Pseudoinverse for Sketcher<'_> {
@@ -264,37 +273,33 @@ impl Pseudoinverse for Sketcher<'_> {
     }
 
     fn resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        let sketched = self.estimate(Kind::Resistances(pairs), self.work, job)?;
+        let sketched = self.estimate(Kind::Resistances(pairs), job)?;
         self.complete(sketched, pairs, |exact, open| exact.resistances(open, &self.solving(job)))
     }
 
     fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        let sketched = self.estimate(Kind::Amplified(pairs), self.work, job)?;
+        let sketched = self.estimate(Kind::Amplified(pairs), job)?;
         // A solve's error is relative to R, which may be far larger.
-        let job = Job { error: job.error.min(Job::DEFAULT_ERROR), monitor: job.monitor.clone() };
-        self.complete(sketched, pairs, |exact, open| exact.amplified(open, &job))
+        self.complete(sketched, pairs, |exact, open| exact.amplified(open, &at_most_default(job)))
     }
 
     fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        let mut seen = vec![false; self.host.graph().node_count()];
-        let distinct = nodes.iter().filter(|&&u| !std::mem::replace(&mut seen[u as usize], true)).count();
-        let sketched = self.estimate(Kind::Diagonal(nodes, mass), Workload::diagonal(distinct), job)?;
+        let sketched = self.estimate(Kind::Diagonal(nodes, mass), job)?;
         self.complete(sketched, nodes, |exact, open| exact.diagonal(open, mass, &self.solving(job)))
     }
 
     fn trace(&self, mass: Mass, job: &Job) -> Result<Estimate> {
-        let work = Workload::diagonal(self.host.graph().node_count());
-        match self.estimate(Kind::MeanDiagonal(mass), work, job)?[0] {
+        match self.estimate(Kind::MeanDiagonal(mass), job)?[0] {
             Estimate::UNKNOWN => self.exact()?.trace(mass, &self.solving(job)),
             mean => Ok(mean * mass.totals(self.host.graph())?.iter().sum()),
         }
     }
 
     fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        self.exact()?.entries(pairs, job)
+        self.host.solvers(Workload::columns(pairs.len()))?.entries(pairs, job)
     }
 
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        self.exact()?.passages(pairs, mass, job)
+        self.host.solvers(Workload::columns(pairs.len()))?.passages(pairs, mass, job)
     }
 }

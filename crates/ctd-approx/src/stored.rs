@@ -123,8 +123,7 @@ impl Sketch {
 
         let audited: Vec<_> = tallies.iter().map(|tally| &tally.queries).collect();
         let mut blocks = Blocks::new(exact, None, Form::Smoothed, &audited, job)?;
-        let (nodes, edges) = (graph.node_count() as u64, graph.edge_count() as u64);
-        let bytes = |dim: usize| (size_of::<f32>() * dim) as u64 * nodes + LOCAL_BYTES * (nodes + edges);
+        let bytes = |dim: usize| Self::bytes(graph, dim);
         let (mut coordinates, mut dim) = (Vec::new(), 0);
         while let Some(wider) = tallies.iter().map(Tally::columns_wanted).max().filter(|&wider| wider > dim) {
             drop(blocks.reserve(bytes(wider))?);
@@ -156,6 +155,12 @@ impl Sketch {
             links: links.into(),
             is_audited: true,
         })
+    }
+
+    /// The bytes of a sketch of `graph` with `dim` columns.
+    pub fn bytes(graph: &Graph, dim: usize) -> u64 {
+        let (nodes, edges) = (graph.node_count() as u64, graph.edge_count() as u64);
+        (size_of::<f32>() * dim) as u64 * nodes + LOCAL_BYTES * (nodes + edges)
     }
 
     /// The number of columns.

@@ -1,5 +1,7 @@
 //! The accumulator: sums over columns for each query, and the estimates that follow from them.
 
+use std::ops::Range;
+
 use ctd_core::{BLOCK, Error, Estimate, Job, Result};
 use rayon::prelude::*;
 
@@ -150,6 +152,11 @@ impl<'a> Tally<'a> {
             }
         };
         moments.par_iter().zip(&self.queries.locals).with_min_len(GRAIN).map(estimate).collect()
+    }
+
+    /// The columns that it still needs, as far as it can tell.
+    pub fn missing(&self) -> Option<Range<usize>> {
+        Some(self.columns()..self.columns_wanted()).filter(|columns| !columns.is_empty())
     }
 
     /// The columns wanted in all: no more than it has, once its size is met.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ctd::io::{Loaded, Side};
-use ctd::{Error, Index, Measure, Nearest, Node, Result, Workload};
+use ctd::{Error, Index, Measure, Nearest, Node, Result};
 
 use crate::places::{Place, agreement, within};
 
@@ -104,12 +104,11 @@ impl Comparison {
     pub fn scores(&self, scorers: &[Scorer]) -> Result<Vec<Scores>> {
         let (graph, users) = (&self.train.graph, Vec::from_iter(self.held_out.keys().copied()));
         let query = Nearest::recommending(self.items.clone(), self.items.len().max(1));
-        let work = scorers.iter().fold(Workload::default(), |work, _| work + query.workload(graph, &users));
-        let index = Index::build(graph.clone(), &ctd::Options::default().workload(work))?;
+        let index = Index::build(graph.clone(), &ctd::Options::default())?;
         let mean = |&scorer: &Scorer| {
             let Scorer::Walk(measure) = scorer else { return Ok(average(&self.by_popularity())) };
             let mut judged = HashMap::new();
-            index.nearest_into(&users, &query.clone().measure(measure), |rows| {
+            index.stream(&query.clone().measure(measure).sources(users.clone()), |rows| {
                 let mut ranked = rows.targets.iter().copied().zip(rows.values.iter().copied());
                 for own in rows.sources.chunk_by(|a, b| a == b) {
                     judged.insert(own[0], self.judge(own[0], ranked.by_ref().take(own.len())));

@@ -9,6 +9,7 @@
 //! ```
 
 mod accuracy;
+mod calibration;
 pub mod commands;
 mod comparison;
 mod families;

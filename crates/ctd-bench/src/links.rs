@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ctd::{Error, Graph, Index, Measure, Nearest, Node, Options, Pair, Pairs, Result, Workload};
+use ctd::{Error, Graph, Index, Measure, Nearest, Node, Options, Pair, Result};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -113,15 +113,7 @@ impl Links {
 
     /// The scores of each of `predictors`. The measures come from an index with these `options`.
     pub fn scores(&self, predictors: &[Predictor], options: Options) -> Result<Vec<LinkScores>> {
-        let (pairs, sources) = (self.pairs(), self.sources());
-        let mut work = Workload::default();
-        for &predictor in predictors {
-            if let Predictor::Walk(measure) = predictor {
-                work = work + Pairs::List(&pairs).workload(&self.train, &[measure]);
-                work = work + query(measure).workload(&self.train, &sources);
-            }
-        }
-        let index = Index::build(self.train.clone(), &options.workload(work))?;
+        let index = Index::build(self.train.clone(), &options)?;
         let score = |&predictor: &Predictor| match predictor {
             Predictor::CommonNeighbours => Ok(self.by_neighbours(|_| 1.0)),
             Predictor::AdamicAdar => Ok(self.by_neighbours(|count| (count as f64).ln().recip())),

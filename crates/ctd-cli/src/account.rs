@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use ctd::io::{self, AtomicFile};
-use ctd::{Method, Report};
+use ctd::{Method, Report, Source};
 use serde::Serialize;
 
-use crate::{Failure, Result};
+use crate::failure::{Failure, Result};
 
 #[derive(Default, Serialize)]
 pub struct Account {
@@ -31,6 +31,8 @@ pub struct Account {
     pub regularization: Option<f64>,
     pub notes: Vec<String>,
     pub threads: usize,
+    /// The seconds that the work was forecast to take, reading aside.
+    pub forecast: Option<f64>,
     pub seconds: f64,
 }
 
@@ -44,6 +46,19 @@ pub struct Cluster {
 const CLUSTERS_SHOWN: usize = 20;
 
 impl Account {
+    pub fn new(command: &'static str, source: &Source) -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            command,
+            input: source.account.clone(),
+            nodes: source.graph.node_count(),
+            edges: source.graph.edge_count(),
+            components: source.graph.components().count(),
+            threads: rayon::current_num_threads(),
+            ..Self::default()
+        }
+    }
+
     /// Takes in how the answers were found.
     pub fn record(&mut self, report: &Report) {
         self.methods = report.methods.iter().map(|method| method.word()).collect();

@@ -6,15 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use ctd::{Event, Monitor};
+use ctd::{Event, Message, Monitor, Narrator, Remark};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-/// Work that is predicted to take this many seconds is announced.
-const LONG_SECONDS: f64 = 10.0;
-/// A sketch is suggested where it is this many times quicker.
-const FAR_QUICKER: f64 = 4.0;
-/// A later forecast is announced only if it is this many times the last.
-const SURPRISE: f64 = 2.0;
 const REDRAW: Duration = Duration::from_millis(120);
 
 /// Clones share everything.
@@ -30,9 +24,9 @@ struct Shared {
 
 #[derive(Default)]
 struct Said {
-    notes: Vec<String>,
+    narrator: Narrator,
     /// The longest forecast.
-    seconds: f64,
+    seconds: Option<f64>,
 }
 
 impl Console {
@@ -46,16 +40,7 @@ impl Console {
     pub fn monitor(&self) -> Monitor {
         let console = self.clone();
         Monitor::new(move |event| {
-            match event {
-                Event::Forecast { seconds, with_sketch } => console.forecast(seconds, with_sketch),
-                Event::Started { task, steps, seconds } => {
-                    console.forecast(seconds, None);
-                    console.start(task, steps);
-                }
-                Event::Advanced(0) => {}
-                Event::Advanced(steps) => console.0.bar.iter().for_each(|bar| bar.inc(steps)),
-                Event::Note(text) => console.note(text),
-            }
+            console.hear(event);
             if console.0.cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
@@ -81,16 +66,20 @@ impl Console {
     }
 
     /// Prints a remark, unless it has been made already, and keeps it for the report.
-    pub fn note(&self, text: &str) {
-        let mut said = self.said();
-        if !said.notes.iter().any(|note| note == text) {
-            said.notes.push(text.into());
-            self.say(&format!("note: {text}"));
-        }
+    pub fn note(&self, text: impl Into<Message>) {
+        self.hear(Event::Note(&text.into()));
+    }
+
+    pub fn notes_from(&self, notes: impl IntoIterator<Item: Into<Message>>) {
+        notes.into_iter().for_each(|note| self.note(note));
     }
 
     pub fn notes(&self) -> Vec<String> {
-        self.said().notes.clone()
+        self.said().narrator.notes().iter().map(Message::to_string).collect()
+    }
+
+    pub fn forecast(&self) -> Option<f64> {
+        self.said().seconds
     }
 
     /// Shows `task` in place of the last, with a bar if it has several steps.
@@ -119,14 +108,21 @@ impl Console {
         }
     }
 
-    fn forecast(&self, seconds: f64, with_sketch: Option<f64>) {
-        if seconds < LONG_SECONDS {
-            return;
+    fn hear(&self, event: Event<'_>) {
+        match event {
+            Event::Advanced(0) => return,
+            Event::Advanced(steps) => self.0.bar.iter().for_each(|bar| bar.inc(steps)),
+            Event::Started { task, steps, .. } => self.start(task, steps),
+            _ => {}
         }
-        let mut said = self.said();
-        if seconds > SURPRISE * said.seconds {
-            said.seconds = seconds;
-            self.say(&forecast(seconds, with_sketch));
+        let said = &mut *self.said();
+        if let Event::Forecast { seconds, .. } = event {
+            said.seconds = Some(seconds.max(said.seconds.unwrap_or(0.0)));
+        }
+        match said.narrator.hear(event) {
+            Some(Remark::Note(note)) => self.say(&format!("note: {note}")),
+            Some(Remark::Forecast(forecast)) => self.say(&forecast.to_string()),
+            _ => {}
         }
     }
 
@@ -138,34 +134,4 @@ impl Console {
 /// A log that cannot be written is no reason to give up the work.
 fn print(text: &str) {
     _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
-}
-
-fn forecast(seconds: f64, with_sketch: Option<f64>) -> String {
-    let advice = match with_sketch {
-        Some(sketch) if sketch * FAR_QUICKER <= seconds => {
-            format!("; with --error 0.05, about {}", roughly(sketch))
-        }
-        _ => String::new(),
-    };
-    format!("this will take about {}{advice}", roughly(seconds))
-}
-
-/// A duration in the largest unit of which it has at least two.
-fn roughly(seconds: f64) -> String {
-    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3_600.0, "hours"), (60.0, "minutes")];
-    let (length, unit) = units.into_iter().find(|unit| seconds >= 2.0 * unit.0).unwrap_or((1.0, "s"));
-    format!("{:.0} {unit}", (seconds / length).max(1.0))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::forecast;
-
-    #[test]
-    fn a_sketch_is_suggested_only_where_it_is_far_quicker() {
-        let suggested = "this will take about 12 hours; with --error 0.05, about 14 s";
-        assert_eq!(forecast(43_000.0, Some(14.2)), suggested);
-        assert_eq!(forecast(200.0, Some(100.0)), "this will take about 3 minutes");
-        assert_eq!(forecast(90.0, None), "this will take about 90 s");
-    }
 }

@@ -26,7 +26,9 @@ impl Failure {
 
     pub fn status(&self) -> u8 {
         match self {
-            Self::Usage(_) | Self::Computing(ctd::Error::Invalid(_)) => Self::WRONG_CALL,
+            Self::Usage(_) | Self::Computing(ctd::Error::Invalid(_) | ctd::Error::NoCosts) => {
+                Self::WRONG_CALL
+            }
             Self::Files(error) if error.is_usage() => Self::WRONG_CALL,
             _ => Self::FAILED,
         }
@@ -36,17 +38,11 @@ impl Failure {
         matches!(self, Self::Files(error) if error.is_closed_pipe())
     }
 
-    /// Names nodes by their ids, and remedies by their flags.
+    /// Names nodes by their ids.
     pub fn with_ids(self, ids: &Ids) -> Self {
         let Self::Computing(error) = &self else { return self };
-        let message = ctd::explain(error, ids);
-        match error {
-            ctd::Error::Invalid(_) => Self::Usage(message),
-            ctd::Error::NoCosts => Self::Usage(message + "; name their column with --cost-column"),
-            ctd::Error::Unreachable { .. } => Self::Other(message + " with --steps"),
-            ctd::Error::Inaccurate { .. } => Self::Other(message + "; allow a larger --error"),
-            _ => Self::Other(message),
-        }
+        let message = ctd::explain(error, ids).to_string();
+        if self.status() == Self::WRONG_CALL { Self::Usage(message) } else { Self::Other(message) }
     }
 }
 
@@ -67,7 +63,7 @@ impl fmt::Display for Failure {
         match self {
             Self::Usage(message) | Self::Other(message) => message.fmt(f),
             Self::Files(error) => error.fmt(f),
-            Self::Computing(error) => error.fmt(f),
+            Self::Computing(error) => error.message(error.to_string()).fmt(f),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use signal_hook::consts::signal::*;
 
 use crate::console::Console;
-use crate::{Failure, Result};
+use crate::failure::{Failure, Result};
 
 /// A signal handler may only set a flag, which is looked at this often: too soon for a person to notice.
 const PATIENCE: Duration = Duration::from_millis(20);

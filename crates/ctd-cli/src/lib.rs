@@ -1,30 +1,57 @@
 //! The `ctd` command line. It translates arguments for the [`ctd`] library, and nothing more.
 //!
-//! Raw `flags` are resolved into a typed `plan`. A `session` reads the graph, one of the `commands`
-//! writes its table, and the `account` tells how it went.
+//! Each of the `commands` turns its arguments into a query and writes the answer as a table. Around it, a
+//! `session` has the graph, and the `account` tells how the run went.
 
 mod account;
+mod command;
 mod commands;
 mod console;
 mod failure;
+mod files;
 mod flags;
 mod interrupt;
 mod lists;
-mod plan;
 mod session;
 mod table;
+mod values;
 
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use console::Console;
 use failure::{Failure, Result};
 pub use flags::ReadFlags;
-pub use flags::values::{size, words};
-use flags::{Call, Flags};
-use plan::Plan;
+pub use values::{size, words};
+
+/// Commute times, effective resistances and hitting times on graphs of millions of nodes
+#[derive(Parser)]
+#[command(name = "ctd", bin_name = "ctd", version, args_override_self = true, max_term_width = 120)]
+#[command(after_help = "Examples:
+  ctd info edges.csv
+  ctd distance edges.csv alice bob
+  ctd distance edges.csv --pairs pairs.csv --error 0.05 -o times.parquet
+
+`ctd COMMAND --help` has each command's options and examples.")]
+struct Flags {
+    #[command(subcommand)]
+    call: Call,
+}
+
+#[derive(Subcommand)]
+enum Call {
+    #[command(flatten)]
+    Graph(Box<commands::Named>),
+    /// Print a script that completes ctd's words in a shell
+    #[command(after_help = "Examples:
+  ctd completions bash > ~/.local/share/bash-completion/completions/ctd
+  ctd completions fish > ~/.config/fish/completions/ctd.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
 
 /// Runs `ctd` with `args`, the first of which is the program's name.
 ///
@@ -32,7 +59,7 @@ use plan::Plan;
 /// this takes over the signals that would end it and leaves the graph's memory for the system to reclaim.
 pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
     let outcome = match Flags::try_parse_from(args).map(|flags| flags.call) {
-        Ok(Call::Graph(command)) => Plan::resolve(*command).and_then(execute),
+        Ok(Call::Graph(command)) => command.execute(),
         Ok(Call::Completions { shell }) => print_completions(shell),
         Err(refusal) => {
             _ = refusal.print();
@@ -47,18 +74,6 @@ pub fn run(args: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
             failure.status()
         }
     }
-}
-
-fn execute(plan: Plan) -> Result<()> {
-    let console = Console::new(plan.quiet);
-    let interrupts = interrupt::watch(console.clone())?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(plan.threads.unwrap_or(0)).build();
-    let pool = pool.map_err(|cause| Failure::Other(format!("{cause}; pass fewer --threads")))?;
-    let outcome = pool.install(|| session::run(plan, &console));
-    // An interrupt also ends the rest of a pipeline, which may surface here first as a failure.
-    interrupts.obey();
-    console.hide_bar();
-    outcome
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<()> {

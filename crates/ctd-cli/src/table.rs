@@ -2,24 +2,23 @@
 
 use std::io::IsTerminal;
 
-use ctd::Estimate;
+use ctd::Reserved;
 use ctd::io::{Column, Kind, TableWriter};
 
-use crate::Result;
 use crate::console::Console;
-use crate::session::Session;
+use crate::failure::{Failure, Result};
 
 /// A table that keeps out of the progress bar's way.
 pub struct Table {
     writer: TableWriter,
     console: Console,
     on_screen: bool,
+    _memory: Reserved,
 }
 
 impl Table {
-    pub fn new(writer: TableWriter, session: &Session) -> Self {
-        let on_screen = session.output().is_none() && std::io::stdout().is_terminal();
-        Self { writer, console: session.console.clone(), on_screen }
+    pub fn new(writer: TableWriter, _memory: Reserved, console: Console, is_stdout: bool) -> Self {
+        Self { writer, console, on_screen: is_stdout && std::io::stdout().is_terminal(), _memory }
     }
 
     /// Writes a batch. If that fails, any work on later ones is cancelled.
@@ -34,7 +33,7 @@ impl Table {
         self.console.hide_bar();
         let notes = self.writer.notes();
         self.writer.finish()?;
-        notes.iter().for_each(|note| self.console.note(note));
+        self.console.notes_from(notes);
         Ok(())
     }
 
@@ -45,20 +44,17 @@ impl Table {
     }
 }
 
-/// Whether each measure's column is followed by one of its errors.
-#[derive(Clone, Copy)]
-pub struct WithError(pub bool);
+/// The heads of a measure's columns.
+pub fn heads(measure: impl ToString, with_error: bool) -> impl Iterator<Item = (String, Kind)> {
+    let measure = measure.to_string();
+    let error = with_error.then(|| format!("{measure}_error"));
+    [measure].into_iter().chain(error).map(|name| (name, Kind::Float))
+}
 
-impl WithError {
-    /// The heads of a measure's columns.
-    pub fn heads(self, measure: &str) -> impl Iterator<Item = (String, Kind)> + use<> {
-        let error = self.0.then(|| format!("{measure}_error"));
-        [measure.to_owned()].into_iter().chain(error).map(|name| (name, Kind::Float))
-    }
-
-    /// A measure's columns.
-    pub fn columns(self, estimates: &[Estimate]) -> impl Iterator<Item = Vec<f64>> + use<> {
-        let errors = self.0.then(|| estimates.iter().map(|estimate| estimate.error).collect());
-        [estimates.iter().map(|estimate| estimate.value).collect()].into_iter().chain(errors)
+/// Two columns of one name would be lost on whoever reads the table.
+pub fn check_distinct<M: PartialEq + std::fmt::Display>(measures: &[M]) -> Result<()> {
+    match (0..measures.len()).find(|&i| measures[..i].contains(&measures[i])) {
+        Some(i) => Err(Failure::usage(format!("the measure {} is given twice", measures[i]))),
+        None => Ok(()),
     }
 }

@@ -1,11 +1,14 @@
 //! Everything that can go wrong, with the facts in the fields.
 
-use crate::Node;
+use crate::message::{Message, setting};
+use crate::{Node, message};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a graph was refused or an answer could not be had. Rows and nodes count from 0.
+///
+/// It displays its cause, and has its [`remedy`](Self::remedy) as data.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
@@ -55,21 +58,48 @@ pub enum Error {
     #[error("the graph has no costs")]
     NoCosts,
 
-    #[error("no walk from node {from} reaches node {to}, which is in another component; limit the steps")]
+    #[error("no walk from node {from} reaches node {to}, which is in another component")]
     Unreachable { from: Node, to: Node },
 
     #[error("{what} cannot be had to a relative error of {wanted:.1e}; the best reached is {reached:.1e}")]
     Inaccurate { what: &'static str, wanted: f64, reached: f64 },
 
-    #[error("{what} needs {} of memory, but {} is allowed; {remedy}", size(*needed), size(*allowed))]
-    Memory { what: &'static str, needed: u64, allowed: u64, remedy: &'static str },
+    #[error("{what} needs {} of memory, but {} is allowed", size(*needed), size(*allowed))]
+    Memory { what: &'static str, needed: u64, allowed: u64, remedy: Message },
 
     /// An argument that makes no sense, or does not fit with another.
     #[error("{0}")]
     Invalid(String),
 
+    /// A file that could not be read or written.
+    #[error("{0}")]
+    File(Message),
+
     #[error("cancelled")]
     Cancelled,
+}
+
+impl Error {
+    /// What the user can do about it, if that lies in the options.
+    pub fn remedy(&self) -> Option<Message> {
+        Some(match self {
+            Self::Memory { remedy, .. } if *remedy == "".into() => message!("raise {}", setting::MAX_MEMORY),
+            Self::Memory { remedy, .. } => message!("{}, or raise {}", remedy.clone(), setting::MAX_MEMORY),
+            Self::NoCosts => message!("name their column with {}", setting::COST_COLUMN),
+            Self::Unreachable { .. } => message!("limit the walks with {}", setting::STEPS),
+            Self::Inaccurate { .. } => message!("allow a larger {}", setting::ERROR),
+            _ => return None,
+        })
+    }
+
+    /// Its `cause` in some words, and then any remedy.
+    pub fn message(&self, cause: String) -> Message {
+        match (self, self.remedy()) {
+            (Self::File(message), _) => message.clone(),
+            (_, Some(remedy)) => message!("{}; {}", cause, remedy),
+            (_, None) => cause.into(),
+        }
+    }
 }
 
 fn size(bytes: u64) -> String {

@@ -1,5 +1,6 @@
 //! Every measure of the random walk, written once over [`Pseudoinverse`].
 
+pub use crate::form::{Form, local_entry, local_resistance};
 use crate::support::batch::{gather, scatter};
 use crate::{Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result};
 
@@ -50,43 +51,41 @@ crate::words! {
 }
 
 impl Measure {
+    /// How it follows from L⁺.
+    pub fn form(self) -> Form {
+        match self {
+            Self::Commute => Form::Resistance { times: Some(Mass::Degree), is_root: false },
+            Self::Resistance => Form::Resistance { times: None, is_root: false },
+            Self::Euclidean => Form::Resistance { times: Some(Mass::Degree), is_root: true },
+            Self::Hitting => Form::Passage { mass: Mass::Degree, is_back: false },
+            Self::HittingBack => Form::Passage { mass: Mass::Degree, is_back: true },
+            Self::Cost => Form::Passage { mass: Mass::Cost, is_back: false },
+            Self::CommuteCost => Form::Resistance { times: Some(Mass::Cost), is_root: false },
+            Self::Pinv => Form::Entry,
+            Self::Cosine => Form::Cosine,
+            Self::Amplified => Form::Amplified,
+        }
+    }
+
     /// Whether larger means closer.
     pub fn is_similarity(self) -> bool {
-        matches!(self, Self::Pinv | Self::Cosine)
+        self.form().is_similarity()
     }
 
     /// Whether it is R, scaled or under a root.
     pub fn follows_resistance(self) -> bool {
-        matches!(self, Self::Commute | Self::Resistance | Self::Euclidean | Self::CommuteCost)
-    }
-
-    /// Whether it is a squared length or the root of one, and so has a relative error under a sketch.
-    pub fn is_length(self) -> bool {
-        self.follows_resistance() || self == Self::Amplified
-    }
-
-    /// Whether the graph must have costs.
-    pub fn needs_costs(self) -> bool {
-        matches!(self, Self::Cost | Self::CommuteCost)
+        matches!(self.form(), Form::Resistance { .. })
     }
 }
 
 impl NodeMeasure {
     /// Whether it needs L⁺, rather than just the degrees.
     pub fn needs_solver(self) -> bool {
-        matches!(self, Self::Pinv | Self::Closeness)
+        match self {
+            Self::Pinv | Self::Closeness => true,
+            Self::Degree | Self::Component | Self::Stationary | Self::ReturnTime | Self::ReturnCost => false,
+        }
     }
-}
-
-/// What the degrees explain of R: 2bᵀy − yᵀLy with y = D⁻¹b. The rest is `amplified`.
-pub fn local_resistance(graph: &Graph, [u, v]: Pair) -> f64 {
-    local_entry(graph, [u, u]) + local_entry(graph, [v, v]) - 2.0 * local_entry(graph, [u, v])
-}
-
-/// An entry of D⁻¹ + D⁻¹WD⁻¹, the matrix whose energy is the [local resistance](local_resistance).
-pub fn local_entry(graph: &Graph, [u, v]: Pair) -> f64 {
-    let degree = |node: Node| graph.degrees()[node as usize];
-    (f64::from(u == v) + graph.adjacency().weight([u, v]) / degree(u)) / degree(v)
 }
 
 /// A column of values for each of `measures`, with one for each of `pairs`.
@@ -98,9 +97,7 @@ pub fn of_pairs(
 ) -> Result<Vec<Vec<Estimate>>> {
     let (graph, components) = (inverse.graph(), inverse.graph().components());
     graph.check_nodes(pairs.as_flattened())?;
-    if graph.weighted_costs().is_none() && measures.iter().any(|measure| measure.needs_costs()) {
-        return Err(Error::NoCosts);
-    }
+    measures.iter().try_for_each(|measure| measure.form().check(graph))?;
     let (proper, plain): (Vec<usize>, Vec<usize>) =
         (0..pairs.len()).partition(|&i| pairs[i][0] != pairs[i][1] && components.connect(pairs[i]));
     let apart = if plain.is_empty() { std::borrow::Cow::from(pairs) } else { gather(pairs, &proper).into() };
@@ -118,9 +115,11 @@ pub fn of_pairs(
         scatter(&mut values, &proper, found);
         let (same, nodes): (Vec<usize>, Vec<Node>) =
             plain.iter().filter(|&&i| pairs[i][0] == pairs[i][1]).map(|&i| (i, pairs[i][0])).unzip();
-        let own = match measure {
-            Measure::Pinv if !nodes.is_empty() => inverse.diagonal(&nodes, Mass::Uniform, job)?,
-            _ => vec![Estimate::exact(if measure == Measure::Cosine { 1.0 } else { 0.0 }); nodes.len()],
+        let each = |value: f64| vec![Estimate::exact(value); nodes.len()];
+        let own = match measure.form() {
+            Form::Entry if !nodes.is_empty() => inverse.diagonal(&nodes, Mass::Uniform, job)?,
+            Form::Cosine => each(1.0),
+            Form::Entry | Form::Resistance { .. } | Form::Amplified | Form::Passage { .. } => each(0.0),
         };
         scatter(&mut values, &same, own);
         Ok(values)
@@ -139,47 +138,32 @@ fn of_distinct_nodes(
         return Ok(Vec::new());
     }
     let graph = inverse.graph();
-    let round_trips = |totals: &[f64]| -> Vec<Estimate> {
-        resistances
-            .iter()
-            .zip(pairs)
-            .map(|(&resistance, pair)| resistance * totals[graph.components().of(pair[0])])
-            .collect()
-    };
-    Ok(match measure {
-        Measure::Resistance => resistances.to_vec(),
-        Measure::Commute => round_trips(graph.components().volumes()),
-        Measure::Euclidean => {
-            round_trips(graph.components().volumes()).into_iter().map(Estimate::sqrt).collect()
+    Ok(match measure.form() {
+        Form::Resistance { times, is_root } => {
+            let totals = times.map(|mass| mass.totals(graph)).transpose()?;
+            let scaled = |(&resistance, &[u, _]): (&Estimate, &Pair)| {
+                let value =
+                    resistance * totals.as_ref().map_or(1.0, |totals| totals[graph.components().of(u)]);
+                if is_root { value.sqrt() } else { value }
+            };
+            resistances.iter().zip(pairs).map(scaled).collect()
         }
-        Measure::CommuteCost => round_trips(&Mass::Cost.totals(graph)?),
-        Measure::Hitting => inverse.passages(pairs, Mass::Degree, job)?,
-        Measure::HittingBack => {
-            inverse.passages(&pairs.iter().map(|&[u, v]| [v, u]).collect::<Vec<_>>(), Mass::Degree, job)?
+        Form::Amplified => inverse.amplified(pairs, job)?,
+        Form::Passage { mass, is_back: false } => inverse.passages(pairs, mass, job)?,
+        Form::Passage { mass, is_back: true } => {
+            inverse.passages(&pairs.iter().map(|&[u, v]| [v, u]).collect::<Vec<_>>(), mass, job)?
         }
-        Measure::Cost => inverse.passages(pairs, Mass::Cost, job)?,
-        Measure::Amplified => inverse.amplified(pairs, job)?,
-        Measure::Pinv => inverse.entries(pairs, job)?,
-        Measure::Cosine => {
+        Form::Entry => inverse.entries(pairs, job)?,
+        Form::Cosine => {
             let job = &job.tightened(0.5);
             let entries = inverse.entries(pairs, job)?;
             // Ends are asked for as often as they occur, which is how a sketch must weigh their errors.
             let diagonal = inverse.diagonal(pairs.as_flattened(), Mass::Uniform, job)?;
             (entries.into_iter().zip(diagonal.as_chunks().0))
-                .map(|(entry, [u, v])| cosine(entry, u.sqrt(), v.sqrt()))
+                .map(|(entry, [u, v])| Form::Cosine.combine(u.sqrt(), v.sqrt(), entry))
                 .collect()
         }
     })
-}
-
-/// The cosine from L⁺_uv and the square roots of L⁺_uu and L⁺_vv.
-pub fn cosine(entry: Estimate, length: Estimate, other_length: Estimate) -> Estimate {
-    // A low-rank form can leave a node at the origin, where it has no direction.
-    if length.value == 0.0 || other_length.value == 0.0 {
-        return Estimate::exact(0.0);
-    }
-    let Estimate { value, error } = entry / length / other_length;
-    Estimate { value: value.clamp(-1.0, 1.0), error }
 }
 
 /// A measure of every node. `diagonal` gives L⁺_uu of every node, and is called only if need be.

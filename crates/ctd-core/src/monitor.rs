@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 /// What a computation tells its [`Monitor`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Event<'a> {
     /// The whole job has been sized up, before most of it is done.
     Forecast {
@@ -28,7 +29,7 @@ pub enum Event<'a> {
     /// This many more steps are done. Zero only offers a chance to cancel.
     Advanced(u64),
     /// Something that the user should hear, such as a choice forced by the memory limit.
-    Note(&'a str),
+    Note(&'a Message),
 }
 
 type Callback = dyn Fn(Event<'_>) -> ControlFlow<()> + Send + Sync;
@@ -45,17 +46,15 @@ impl Monitor {
 
     /// Announces `steps` steps that would take one thread `core_seconds` in all.
     pub fn start(&self, task: &str, steps: usize, core_seconds: f64) -> Result<()> {
-        let seconds = core_seconds / rayon::current_num_threads() as f64;
+        let seconds = core_seconds / cores();
         self.tell(Event::Started { task, steps: steps as u64, seconds })
     }
 
-    /// Announces the seconds that the whole job would take one thread, and those with a sketch.
-    pub fn forecast(&self, core_seconds: f64, with_sketch: Option<f64>) -> Result<()> {
-        let threads = rayon::current_num_threads() as f64;
-        self.tell(Event::Forecast {
-            seconds: core_seconds / threads,
-            with_sketch: with_sketch.map(|seconds| seconds / threads),
-        })
+    /// Announces the seconds that the whole job would take one thread, and those with a sketch. Returns the
+    /// first of these for the current thread pool.
+    pub fn forecast(&self, core_seconds: f64, with_sketch: Option<f64>) -> Result<f64> {
+        let (seconds, with_sketch) = (core_seconds / cores(), with_sketch.map(|seconds| seconds / cores()));
+        self.tell(Event::Forecast { seconds, with_sketch }).map(|()| seconds)
     }
 
     /// Reports finished steps.
@@ -69,8 +68,8 @@ impl Monitor {
     }
 
     /// Passes on a remark.
-    pub fn note(&self, text: &str) -> Result<()> {
-        self.tell(Event::Note(text))
+    pub fn note(&self, text: impl Into<Message>) -> Result<()> {
+        self.tell(Event::Note(&text.into()))
     }
 
     /// A monitor for the inner steps of a task: it can cancel, but reports no progress of its own.
@@ -88,6 +87,13 @@ impl Monitor {
             _ => Ok(()),
         }
     }
+}
+
+/// The threads of the current pool that can run at once.
+fn cores() -> f64 {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    rayon::current_num_threads().min(*CORES) as f64
 }
 
 impl fmt::Debug for Monitor {

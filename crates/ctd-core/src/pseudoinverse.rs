@@ -1,39 +1,7 @@
 //! The one trait that every measure is written against.
 
-use crate::{Error, Estimate, Graph, Job, Node, Pair, Result};
-
-/// A weight on each node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mass {
-    /// 1.
-    Uniform,
-    /// The degree d_u.
-    Degree,
-    /// g_u, the degree times the mean cost of a step.
-    Cost,
-}
-
-impl Mass {
-    /// The mass of each node of `graph`.
-    pub fn of(self, graph: &Graph) -> Result<impl Fn(Node) -> f64 + Copy + Sync> {
-        let masses = match self {
-            Self::Uniform => None,
-            Self::Degree => Some(graph.degrees()),
-            Self::Cost => Some(graph.weighted_costs().ok_or(Error::NoCosts)?),
-        };
-        Ok(move |node: Node| masses.map_or(1.0, |masses| masses[node as usize]))
-    }
-
-    /// The total mass of each component of `graph`.
-    pub fn totals(self, graph: &Graph) -> Result<Vec<f64>> {
-        let components = graph.components();
-        Ok(match self {
-            Self::Uniform => components.sizes().iter().map(|&size| size.into()).collect(),
-            Self::Degree => components.volumes().to_vec(),
-            Self::Cost => components.sums(graph.nodes().map(self.of(graph)?)),
-        })
-    }
-}
+use crate::form::local_resistance;
+use crate::{Estimate, Graph, Job, Mass, Node, Pair, Result};
 
 /// A way to evaluate the inner product ⟨a, b⟩ = aᵀL⁺b, in batches.
 ///
@@ -66,7 +34,7 @@ pub trait Pseudoinverse: Sync {
     /// The resistance less its [local part](crate::measures::local_resistance).
     fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
         let less_local = |(resistance, &pair): (Estimate, &Pair)| {
-            let value = resistance.value - crate::measures::local_resistance(self.graph(), pair);
+            let value = resistance.value - local_resistance(self.graph(), pair);
             Estimate { value: value.max(0.0), error: resistance.error }
         };
         Ok(self.resistances(pairs, job)?.into_iter().zip(pairs).map(less_local).collect())

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Message;
+use crate::{Message, counted};
 
 /// What was read, and how. It serializes for a report, and displays as a few short lines.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -57,12 +57,12 @@ pub struct Account {
     /// The graph's components.
     pub components: usize,
     /// Anything else that the user should check.
+    #[serde(serialize_with = "as_flags")]
     pub notes: Vec<Message>,
 }
 
-/// "1 node" or "2 nodes".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+fn as_flags<S: serde::Serializer>(notes: &[Message], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(notes.iter().map(Message::to_string))
 }
 
 impl fmt::Display for Account {

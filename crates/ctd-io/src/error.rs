@@ -153,6 +153,7 @@ impl Fault {
     pub fn message(&self) -> Message {
         let cause = self.to_string();
         match self {
+            Self::Core(error) => error.message(cause),
             Self::Conflict(message) => message.clone(),
             Self::Unclear { remedy, .. } => message!("{}; {}", cause, remedy.clone()),
             Self::OtherFormat { .. } => message!("{}; pass {} for another format", cause, FORMAT),
@@ -208,8 +209,13 @@ impl Error {
         matches!(*self.fault, Fault::Usage(_) | Fault::Conflict(_))
     }
 
-    /// The file, the place, the cause and any remedy, with options as one front end writes them.
+    /// Its [`message`](Self::message), with options as one front end writes them.
     pub fn spelled(&self, spelling: Spelling) -> String {
+        self.message().spelled(spelling)
+    }
+
+    /// The file, the place, the cause and any remedy.
+    pub fn message(&self) -> Message {
         let path = self.path.as_ref().map(|path| match path.to_str() {
             Some("-") => "standard input".into(),
             _ => path.display().to_string(),
@@ -218,10 +224,10 @@ impl Error {
             Place::Line(line) => format!("line {line}"),
             Place::Row(row) => format!("row {row}"),
         });
-        let message = self.fault.message().spelled(spelling);
+        let message = self.fault.message();
         match (path, place) {
-            (Some(path), Some(place)) => format!("{path}, {place}: {message}"),
-            (Some(only), None) | (None, Some(only)) => format!("{only}: {message}"),
+            (Some(path), Some(place)) => message!("{}, {}: {}", path, place, message),
+            (Some(only), None) | (None, Some(only)) => message!("{}: {}", only, message),
             (None, None) => message,
         }
     }
@@ -261,6 +267,16 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
 impl<F: Into<Fault>> From<F> for Error {
     fn from(fault: F) -> Self {
         Self { path: None, place: None, fault: Box::new(fault.into()) }
+    }
+}
+
+/// So that `?` works on files in a function that returns the errors of computing.
+impl From<Error> for ctd_core::Error {
+    fn from(error: Error) -> Self {
+        match *error.fault {
+            Fault::Core(error_of_core) if error.path.is_none() => error_of_core,
+            _ => Self::File(error.message()),
+        }
     }
 }
 

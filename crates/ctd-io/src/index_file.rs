@@ -216,7 +216,12 @@ impl Store for IndexFile {
         ensure(range.start <= range.end && range.end <= section.length, name)?;
         let first = range.start / PIECE;
         let (start, end) = (first * PIECE, range.end.next_multiple_of(PIECE).min(section.length));
-        memory::check("the saved index", (end - start) as u64, None, "a smaller --dim needs less")?;
+        memory::check(
+            "the saved index",
+            (end - start) as u64,
+            None,
+            crate::message!("a smaller {} needs less", ctd_core::setting::DIM),
+        )?;
         let is_whole = |(piece, bytes): (usize, &mut [u8])| {
             self.file.read_exact_at(section.start + (start + piece * PIECE) as u64, bytes).is_ok()
                 && crc32fast::hash(bytes) == section.checksums[first + piece]

@@ -11,7 +11,6 @@ mod error;
 mod ids;
 mod index_file;
 mod lists;
-mod message;
 mod options;
 mod palette;
 #[cfg(feature = "plot")]
@@ -22,12 +21,12 @@ mod table;
 mod text;
 mod write;
 
-pub use account::{Account, counted};
+pub use account::Account;
+pub use ctd_core::{Message, Setting, Spelling, counted, message};
 pub use error::{Error, Fault, Place, Result};
 pub use ids::{Grid, IdList, Ids, Side};
 pub use index_file::IndexFile;
 pub use lists::{Currents, NodeList, PairBatch, PairReader, Unknown, read_currents, read_nodes};
-pub use message::{Message, Setting, Spelling};
 pub use options::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
 pub use read::{Loaded, memory, read_graph};
 pub use table::Values;

@@ -10,6 +10,8 @@ use crate::Setting;
 
 /// The options as messages name them.
 pub(crate) mod setting {
+    pub use ctd_core::setting::COST_COLUMN;
+
     use crate::{Setting, Weights};
 
     pub const FORMAT: Setting = Setting::named("format");
@@ -18,7 +20,6 @@ pub(crate) mod setting {
     pub const COLUMNS: Setting = Setting::named("columns");
     pub const WEIGHTS: Setting = Setting::named("weights");
     pub const WEIGHT_COLUMN: Setting = Setting::named("weight_column");
-    pub const COST_COLUMN: Setting = Setting::named("cost_column");
     pub const DIRECTED: Setting = Setting::switch("directed", true);
     pub const UNDIRECTED: Setting = Setting::switch("directed", false);
     pub const DUPLICATES: Setting = Setting::named("duplicates");

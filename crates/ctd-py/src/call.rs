@@ -8,27 +8,26 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use ctd::io::Ids;
-use ctd::{Event, Monitor};
+use ctd::{Event, Monitor, Narrator, Remark, Spelling};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::failure::{Outcome, in_python_words};
+use crate::failure::Outcome;
 
 /// Signals and progress are attended to this often: too soon for a person to notice.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Where work runs and who hears of it: an object with `threads`, `note`, `forecast` and `advance`.
+/// Where work runs and who hears of it: an object with `threads`, `note` and `advance`.
 #[derive(FromPyObject)]
 pub struct Call<'py>(pub Bound<'py, PyAny>);
 
 /// What the work has said since Python last heard.
 #[derive(Default)]
 struct News {
-    notes: Vec<String>,
-    forecast: Option<(f64, Option<f64>)>,
-    /// The task, its steps that are done, and all its steps.
-    progress: (String, u64, u64),
+    narrator: Narrator,
+    remarks: Vec<String>,
+    task: String,
     has_advanced: bool,
 }
 
@@ -38,7 +37,7 @@ struct Line {
     is_cancelled: AtomicBool,
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -46,11 +45,11 @@ impl Line {
     fn hear(&self, event: Event<'_>) -> ControlFlow<()> {
         if event != Event::Advanced(0) {
             let news = &mut *lock(&self.news);
-            match event {
-                Event::Note(text) => news.notes.push(in_python_words(text)),
-                Event::Forecast { seconds, with_sketch } => news.forecast = Some((seconds, with_sketch)),
-                Event::Started { task, steps, .. } => news.progress = (task.into(), 0, steps),
-                Event::Advanced(steps) => news.progress.1 = news.progress.2.min(news.progress.1 + steps),
+            if let Some(Remark::Note(text) | Remark::Forecast(text)) = news.narrator.hear(event) {
+                news.remarks.push(text.spelled(Spelling::Keywords));
+            }
+            if let Event::Started { task, .. } = event {
+                news.task = task.into();
             }
             news.has_advanced |= matches!(event, Event::Started { .. } | Event::Advanced(_));
         }
@@ -58,13 +57,14 @@ impl Line {
     }
 
     fn pass_on(&self, listener: &Bound<'_, PyAny>) -> PyResult<()> {
-        let News { notes, forecast, progress, has_advanced } = {
-            let news = &mut *lock(&self.news);
-            std::mem::replace(news, News { progress: news.progress.clone(), ..News::default() })
-        };
-        notes.into_iter().try_for_each(|note| listener.call_method1("note", (note,)).map(drop))?;
-        forecast.map(|forecast| listener.call_method1("forecast", forecast)).transpose()?;
-        has_advanced.then(|| listener.call_method1("advance", progress)).transpose().map(drop)
+        // The work goes on while the listener runs, so the lock is let go first.
+        let mut news = lock(&self.news);
+        let (done, steps) = news.narrator.progress();
+        let progress = std::mem::take(&mut news.has_advanced).then(|| (news.task.clone(), done, steps));
+        let remarks = std::mem::take(&mut news.remarks);
+        drop(news);
+        remarks.into_iter().try_for_each(|remark| listener.call_method1("note", (remark,)).map(drop))?;
+        progress.map(|progress| listener.call_method1("advance", progress)).transpose().map(drop)
     }
 }
 

@@ -21,12 +21,10 @@ impl<E: Into<io::Error>> From<E> for Failure {
 impl Failure {
     pub fn into_exception(self, ids: Option<&Ids>) -> PyErr {
         let message = match (&*self.0.fault, ids) {
-            (Fault::Core(error), Some(ids)) if self.0.path.is_none() => {
-                in_python_words(&ctd::explain(error, ids))
-            }
-            (Fault::Core(_), _) => in_python_words(&self.0.to_string()),
-            _ => self.0.spelled(Spelling::Keywords),
+            (Fault::Core(error), Some(ids)) if self.0.path.is_none() => ctd::explain(error, ids),
+            _ => self.0.message(),
         };
+        let message = message.spelled(Spelling::Keywords);
         match &*self.0.fault {
             // From its number, Python picks FileNotFoundError and its like.
             Fault::Io(cause) => match cause.raw_os_error() {
@@ -40,20 +38,4 @@ impl Failure {
             _ => PyValueError::new_err(message),
         }
     }
-}
-
-/// Flags whose Python form takes more than a change of dashes. The longer come first.
-const PHRASES: [(&str, &str); 2] = [("--method cg", "method='cg'"), (" -k ", " k ")];
-
-/// `message` with the command line's flags written as keyword arguments. What it quotes is left alone.
-pub fn in_python_words(message: &str) -> String {
-    let keyword = |word: &str| word.strip_prefix("--").map_or(word.into(), |flag| flag.replace('-', "_"));
-    let reword = |(place, part): (usize, &str)| {
-        if place % 2 == 1 {
-            return part.to_owned();
-        }
-        let part = PHRASES.iter().fold(part.to_owned(), |part, (flag, form)| part.replace(flag, form));
-        part.split(' ').map(keyword).collect::<Vec<_>>().join(" ")
-    };
-    message.split('"').enumerate().map(reword).collect::<Vec<_>>().join("\"")
 }

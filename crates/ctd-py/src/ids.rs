@@ -1,15 +1,16 @@
 //! Looking up many ids at once, and naming many nodes.
 
 use ctd::Node;
-use ctd::io::Ids;
+use ctd::io::{Ids, Unknown};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyFloat, PyList, PyString};
 use rayon::prelude::*;
 
+use crate::arrays::copied;
 use crate::call::Call;
-use crate::copied;
+use crate::options::word;
 
 /// Stands for an id that the graph does not have.
 pub const UNKNOWN: Node = Node::MAX;
@@ -90,4 +91,10 @@ pub fn names<'py>(py: Python<'py>, ids: &Ids, nodes: &[Node]) -> PyResult<Bound<
         Some(integers) if ids.are_integers() => Ok(integers.into_pyarray(py).into_any()),
         _ => Ok(PyList::new(py, nodes.iter().map(|&node| ids.name(node)))?.into_any()),
     }
+}
+
+/// What to tell the user of so many `rows` with an unknown id, which met the `fate` nan or skip.
+#[pyfunction]
+pub fn unknown_remark(rows: usize, fate: &str) -> PyResult<String> {
+    Ok(word::<Unknown>(fate)?.remark(rows))
 }

@@ -2,33 +2,17 @@
 //!
 //! Nodes are indices here. The Python package turns its users' keys into them, and back.
 
+mod arrays;
 mod call;
 mod failure;
+mod headings;
 mod ids;
 mod index;
 mod options;
-mod preparation;
 mod reading;
 mod source;
 
-use numpy::{Element, PyReadonlyArray1};
-use pyo3::prelude::*;
-
-/// A copy of an array, so that the work owns its input whatever Python does meanwhile.
-fn copied<T: Element + Copy>(array: PyReadonlyArray1<'_, T>) -> PyResult<Vec<T>> {
-    if let Ok(items) = array.as_slice() {
-        return Ok(items.to_vec());
-    }
-    // An array that came over a network may be misaligned. NumPy's copy of it is not.
-    Ok(array.call_method0("copy")?.extract::<PyReadonlyArray1<'_, T>>()?.as_slice()?.to_vec())
-}
-
-/// A copy of sources and targets that alternate.
-fn paired(ends: PyReadonlyArray1<'_, ctd::Node>) -> PyResult<Vec<ctd::Pair>> {
-    bytemuck::try_cast_vec(copied(ends)?).or_else(|(_, ends)| Ok(ends.as_chunks().0.to_vec()))
-}
-
-#[pymodule]
+#[pyo3::pymodule]
 mod _native {
     use std::ffi::OsString;
 
@@ -36,9 +20,10 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        ids::unknown_remark,
         index::Index,
         reading::{Layout, array_kind, from_bytes, read_array, read_file, read_matrix, sample_rows},
-        source::{Source, plot_eigenvalues},
+        source::Source,
     };
 
     #[pymodule_export]

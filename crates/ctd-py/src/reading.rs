@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ctd::io::memory::{self, ArrayKind, Dense, Heading, Origin, Precision, Stored, Traits, Values};
+use ctd::io::memory::{self, ArrayKind, Dense, Precision, Traits, Values};
 use ctd::io::{Ids, ReadOptions};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::PyDict;
 
+use crate::arrays::{copied, paired};
 use crate::call::Call;
 use crate::failure::Failure;
+use crate::headings::{Described, headings_of};
+use crate::options;
 use crate::source::Source;
-use crate::{copied, options, paired};
 
 type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 
@@ -76,35 +77,6 @@ pub fn read_array(
 #[pyfunction]
 pub fn sample_rows(columns: usize) -> usize {
     memory::sample_rows(columns)
-}
-
-/// A column as `_tables.Heading` describes it.
-#[derive(FromPyObject)]
-pub struct Described {
-    name: String,
-    stored: String,
-    is_index: bool,
-    sample: Vec<String>,
-}
-
-pub fn headings_of(columns: Vec<Described>) -> PyResult<Vec<Heading>> {
-    let heading = |Described { name, stored, is_index, sample }| {
-        let stored = match stored.as_str() {
-            "integers" => Stored::Integers,
-            "float16" => Stored::Floats(Precision::Half),
-            "float32" => Stored::Floats(Precision::Single),
-            "float64" => Stored::Floats(Precision::Double),
-            "flags" => Stored::Flags,
-            "text" => Stored::Text,
-            "times" => Stored::Times,
-            "lists" => Stored::Lists,
-            "other" => Stored::Other,
-            "blank" => Stored::Blank,
-            other => return Err(PyValueError::new_err(format!("there is no type of column {other:?}"))),
-        };
-        Ok(Heading { name, stored, origin: if is_index { Origin::Index } else { Origin::Table }, sample })
-    };
-    columns.into_iter().map(heading).collect()
 }
 
 #[derive(FromPyObject)]

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use ctd::io::{self, Ids, Matrix, Side, Spelling};
-use ctd::walk::{Walker, Walks};
 use ctd::{Monitor, Node};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::exceptions::PyValueError;
@@ -12,9 +11,9 @@ use pyo3::types::PyBytes;
 
 use crate::call::Call;
 use crate::failure::{Failure, Outcome};
+use crate::headings::{Described, headings_of};
 use crate::ids::{self, Wanted};
 use crate::options::word;
-use crate::reading::{Described, headings_of};
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -51,7 +50,7 @@ impl Source {
     /// The number of nodes on the left, if the graph is bipartite.
     #[getter]
     fn left(&self) -> Option<Node> {
-        self.0.ids.side(Side::Left).map(|side| side.end)
+        self.0.users_and_items().map(|[users, _]| users.end)
     }
 
     /// What was read and how, as JSON.
@@ -129,36 +128,7 @@ impl Source {
                 Some(matrix) => io::write_matrix(Some(&path), &graph, &ids, matrix)?,
                 None => io::write_graph(Some(&path), &graph, &ids)?,
             };
-            Ok(notes.iter().try_for_each(|note| monitor.note(note))?)
+            Ok(notes.into_iter().try_for_each(|note| monitor.note(note))?)
         })
     }
-
-    /// Each visit's walk, step and node.
-    fn walk<'py>(
-        &self,
-        call: Call<'py>,
-        ends: (Node, Option<Node>),
-        steps: Option<u64>,
-        count: u64,
-        seed: u64,
-    ) -> PyResult<(Array<'py, i64>, Array<'py, i64>, Array<'py, Node>)> {
-        let (py, walks) = (call.0.py(), Walks { start: ends.0, until: ends.1, steps, count, seed });
-        let (numbers, steps, nodes) = self.run(&call, move |source, monitor| {
-            let mut all: (Vec<_>, Vec<_>, Vec<_>) = Default::default();
-            Walker::new(&source.graph).walk(&walks, &monitor, |visits| {
-                all.extend(visits.iter().map(|visit| (visit.walk as i64, visit.step as i64, visit.node)));
-                Outcome::Ok(())
-            })?;
-            Ok(all)
-        })?;
-        Ok((numbers.into_pyarray(py), steps.into_pyarray(py), nodes.into_pyarray(py)))
-    }
-}
-
-/// Draws eigenvalues into an SVG file.
-#[pyfunction]
-pub fn plot_eigenvalues(call: Call<'_>, path: PathBuf, title: String, values: Vec<f64>) -> PyResult<()> {
-    call.run(None, move |_| {
-        Ok(io::plot::check_path(&path).and_then(|()| io::plot::eigenvalues(&path, &title, &values))?)
-    })
 }

@@ -1,84 +1,94 @@
-//! The prepared graph that answers queries.
+//! A graph with all that has been prepared for its queries.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use ctd_approx::Reached;
-use ctd_core::spectrum::LowRank;
+use ctd_approx::{Reached, Stored};
+use ctd_core::memory::Budget;
 use ctd_core::store::Store;
-use ctd_core::{Exact, Job, Prospect, Pseudoinverse, Settings};
+use ctd_core::walk::Walker;
+use ctd_core::{Graph, InstructionSet, Job, Monitor, Result, SolverKind};
 
-use crate::saved::{Approximation, with_saved_error};
-use crate::sketching::Sketching;
-use crate::spectral::Truncated;
-use crate::{Graph, Method, Monitor, Options, Pair, Result, Workload};
+use crate::options::{Method, Options};
+use crate::plan::approximation::{Approximation, Sketching};
+use crate::plan::solvers::Solvers;
 
-/// A graph with its solver prepared. It is `Send` and `Sync`, and clones share everything.
+/// A batch takes at most this share of the memory, which leaves the rest to the solvers.
+const BATCH_SHARE: f64 = 0.25;
+
+/// Smaller batches than this would spend their time on starting.
+const LEAST_BATCH: usize = 1 << 10;
+
+/// A graph that answers [queries](crate::Query). It is `Send` and `Sync`, and clones share everything.
+///
+/// It prepares what its first query needs, and prepares again if later ones add up to far more. Answers
+/// from before and after that differ within their error; [`prepare`](Self::prepare) rules it out.
 #[derive(Clone)]
 pub struct Index {
-    pub(crate) shared: Arc<Shared>,
+    pub(crate) solvers: Arc<Solvers>,
+    pub(crate) approximation: Arc<Approximation>,
+    pub(crate) walker: Arc<OnceLock<Walker>>,
+    /// The most columns and the largest error of anything sketched so far.
+    pub(crate) reached: Arc<Mutex<Option<Reached>>>,
+    /// The method that was asked for.
+    pub(crate) method: Method,
+    /// Whether the graph is known to join points or cells.
+    pub(crate) is_spatial: bool,
     /// The accuracy of solves, and the monitor.
     pub(crate) job: Job,
-    /// Whether the nodes are known to be points, pixels or cells.
-    pub(crate) is_spatial: bool,
 }
 
-pub(crate) struct Shared {
-    pub graph: Graph,
-    /// The index file that the graph came from.
-    pub saved: Option<Arc<dyn Store>>,
-    pub settings: Settings,
-    pub expected: Workload,
-    pub exact: OnceLock<Exact>,
-    pub low_rank: OnceLock<LowRank>,
-    pub sketching: Option<Sketching>,
-    /// The most columns and the largest error of anything sketched so far.
-    pub reached: Mutex<Option<Reached>>,
+/// How an index has come by its answers so far.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The methods used: any approximation first, then the solvers from the largest component down.
+    pub methods: Vec<Method>,
+    /// The columns of the sketch or the rank of the low-rank L⁺.
+    pub dim: Option<usize>,
+    /// The relative error: a bound on every exact answer, and a root mean square for approximate ones.
+    pub error: f64,
+    /// The vector instructions used.
+    pub simd: InstructionSet,
 }
 
 impl Index {
-    /// Chooses a method for the options' workload and does the costly preparation.
+    /// An index of `graph`, which fails only if the options contradict each other.
     pub fn build(graph: Graph, options: &Options) -> Result<Self> {
-        Self::prepare(graph, None, options)
+        options.validate()?;
+        Ok(Self::assemble(Approximation::allowed_by(options, &graph)?, graph, None, options))
     }
 
-    pub(crate) fn prepare(graph: Graph, saved: Option<Arc<dyn Store>>, options: &Options) -> Result<Self> {
-        options.validate()?;
-        let (found, options) = match &saved {
-            Some(store) => {
-                (Approximation::load(store, &graph, options)?, &with_saved_error(&**store, options)?)
-            }
-            None => (Approximation::default(), options),
-        };
-        let is_ready = found.sketching.is_some() || found.low_rank.is_some();
-        let shared = Shared {
-            sketching: if is_ready { found.sketching } else { Sketching::new(&graph, options)? },
-            graph,
-            saved,
-            settings: options.settings(),
-            expected: options.expected(),
-            exact: OnceLock::new(),
-            reached: Mutex::default(),
-            low_rank: found.low_rank.map(OnceLock::from).unwrap_or_default(),
-        };
-        let index = Self { shared: Arc::new(shared), job: options.job(), is_spatial: false };
-        if is_ready {
-            return Ok(index);
+    pub(crate) fn assemble(
+        approximation: Approximation,
+        graph: Graph,
+        saved: Option<Arc<dyn Store>>,
+        options: &Options,
+    ) -> Self {
+        Self {
+            solvers: Arc::new(Solvers::new(graph, options.settings(), saved)),
+            approximation: Arc::new(approximation),
+            walker: Arc::default(),
+            reached: Arc::default(),
+            method: options.method,
+            is_spatial: false,
+            job: options.job(),
         }
-        if let (Method::LowRank, Some(rank)) = (options.method, options.dim) {
-            let low_rank = index.spectrally(|solver| LowRank::new(solver, rank))?;
-            index.shared.low_rank.get_or_init(|| low_rank);
-        } else if index.shared.expected != Workload::default() {
-            index.exact(Workload::default())?;
+    }
+
+    /// An exact index of another graph, within the same memory and with the same seed, error and monitor.
+    pub(crate) fn of_another(&self, graph: Graph) -> Self {
+        Self {
+            solvers: Arc::new(Solvers::new(graph, self.solvers.settings.clone(), None)),
+            approximation: Arc::new(Approximation::None),
+            walker: Arc::default(),
+            ..self.clone()
         }
-        if options.keep || options.workload.is_none() {
-            index.sketcher(Workload::default(), &[])?;
-        }
-        Ok(index)
     }
 
     /// The graph.
     pub fn graph(&self) -> &Graph {
-        &self.shared.graph
+        &self.solvers.graph
     }
 
     /// The same index, reporting to another monitor.
@@ -86,37 +96,56 @@ impl Index {
         Self { job: Job { error: self.job.error, monitor }, ..self.clone() }
     }
 
-    /// The exact solvers. If they are still to be prepared, it is for the expected work plus `work`.
-    pub(crate) fn exact(&self, work: Workload) -> Result<&Exact> {
-        let Shared { graph, saved, settings, expected, exact, .. } = &*self.shared;
-        if let Some(exact) = exact.get() {
-            return Ok(exact);
-        }
-        // Built outside the lock: a rayon worker that waits inside it may steal a task that wants it too.
-        let prospect = Prospect::new(
-            graph,
-            saved.as_deref(),
-            &[self.solver_workload(*expected + work)],
-            settings,
-            &self.job,
-        )?;
-        self.forecast(&prospect, *expected + work)?;
-        // Preparing is mostly serial, and a sketch without a factor wants the graph's rows next.
-        let will_sketch = self.shared.sketching.as_ref().is_some_and(|sketching| sketching.is_forced);
-        let wants_rows = will_sketch && prospect.iterates();
-        let rows = || wants_rows.then(|| graph.adjacency());
-        let built = rayon::join(|| prospect.build(&self.job), rows).0?;
-        Ok(exact.get_or_init(|| built))
+    /// The memory that its work may use. A caller's own large buffers can be reserved from it too.
+    pub fn memory(&self) -> &Budget {
+        &self.solvers.settings.memory
     }
 
-    /// What answers queries that amount to `work`, among them any about `pairs`.
-    pub(crate) fn inverse(&self, work: Workload, pairs: &[Pair]) -> Result<Box<dyn Pseudoinverse + '_>> {
-        if let Some(low_rank) = self.shared.low_rank.get() {
-            return Ok(Box::new(Truncated { index: self, low_rank }));
+    /// How many items go into a batch, if each takes `bytes` meanwhile.
+    pub(crate) fn batch_of(&self, bytes: u64) -> usize {
+        LEAST_BATCH.max((BATCH_SHARE * self.memory().limit() as f64 / bytes as f64) as usize)
+    }
+
+    /// Enters what a sketch has achieved in the report.
+    pub(crate) fn record(&self, Reached { dim, error }: Reached) {
+        let mut worst = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = worst.unwrap_or(Reached { dim, error });
+        *worst = Some(Reached { dim: dim.max(before.dim), error: error.max(before.error) });
+    }
+
+    /// How it has come by its answers so far.
+    pub fn report(&self) -> Report {
+        let stored = self.approximation.sketching().and_then(Sketching::kept).map(Stored::summary);
+        let stored = stored.map(|sketch| Reached { dim: sketch.dim as usize, error: sketch.error() });
+        let sketched = self.reached.lock().unwrap_or_else(PoisonError::into_inner).or(stored);
+        let truncated =
+            self.approximation.low_rank().map(|low| Reached { dim: low.rank(), error: low.shortfall() });
+
+        let mut methods = Vec::new();
+        methods.extend(sketched.map(|_| Method::Sketch));
+        methods.extend(truncated.map(|_| Method::LowRank));
+        for part in self.solvers.current().iter().flat_map(|exact| exact.parts()) {
+            let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
+            methods.extend(Some(method).filter(|method| !methods.contains(method)));
         }
-        Ok(match self.sketcher(work, pairs)? {
-            Some(sketcher) => Box::new(sketcher),
-            None => Box::new(self.exact(work)?.clone()),
-        })
+        // A low-rank index can sketch an embedding too. The rougher of the two then gives the figures.
+        let roughest = sketched.into_iter().chain(truncated).max_by(|a, b| a.error.total_cmp(&b.error));
+        Report {
+            methods,
+            dim: roughest.map(|reached| reached.dim),
+            error: roughest.map_or(self.job.error, |reached| reached.error),
+            simd: self.solvers.settings.simd,
+        }
+    }
+}
+
+impl fmt::Debug for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (nodes, edges) = (self.graph().node_count(), self.graph().edge_count());
+        f.debug_struct("Index")
+            .field("nodes", &nodes)
+            .field("edges", &edges)
+            .field("report", &self.report())
+            .finish()
     }
 }

@@ -1,6 +1,6 @@
 //! Commute times, effective resistances and hitting times on graphs of millions of nodes.
 //!
-//! Build a [`Graph`], prepare an [`Index`] for it once, and ask that for any number of batches.
+//! Build a [`Graph`] and an [`Index`] of it, and ask that any number of questions.
 //!
 //! ```
 //! use ctd::{Graph, Index, Measure, Options};
@@ -16,44 +16,47 @@
 //! Every answer is within [`Options::error`], 1e-6 by default, or is an [`Error`]. The library prints
 //! nothing, runs in the caller's rayon pool, and gives the same bits on any number of threads. A
 //! [`Monitor`] hears of progress and can cancel.
+//!
+//! Each question has a short method, as above, and a typed [`Query`] with all its options, for
+//! [`Index::ask`]: [`Distances`], [`DistanceMatrix`], [`Nodes`], [`Info`], [`Nearest`], [`Spectrum`],
+//! [`Embed`], [`Cluster`], [`Walk`], [`Solve`] and [`Sparsify`].
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `io`, on by default | `Source`, which reads a graph's file with its ids, and saved indexes |
+//! | `parquet` | that format |
+//! | `plot` | SVG plots |
 
 mod batch;
-mod cluster;
-mod counts;
-mod explain;
 mod index;
-mod matrix;
-mod measures;
-mod method;
-mod nearest;
 mod options;
-mod pairs;
+mod plan;
+mod query;
+#[cfg(feature = "io")]
 mod saved;
-mod sketching;
+#[cfg(feature = "io")]
 mod source;
-mod spectral;
 
 pub use batch::Batch;
-pub use cluster::{Cluster, Clusters};
-pub use counts::counts;
-pub use ctd_approx::Sketch;
+pub use ctd_approx::{Sketch, Summary};
+pub use ctd_core::graph::{Adjacency, Components, Merged};
+pub use ctd_core::measures::Form;
+pub use ctd_core::memory::{Budget, Reserved};
 pub use ctd_core::spectrum::Embedding;
 #[doc(hidden)]
 pub use ctd_core::words;
 pub use ctd_core::{
-    Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Measure, Monitor, Node,
-    NodeMeasure, Pair, Result, Workload, points, walk,
+    Array, Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Mass, Measure,
+    Message, Monitor, Node, NodeMeasure, Pair, Result, Setting, Spelling, counted, message, points, setting,
 };
+#[cfg(feature = "io")]
 pub use ctd_io as io;
-pub use explain::explain;
-pub use index::Index;
-pub use measures::GraphMeasure;
-pub use method::{Method, Report};
-pub use nearest::{Nearest, Ranking};
-pub use options::Options;
-pub use pairs::Pairs;
-pub use source::Source;
-pub use spectral::{Embed, EmbeddingKind};
+pub use index::{Index, Report};
+pub use options::{Method, Options};
+pub use plan::{Narrator, Query, Remark, Route, Rows};
+pub use query::*;
+#[cfg(feature = "io")]
+pub use source::{Source, explain};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

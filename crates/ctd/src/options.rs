@@ -1,22 +1,33 @@
 //! What the user asks of an [`Index`](crate::Index), in the command line's words.
 
-use ctd_core::{Job, Settings, SolverKind, memory};
-
-use crate::{Error, Method, Monitor, Result, Workload};
+use ctd_core::memory;
+use ctd_core::{Error, Job, Monitor, Result, Settings, SolverKind};
 
 /// Beyond this, rounding in double precision decides.
 pub(crate) const LEAST_ERROR: f64 = 1e-12;
 
-/// The work expected where the caller gives no hint: enough that a cheap factor pays.
-const USUAL_PAIRS: usize = 1000;
+ctd_core::words! {
+    /// A way to the answers.
+    #[derive(Default)]
+    pub enum Method {
+        /// The fastest that meets the error allowed.
+        #[default]
+        Auto = "auto",
+        /// Conjugate gradients: a solve for each pair, in near-linear time on any graph.
+        Cg = "cg",
+        /// A Cholesky factor: far quicker on roads, rasters and small graphs, out of reach on most others.
+        Cholesky = "cholesky",
+        /// A random projection, with an error of 0.05 unless another is given.
+        Sketch = "sketch",
+        /// The lowest eigenvectors, which always underestimate distances.
+        LowRank = "lowrank",
+    }
+}
 
-/// The work expected of an index that is kept. Much more would stake minutes on ordering hopeless graphs.
-const KEPT_PAIRS: usize = 3000;
-
-/// The accuracy wanted, and hints on how to get there. The default is exact answers by the fastest way.
+/// The accuracy wanted, and the means allowed. The default is exact answers by the fastest way.
 ///
 /// ```
-/// let options = ctd::Options::default().error(0.05).seed(7).workload(ctd::Workload::pairs(1_000_000));
+/// let options = ctd::Options::default().error(0.05).seed(7);
 /// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -33,10 +44,6 @@ pub struct Options {
     pub seed: u64,
     /// See [`max_memory`](Self::max_memory()).
     pub max_memory: Option<u64>,
-    /// See [`workload`](Self::workload()).
-    pub workload: Option<Workload>,
-    /// See [`to_keep`](Self::to_keep()).
-    pub keep: bool,
     /// See [`monitor`](Self::monitor()).
     pub monitor: Monitor,
 }
@@ -73,19 +80,6 @@ impl Options {
         Self { max_memory: Some(bytes), ..self }
     }
 
-    /// A hint of the work to come, from which the method is chosen. See also [`Pairs::workload`](crate::Pairs::workload).
-    ///
-    /// With [`Workload::default()`] nothing is prepared until a query needs it.
-    pub fn workload(self, workload: Workload) -> Self {
-        Self { workload: Some(workload), ..self }
-    }
-
-    /// Prepares for an index that is saved or queried at length: a factor wherever one is within
-    /// reach, and a sketch that is stored rather than streamed.
-    pub fn to_keep(self) -> Self {
-        Self { keep: true, workload: Some(Workload::pairs(KEPT_PAIRS)), ..self }
-    }
-
     /// Hears of progress, and may cancel.
     pub fn monitor(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
@@ -113,16 +107,6 @@ impl Options {
             Some((_, fault)) => Err(Error::Invalid(fault.into())),
             None => Ok(()),
         }
-    }
-
-    /// Fails if an answer of `numbers` numbers, held whole, would pass the memory limit.
-    pub fn check_answer(&self, numbers: u64) -> Result<()> {
-        let remedy = "ask for less at a time, or raise --max-memory";
-        memory::check("the answer", numbers.saturating_mul(8), self.max_memory, remedy)
-    }
-
-    pub(crate) fn expected(&self) -> Workload {
-        self.workload.unwrap_or(Workload::pairs(USUAL_PAIRS))
     }
 
     fn solver(&self) -> Option<SolverKind> {

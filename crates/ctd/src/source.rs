@@ -1,12 +1,14 @@
 //! A graph from a file of any format, or from a saved index that stands for one.
 
+use std::fmt;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use ctd_core::store::{Sections, Store, ensure};
 
-use crate::io::{self, Account, Fault, Ids, IndexFile, Loaded, ReadOptions};
-use crate::{Graph, Index, Options, Result};
+use crate::io::{self, Account, Fault, Ids, IndexFile, Loaded, ReadOptions, Side};
+use crate::{Error, Graph, Index, Message, Node, Options, Result};
 
 /// A graph with its ids, read but not yet prepared.
 #[derive(Clone)]
@@ -18,6 +20,15 @@ pub struct Source {
     /// What was read, and how; none for a saved index.
     pub account: Option<Account>,
     saved: Option<Arc<IndexFile>>,
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source")
+            .field("graph", &self.graph)
+            .field("account", &self.account)
+            .finish_non_exhaustive()
+    }
 }
 
 impl From<Loaded> for Source {
@@ -73,11 +84,20 @@ impl Source {
         Self { graph, ids: self.ids.clone(), account: None, saved: None }
     }
 
-    /// Prepares an index, from what was saved as far as that serves `options`.
+    /// An index of the graph, which takes from a saved one all that serves `options`.
     pub fn index(&self, options: &Options) -> Result<Index> {
-        let index = Index::prepare(self.graph.clone(), self.saved.clone().map(|file| file as _), options)?;
+        let mut index = match &self.saved {
+            Some(file) => Index::from_saved(self.graph.clone(), file.clone(), options)?,
+            None => Index::build(self.graph.clone(), options)?,
+        };
         let has_points = self.account.as_ref().is_some_and(|account| account.dimensions.is_some());
-        Ok(Index { is_spatial: has_points || self.ids.grid().is_some(), ..index })
+        index.is_spatial = has_points || self.ids.grid().is_some();
+        Ok(index)
+    }
+
+    /// The users and the items of a graph that was read as ratings, or as bipartite.
+    pub fn users_and_items(&self) -> Option<[Range<Node>; 2]> {
+        Some([self.ids.side(Side::Left)?, self.ids.side(Side::Right)?])
     }
 
     /// What a plot shows: the graph, its ids, and any places that its nodes have.
@@ -88,19 +108,21 @@ impl Source {
 }
 
 impl Index {
-    /// Writes the graph, `ids` and any factor, sketch or low-rank form to one file, whole or not at all.
+    /// [Prepares](Self::prepare) for queries at length, and writes the graph, `ids` and any factor, sketch or
+    /// low-rank form to one file, whole or not at all.
     ///
-    /// Build the index with [`Options::to_keep`], so that it prepares what serves later queries best.
     /// [`Ids::indices`] suits a graph without ids.
     pub fn save(&self, path: impl AsRef<Path>, ids: &Ids) -> io::Result<()> {
         let nodes = self.graph().node_count();
         if ids.len() != nodes {
             return Err(Fault::Usage(format!("there are {} ids for {nodes} nodes", ids.len())).into());
         }
-        let mut sections = Sections::default();
+        let (exact, mut sections) = (self.prepare_to_save()?, Sections::default());
+        self.job.monitor.start("saving", 1, 0.0)?;
         self.graph().save(&mut sections);
         ids.save(&mut sections);
-        self.save_prepared(&mut sections)?;
+        self.save_accuracy(&mut sections)?;
+        exact.iter().for_each(|exact| exact.save(&mut sections));
         IndexFile::write(path.as_ref(), &sections)
     }
 
@@ -109,4 +131,21 @@ impl Index {
         let source = Source::read(path, &ReadOptions::default())?;
         Ok((source.index(options)?, source.ids))
     }
+}
+
+/// The cause of `error` and any remedy, with its nodes named by their `ids` and its columns counted from 1.
+pub fn explain(error: &Error, ids: &Ids) -> Message {
+    let name = |node: Node| if (node as usize) < ids.len() { ids.name(node) } else { node.to_string() };
+    error.message(match *error {
+        Error::Unbalanced { column, node, sum } => format!(
+            "the currents of column {} sum to {sum}, not zero, in the component of {:?}; \
+             take out of each component what is put into it",
+            column + 1,
+            name(node)
+        ),
+        Error::Unreachable { from, to } => {
+            format!("no walk from {:?} reaches {:?}, which is in another component", name(from), name(to))
+        }
+        _ => error.to_string(),
+    })
 }

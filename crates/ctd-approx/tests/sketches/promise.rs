@@ -78,8 +78,8 @@ impl Host for Recorder {
         Host::graph(&self.0)
     }
 
-    fn solvers(&self, _work: Workload) -> Result<&Exact> {
-        Ok(&self.0)
+    fn solvers(&self, _work: Workload) -> Result<Exact> {
+        Ok(self.0.clone())
     }
 
     fn record(&self, reached: Reached) {

@@ -1,9 +1,9 @@
 //! The methods that are compared, each as a function from pairs to resistances.
 
-use ctd::{EmbeddingKind, Graph, Index, Laplacian, Measure, Method, Options, Pair, Result};
+use ctd::{Distances, EmbeddingKind, Graph, Index, Laplacian, Measure, Method, Options, Pair, Pairs, Result};
 use rayon::prelude::*;
 
-use super::Design;
+use super::design::Design;
 
 /// A way to get resistances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -56,11 +56,11 @@ impl Estimator {
     pub(super) fn build<'a>(self, graph: &'a Graph, dim: usize, design: &Design) -> Result<Resistances<'a>> {
         let options = Options::default().seed(design.seed);
         let options = match self {
-            Self::Exact => options.workload(ctd::Workload::pairs(design.pairs as usize)),
-            Self::Sketch => options.method(Method::Sketch).dim(dim).to_keep(),
+            Self::Exact => options,
+            Self::Sketch => options.method(Method::Sketch).dim(dim),
             Self::LowRank => options.method(Method::LowRank).dim(dim),
             Self::PlainSketch => {
-                let index = Index::build(graph.clone(), &options.workload(ctd::Workload::projections(dim)))?;
+                let index = Index::build(graph.clone(), &options)?;
                 let points = index.embed(dim, EmbeddingKind::Sketch, Laplacian::Combinatorial)?;
                 let volume = graph.components().volumes()[0];
                 return Ok(each(move |[u, v]| {
@@ -73,6 +73,10 @@ impl Estimator {
             }
         };
         let index = Index::build(graph.clone(), &options)?;
+        match self {
+            Self::Exact => _ = index.prepare_for(&Distances::new(Pairs::List(&[])).out_of(design.pairs))?,
+            _ => index.prepare()?,
+        }
         Ok(Box::new(move |pairs| index.distances(pairs, Measure::Resistance)))
     }
 }

@@ -1,18 +1,18 @@
 //! What `ctd distance` would do with the job at each accuracy, found by doing it.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use ctd::io::{self, Column, Ids, Kind, PairReader, TableWriter, Unknown};
-use ctd::{Error, Event, Graph, Index, Measure, Monitor, Options, Pair, Pairs};
+use ctd::{Distances, Error, Event, Graph, Index, Measure, Monitor, Narrator, Options, Pair, Pairs};
 
 use super::Errors;
 
 /// The errors that are tried, beside the default.
 pub(super) const ERRORS: [f64; 4] = [0.01, 0.05, 0.1, 0.2];
 
-/// Solving is cut short after this many seconds if as many are still to come, and its pace is taken to hold.
+/// Solving is cut short if over this many seconds are still to come, and its pace is taken to hold.
 const PATIENCE: f64 = 4.0;
 
 /// A job done by ctd's own choice of method.
@@ -78,25 +78,20 @@ impl<'a> Job<'a> {
 
     /// Does the job under `options`.
     pub fn run(&self, options: &Options) -> ctd::Result<Run> {
-        let (started, pace) = (Instant::now(), Arc::new(Mutex::new(Pace::default())));
-        let watcher = pace.clone();
-        let monitor =
-            Monitor::new(move |event| watcher.lock().unwrap_or_else(PoisonError::into_inner).hear(event));
-        let share = self.count as f64 / self.pairs.count(self.graph) as f64;
-        let work = self.pairs.workload(self.graph, &[Measure::Resistance]) * share;
-        let index = Index::build(self.graph.clone(), &options.clone().workload(work).monitor(monitor))?;
+        let (started, watcher) = (Instant::now(), Watcher::default());
+        let index = Index::build(self.graph.clone(), &options.clone().monitor(watcher.monitor()))?;
+        let query = Distances::new(self.pairs).measures([Measure::Resistance]).out_of(self.count);
+        let route = index.route(&query)?;
 
         let (mut error, mut left, mut seconds_left) = (None, self.count, 0.0);
-        for batch in self.pairs.batches(self.graph) {
+        for batch in self.pairs.batches_of(self.graph, query.batch_size(&index)) {
             let batch_started = Instant::now();
-            let cut_short = match index.estimates(&batch, &[Measure::Resistance]) {
+            let cut_short = match route.answer(&query.of(Pairs::List(&batch))) {
                 Ok(found) => {
-                    error = error.or_else(|| Some(self.error(&batch, |place| found[0][place].value)));
+                    error = error.or_else(|| Some(self.error(&batch, |place| found.values(0)[place])));
                     None
                 }
-                Err(Error::Cancelled) => {
-                    Some(pace.lock().unwrap_or_else(PoisonError::into_inner).seconds_left())
-                }
+                Err(Error::Cancelled) => watcher.state().narrator.seconds_left(),
                 Err(failure) => return Err(failure),
             };
             left -= batch.len() as u64;
@@ -121,39 +116,31 @@ impl<'a> Job<'a> {
     }
 }
 
-/// How far the present task has come, if it is one of many like steps.
+/// Cuts a run short once the pace of its solves is known, if they have far to go.
+#[derive(Clone, Default)]
+struct Watcher(Arc<Mutex<Watched>>);
+
 #[derive(Default)]
-struct Pace {
-    /// When its first steps were done, and how many those were: they also pay for setting up.
-    first: Option<(Instant, u64)>,
-    done: u64,
-    steps: u64,
+struct Watched {
+    narrator: Narrator,
+    is_solving: bool,
 }
 
-impl Pace {
-    fn hear(&mut self, event: Event<'_>) -> ControlFlow<()> {
-        match event {
-            Event::Started { task, steps, .. } => {
-                *self = Self {
-                    steps: if matches!(task, "solving" | "sketching") { steps } else { 0 },
-                    ..Self::default()
-                };
-            }
-            Event::Advanced(steps @ 1..) => {
-                self.done += steps;
-                let (since, _) = *self.first.get_or_insert((Instant::now(), self.done));
-                if since.elapsed().as_secs_f64() > PATIENCE && self.seconds_left() > PATIENCE {
-                    return ControlFlow::Break(());
-                }
-            }
-            _ => {}
-        }
-        ControlFlow::Continue(())
+impl Watcher {
+    fn state(&self) -> MutexGuard<'_, Watched> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn seconds_left(&self) -> f64 {
-        let Some((since, before)) = self.first else { return 0.0 };
-        since.elapsed().as_secs_f64() * self.steps.saturating_sub(self.done) as f64
-            / (self.done - before).max(1) as f64
+    fn monitor(&self) -> Monitor {
+        let watcher = self.clone();
+        Monitor::new(move |event| {
+            let Watched { narrator, is_solving } = &mut *watcher.state();
+            narrator.hear(event);
+            if let Event::Started { task, .. } = event {
+                *is_solving = matches!(task, "solving" | "sketching");
+            }
+            let is_far = matches!(event, Event::Advanced(1..)) && narrator.seconds_left() > Some(PATIENCE);
+            if *is_solving && is_far { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
     }
 }

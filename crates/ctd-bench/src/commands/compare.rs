@@ -8,7 +8,7 @@ use ctd::Source;
 use ctd::io::AtomicFile;
 use ctd_cli::ReadFlags;
 
-use super::Error;
+use super::shared::Error;
 use crate::{Design, Family, Study};
 
 /// The arguments of `ctd-bench compare`.

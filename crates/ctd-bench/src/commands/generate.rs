@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ctd::io::{Ids, write_graph};
 
-use super::{Error, family};
+use super::shared::{Error, family};
 use crate::Family;
 
 /// The arguments of `ctd-bench generate`.

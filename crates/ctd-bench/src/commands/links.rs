@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ctd::{Options, Source};
 use ctd_cli::ReadFlags;
 
-use super::{Error, print_percentages};
+use super::shared::{Error, print_percentages};
 use crate::{LIST, Predictor};
 
 /// The arguments of `ctd-bench links`.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ctd::io::{ReadOptions, read_graph};
 
-use super::{Error, print_percentages};
+use super::shared::{Error, print_percentages};
 use crate::{Comparison, RECALL_AT, Scorer};
 
 /// The arguments of `ctd-bench recommend`.

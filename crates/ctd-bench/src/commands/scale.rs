@@ -1,9 +1,9 @@
 //! `ctd-bench scale`.
 
 use ctd::io::{Column, Ids, Kind, TableWriter};
-use ctd::{Graph, Index, Measure, Method, Options, Pair, Workload};
+use ctd::{Graph, Index, Measure, Method, Options, Pair};
 
-use super::{Error, family};
+use super::shared::{Error, family};
 use crate::Family;
 use crate::accuracy::Sampler;
 use crate::meter::measure;
@@ -73,10 +73,7 @@ impl Scale {
 
 /// Does the whole job from the graph on, and names the methods that did it.
 fn answer(graph: &Graph, pairs: &[Pair], method: Method) -> ctd::Result<String> {
-    let index = Index::build(
-        graph.clone(),
-        &Options::default().method(method).workload(Workload::pairs(pairs.len())),
-    )?;
+    let index = Index::build(graph.clone(), &Options::default().method(method))?;
     index.distances(pairs, Measure::Commute)?;
     Ok(index.report().methods.iter().map(|method| method.word()).collect::<Vec<_>>().join("+"))
 }

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use ctd::io::{ReadOptions, Side, write_graph};
-use ctd::walk::{Walker, Walks};
 use ctd::{
-    EmbeddingKind, GraphMeasure, Index, Laplacian, Measure, Nearest, Node, NodeMeasure, Options, Pair, Pairs,
-    Source, Workload,
+    Distances, EmbeddingKind, GraphMeasure, Index, Laplacian, Measure, Nearest, Node, NodeMeasure, Options,
+    Pair, Pairs, Source, Walk,
 };
 
-use super::Error;
+use super::shared::Error;
 use crate::meter::measure;
 
 /// The error allowed where exact answers would take a solve a node.
@@ -67,44 +66,37 @@ impl Time {
 impl Job {
     fn run(self, source: &Source, folder: &Path) -> Result<(), Error> {
         let (graph, nodes) = (&source.graph, Vec::from_iter(source.graph.nodes()));
-        let exact = |work| source.index(&Options::default().workload(work));
-        let rough = |work| source.index(&Options::default().error(ROUGH).workload(work));
-        let distances = |index: &dyn Fn(Workload) -> ctd::Result<Index>, pairs: Pairs<'_>, measure| {
-            let index = index(pairs.workload(graph, &[measure]))?;
-            pairs.batches(graph).try_for_each(|batch| index.distances(&batch, measure).map(drop))
+        let (exact, rough) =
+            (source.index(&Options::default())?, source.index(&Options::default().error(ROUGH))?);
+        let distances = |index: &Index, pairs: Pairs<'_>, measure| {
+            index.ask(&Distances::new(pairs).measures([measure])).map(drop)
         };
-        let rank = |query: Nearest| rough(query.workload(graph, &[0]))?.nearest(&[0], &query).map(drop);
-        let spread = |count| spread_pairs(nodes.len(), count);
-        let (idle, laplacian) = (Workload::default(), Laplacian::Combinatorial);
+        let rank = |query: Nearest| rough.nearest(&[0], &query).map(drop);
+        let (spread, laplacian) = (|count| spread_pairs(nodes.len(), count), Laplacian::Combinatorial);
         match self {
             Self::Info => drop(ctd::counts(graph)),
-            Self::Kirchhoff => _ = rough(Workload::diagonal(nodes.len()))?.info(GraphMeasure::Kirchhoff)?,
+            Self::Kirchhoff => _ = rough.info(GraphMeasure::Kirchhoff)?,
             Self::Pair => distances(&exact, Pairs::List(&spread(1)), Measure::Commute)?,
             Self::Pairs => distances(&exact, Pairs::List(&spread(32)), Measure::Commute)?,
             Self::Hitting => distances(&exact, Pairs::List(&spread(16)), Measure::Hitting)?,
             Self::Row => distances(&rough, Pairs::Between(&[0], &nodes), Measure::Commute)?,
             Self::Edges => distances(&rough, Pairs::Edges, Measure::Commute)?,
-            Self::Closeness => _ = rough(idle)?.nodes(NodeMeasure::Closeness)?,
+            Self::Closeness => _ = rough.nodes(NodeMeasure::Closeness)?,
             Self::Nearest => rank(Nearest::new(10))?,
             Self::Recommend => rank(Nearest::recommending(source.ids.side(Side::Right).unwrap_or(0..0), 10))?,
-            Self::Spectrum => _ = exact(idle)?.spectrum(9, laplacian)?,
-            Self::Embed => _ = exact(idle)?.embed(8, EmbeddingKind::Commute, laplacian)?,
-            Self::Sketch => _ = exact(idle)?.embed(32, EmbeddingKind::Sketch, laplacian)?,
-            Self::Cluster => _ = exact(idle)?.cluster(8, Laplacian::RandomWalk)?,
-            Self::Walk => {
-                let walks = Walks { start: 0, steps: Some(1000), until: None, count: 1000, seed: 0 };
-                Walker::new(graph).walk(&walks, &Default::default(), |_| Ok::<_, Error>(()))?;
-            }
+            Self::Spectrum => _ = exact.spectrum(9, laplacian)?,
+            Self::Embed => _ = exact.embed(8, EmbeddingKind::Commute, laplacian)?,
+            Self::Sketch => _ = exact.embed(32, EmbeddingKind::Sketch, laplacian)?,
+            Self::Cluster => _ = exact.cluster(8, Laplacian::RandomWalk)?,
+            Self::Walk => exact.stream(&Walk::new(0).steps(1000).walks(1000), |_| Ok::<_, Error>(()))?,
             Self::Solve => {
                 let (mut currents, [from, to]) = (vec![0.0; nodes.len()], spread(1)[0]);
                 (currents[from as usize], currents[to as usize]) = (1.0, -1.0);
-                exact(idle)?.solve(&currents, 1)?;
+                exact.solve(&currents, 1)?;
             }
-            Self::Sparsify => _ = exact(idle)?.sparsify(0.5)?,
+            Self::Sparsify => _ = exact.sparsify(0.5)?,
             Self::Convert => _ = write_graph(Some(&folder.join("graph.parquet")), graph, &source.ids)?,
-            Self::Index => source
-                .index(&Options::default().error(ROUGH).to_keep())?
-                .save(folder.join("graph.ctd"), &source.ids)?,
+            Self::Index => rough.save(folder.join("graph.ctd"), &source.ids)?,
         }
         Ok(())
     }

@@ -4,7 +4,6 @@ use ctd::{EdgeRows, Node, Pair};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::weighted;
 use crate::random::{Random, draw, normal};
 
 /// The standard deviation, in cells, of the blur that smooths a landscape.
@@ -88,4 +87,9 @@ pub(super) fn road(nodes: usize, random: &mut Random) -> EdgeRows {
         // The first is always built, so that even the smallest network has a road.
         (index == 0 || random.random_bool(ROAD_SHARE)).then(|| (sides[index], 1.0 / length(sides[index])))
     }))
+}
+
+pub(super) fn weighted(edges: Vec<(Pair, f64)>) -> EdgeRows {
+    let (ends, weights) = edges.into_iter().unzip();
+    EdgeRows { ends, weights: Some(weights), ..EdgeRows::default() }
 }

@@ -10,6 +10,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::random::Random;
+use lattices::weighted;
 
 /// The fewest nodes that may be asked for: a mesh of side 2.
 const MIN_NODES: usize = 8;
@@ -57,11 +58,6 @@ impl Family {
         let graph = Graph::from_rows(EdgeRows { duplicates: Some(Duplicates::Max), ..rows })?;
         shuffled_largest_component(graph, random)
     }
-}
-
-fn weighted(edges: Vec<(Pair, f64)>) -> EdgeRows {
-    let (ends, weights) = edges.into_iter().unzip();
-    EdgeRows { ends, weights: Some(weights), ..EdgeRows::default() }
 }
 
 fn shuffled_largest_component(graph: Graph, random: &mut Random) -> Result<Graph> {

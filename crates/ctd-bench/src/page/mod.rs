@@ -4,7 +4,7 @@ mod charts;
 mod tables;
 
 use charts::Chart;
-use tables::{Table, duration, percent, short, tables, verdicts};
+use tables::{Table, duration, escape, percent, short, tables, verdicts};
 
 use crate::accuracy::{CANDIDATES, Estimator, Study};
 
@@ -20,11 +20,6 @@ tr > :first-child { text-align: left; padding-left: 0 }
 .plots { display: flex; flex-wrap: wrap; gap: 0 2em } figure { margin: 0 } svg { max-width: 100%; height: auto }
 figcaption { text-align: center; font-size: .9em } figcaption span { margin: 0 .4em; white-space: nowrap }
 ";
-
-/// `text` as it must be written between tags.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
 
 impl Study {
     /// The least error that gets the pairs nearly as soon as any.

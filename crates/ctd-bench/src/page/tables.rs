@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::escape;
 use crate::accuracy::{Errors, Run, Study, Trial, Verdict};
 
 /// Cells under a title, with the header as the first row.
@@ -133,4 +132,9 @@ impl fmt::Display for Table {
         }
         Ok(())
     }
+}
+
+/// `text` as it must be written between tags.
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

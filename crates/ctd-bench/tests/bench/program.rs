@@ -37,3 +37,26 @@ fn time_gives_seconds_for_each_job() {
     assert!(seconds.iter().all(|seconds| seconds.parse::<f64>().is_ok()), "{printed}");
     assert!(folder.path().join("graph.ctd").is_file());
 }
+
+#[test]
+fn calibrate_scales_each_group_of_prices_by_its_ratio() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("prices.rs");
+    let group =
+        |name: &str| format!("pub mod {name} {{\n    /// Each.\n    pub const EDGE: f64 = 1e-7;\n}}\n");
+    std::fs::write(&path, group("factoring") + &group("other")).unwrap();
+    let mut program = Command::new(env!("CARGO_BIN_EXE_ctd-bench"));
+    let table = program.args(["calibrate", "--nodes", "1000", "--refit"]).arg(&path).output().unwrap().stdout;
+
+    let (table, refitted) = (String::from_utf8(table).unwrap(), std::fs::read_to_string(path).unwrap());
+    let number = |text: &str, before: &str| -> f64 {
+        text.split_once(before).unwrap().1.split(['\t', ';']).next().unwrap().parse().unwrap()
+    };
+    let (ratio, price) = (number(&table, "factoring\t"), number(&refitted, "= "));
+    assert!((price / 1e-7 - ratio).abs() <= 0.05 * ratio + 0.01, "{table}{refitted}");
+    assert!(refitted.ends_with(&group("other")));
+    let prices = include_str!("../../../ctd-core/src/support/prices.rs");
+    for name in table.lines().skip(1).map(|row| row.split('\t').next().unwrap()) {
+        assert!(prices.contains(&format!("pub mod {name} {{")), "{name}");
+    }
+}

@@ -1,38 +1,61 @@
 //! `ctd info`: counts, and measures of the whole graph.
 
-use ctd::io::{Column, Kind};
-use ctd::{Estimate, GraphMeasure};
+use clap::Args;
+use ctd::io::{Column, Kind, ReadOptions};
+use ctd::{GraphMeasure, Options, Report};
 
-use super::Task;
-use crate::Result;
+use crate::account::Account;
+use crate::command::Command;
+use crate::failure::Result;
+use crate::flags::Common;
 use crate::session::Session;
-use crate::table::WithError;
+use crate::table::{check_distinct, heads};
+use crate::values::one_of;
 
+/// Counts, and measures of the whole graph
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ctd info edges.csv
+  ctd info edges.csv --largest-component -m kirchhoff,kemeny --error 0.05")]
 pub struct Info {
-    pub measures: Vec<GraphMeasure>,
-    pub with_error: WithError,
+    /// Measures to add to the counts
+    #[arg(short, long = "measure", value_name = "M,…", value_delimiter = ',', value_parser = one_of!(GraphMeasure))]
+    measures: Vec<GraphMeasure>,
+    /// Add a column with each value's absolute error
+    #[arg(long)]
+    with_error: bool,
+    #[command(flatten)]
+    pub common: Common,
 }
 
-impl Task for Info {
+impl Command for Info {
+    fn check(&self, _: &mut ReadOptions, _: &mut Options) -> Result<()> {
+        check_distinct(&self.measures)
+    }
+
     fn run(&self, session: &mut Session) -> Result<()> {
-        let heads = [("name".into(), Kind::Text)].into_iter().chain(self.with_error.heads("value"));
-        let table = session.table(&heads.collect::<Vec<_>>())?;
-        let graph = session.graph();
-        let counts = ctd::counts(&graph).map(|(name, count)| (name, Estimate::exact(count)));
-        let (mut names, mut values): (Vec<_>, Vec<_>) = counts.into_iter().unzip();
-
+        let table = session.table(&Vec::from_iter(
+            [("name".into(), Kind::Text)].into_iter().chain(heads("value", self.with_error)),
+        ))?;
+        let (mut names, mut values): (Vec<_>, Vec<_>) =
+            ctd::counts(&session.source.graph).into_iter().unzip();
         let are_counts: Vec<bool> = names.iter().map(|&name| name != "volume").collect();
-
-        if !self.measures.is_empty() {
-            let index = session.index(self.measures.iter().map(|measure| measure.workload(&graph)).sum())?;
-            for &measure in &self.measures {
-                names.push(measure.word());
-                values.push(index.info(measure)?);
-            }
+        let mut errors = vec![0.0; names.len()];
+        for (measure, found) in
+            self.measures.iter().zip(session.index.ask(&ctd::Info::new(self.measures.clone()))?)
+        {
+            names.push(measure.word());
+            values.push(found.value);
+            errors.push(found.error);
         }
-        let numbers: Vec<_> = self.with_error.columns(&values).collect();
-        let mut columns = vec![Column::Text(&names), Column::Amounts(&numbers[0], &are_counts)];
-        columns.extend(numbers[1..].iter().map(|errors| Column::Floats(errors)));
+        let mut columns = vec![Column::Text(&names), Column::Amounts(&values, &are_counts)];
+        columns.extend(self.with_error.then_some(Column::Floats(&errors)));
         table.write_whole(&columns)
+    }
+
+    fn record(&self, account: &mut Account, report: &Report) {
+        if !self.measures.is_empty() {
+            account.record(report);
+        }
     }
 }

@@ -1,41 +1,54 @@
 //! `ctd nodes`: measures of every node.
 
-use ctd::io::{Column, Kind};
-use ctd::{NodeMeasure, Workload};
+use clap::Args;
+use ctd::io::{Column, Kind, ReadOptions};
+use ctd::{NodeMeasure, Options};
 
-use super::Task;
-use crate::Result;
+use crate::command::Command;
+use crate::failure::Result;
+use crate::flags::Common;
 use crate::session::Session;
-use crate::table::WithError;
+use crate::table::{check_distinct, heads};
+use crate::values::one_of;
 
+/// Measures of every node
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ctd nodes edges.csv -m degree,stationary,closeness
+  ctd nodes land.asc --weights resistance -m closeness -o closeness.asc")]
 pub struct Nodes {
-    pub measures: Vec<NodeMeasure>,
-    pub with_error: WithError,
+    /// The measures, a column each
+    #[arg(short, long = "measure", value_name = "M,…", value_delimiter = ',', default_value = "degree")]
+    #[arg(value_parser = one_of!(NodeMeasure))]
+    measures: Vec<NodeMeasure>,
+    /// Follow each measure with its absolute error
+    #[arg(long)]
+    with_error: bool,
+    #[command(flatten)]
+    pub common: Common,
 }
 
-impl Task for Nodes {
+impl Command for Nodes {
+    fn check(&self, _: &mut ReadOptions, _: &mut Options) -> Result<()> {
+        check_distinct(&self.measures)
+    }
+
     fn run(&self, session: &mut Session) -> Result<()> {
-        session.check_costs(self.measures.contains(&NodeMeasure::ReturnCost))?;
-        let mut heads = vec![("node".to_owned(), Kind::Id)];
+        let mut all_heads = vec![("node".to_owned(), Kind::Id)];
         for &measure in &self.measures {
             match measure {
-                NodeMeasure::Component => heads.push((measure.to_string(), Kind::Integer)),
-                _ => heads.extend(self.with_error.heads(measure.word())),
+                NodeMeasure::Component => all_heads.push((measure.to_string(), Kind::Integer)),
+                _ => all_heads.extend(heads(measure, self.with_error)),
             }
         }
-        let table = session.table(&heads)?;
-
-        // The index prepares for the diagonal of L⁺ if a measure asks for it.
-        let (graph, index) = (session.graph(), session.index(Workload::default())?);
-        let mut numbers = Vec::new();
-        for &measure in self.measures.iter().filter(|&&measure| measure != NodeMeasure::Component) {
-            numbers.extend(self.with_error.columns(&index.node_estimates(measure)?));
-        }
+        let (table, graph) = (session.table(&all_heads)?, session.graph());
+        let real = self.measures.iter().copied().filter(|&measure| measure != NodeMeasure::Component);
+        let found = session.index.ask(&ctd::Nodes::new(real).with_error(self.with_error))?;
 
         let nodes: Vec<_> = graph.nodes().collect();
         let mut columns = vec![Column::Nodes(&nodes)];
-        columns.extend(numbers.iter().map(|column| Column::Floats(column)));
-        if let Some(place) = heads.iter().position(|head| head.1 == Kind::Integer) {
+        columns.extend(found.columns().map(Column::Floats));
+        if let Some(place) = all_heads.iter().position(|head| head.1 == Kind::Integer) {
             columns.insert(place, Column::Unsigned(graph.components().labels()));
         }
         table.write_whole(&columns)

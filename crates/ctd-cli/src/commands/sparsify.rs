@@ -2,37 +2,61 @@
 
 use std::path::Path;
 
-use ctd::Workload;
-use ctd::io;
+use clap::Args;
+use ctd::io::{self, OutputFormat, ReadOptions};
+use ctd::{Options, Query, Report};
 
-use super::Task;
-use crate::Result;
 use crate::account::Account;
+use crate::command::Command;
+use crate::failure::{Failure, Result};
+use crate::flags::Common;
 use crate::session::Session;
 
+/// A graph with fewer edges and nearly the same Laplacian
+#[derive(Args)]
+#[command(mut_arg("epsilon", |epsilon| {
+    epsilon.required(true).help("Keep every xᵀLx within 1 ± E of the graph's").help_heading(None)
+}))]
+#[command(after_help = "Examples:
+  ctd sparsify dense.csv --epsilon 0.5 -o sparse.csv")]
 pub struct Sparsify {
-    pub epsilon: f64,
+    #[command(flatten)]
+    pub common: Common,
 }
 
-impl Task for Sparsify {
-    fn check_output(&self, output: Option<&Path>) -> Result<()> {
-        super::check_graph_output(output)
+impl Sparsify {
+    fn query(&self) -> ctd::Sparsify {
+        ctd::Sparsify::new(self.common.accuracy.epsilon.unwrap_or_default())
+    }
+}
+
+impl Command for Sparsify {
+    fn check(&self, _: &mut ReadOptions, options: &mut Options) -> Result<()> {
+        // Here it bounds the quadratic form, and sizes no sketch.
+        options.epsilon = None;
+        Ok(self.query().validate()?)
     }
 
-    fn qualify(&self, account: &mut Account) {
-        // Its resistances only steer the sampling.
-        account.error = None;
+    fn check_output(&self, output: Option<&Path>) -> Result<()> {
+        match OutputFormat::of(output)? {
+            map @ (OutputFormat::Raster | OutputFormat::Png) => Err(Failure::usage(format!(
+                "a graph cannot be written as a .{map} map; use .tsv, .csv or .mtx"
+            ))),
+            _ => Ok(()),
+        }
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        let sparse = session.index(Workload::default())?.sparsify(self.epsilon)?;
+        let sparse = session.index.ask(&self.query())?;
         session.console.hide_bar();
-        let notes = io::write_graph(session.output(), &sparse, &session.source.ids)?;
-        notes.iter().for_each(|note| session.console.note(note));
-        session.console.note(&match (sparse.edge_count(), session.account.edges) {
-            (kept, all) if kept < all => format!("{kept} of {all} edges are kept"),
-            _ => "every edge is kept: the graph is already as sparse as this --epsilon allows".into(),
-        });
+        session.console.notes_from(io::write_graph(session.output.as_deref(), &sparse, &session.source.ids)?);
+        session.console.say(&format!("{} of {} edges are kept", sparse.edge_count(), session.account.edges));
         Ok(())
+    }
+
+    /// Its resistances only steer the sampling, so their error is not the result's.
+    fn record(&self, account: &mut Account, report: &Report) {
+        account.record(report);
+        account.error = None;
     }
 }

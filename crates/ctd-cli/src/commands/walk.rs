@@ -1,36 +1,54 @@
 //! `ctd walk`: seeded random walks.
 
+use clap::Args;
+use ctd::Report;
 use ctd::io::{Column, Kind};
-use ctd::walk::{Walker, Walks};
 
-use super::Task;
-use crate::Result;
+use crate::account::Account;
+use crate::command::Command;
+use crate::failure::Result;
+use crate::flags::Common;
 use crate::session::Session;
 
+/// Seeded random walks from one node
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ctd walk edges.csv alice --steps 20
+  ctd walk edges.csv alice --until bob --walks 1000 --seed 7 -o walks.csv")]
 pub struct Walk {
-    pub start: String,
-    pub steps: Option<u64>,
-    pub until: Option<String>,
-    pub count: u64,
+    /// Where every walk starts
+    #[arg(index = 2, value_name = "U", allow_negative_numbers = true)]
+    start: String,
+    /// The most steps in a walk [default: 100, or no limit with --until]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// End a walk when it first reaches this node
+    #[arg(long, value_name = "V", allow_negative_numbers = true)]
+    until: Option<String>,
+    /// The number of walks
+    #[arg(long, value_name = "W", default_value_t = 1)]
+    walks: u64,
+    #[command(flatten)]
+    pub common: Common,
 }
 
-impl Task for Walk {
+impl Command for Walk {
     fn run(&self, session: &mut Session) -> Result<()> {
         let ids = session.ids();
-        let walks = Walks {
-            start: ids.resolve(&self.start)?,
-            steps: self.steps,
-            until: self.until.as_ref().map(|id| ids.resolve(id)).transpose()?,
-            count: self.count,
-            seed: session.options.seed,
-        };
+        let mut query = ctd::Walk::new(ids.resolve(&self.start)?).walks(self.walks);
+        (query.steps, query.until) = (self.steps, self.until.as_ref().map(|id| ids.resolve(id)).transpose()?);
         let mut table =
             session.table(&[("walk", Kind::Integer), ("step", Kind::Integer), ("node", Kind::Id)])?;
-        Walker::new(&session.source.graph).walk(&walks, &session.options.monitor, |visits| {
-            let (numbers, steps, nodes): (Vec<_>, Vec<_>, Vec<_>) =
-                visits.iter().map(|visit| (visit.walk as i64, visit.step as i64, visit.node)).collect();
-            table.write(&[Column::Integers(&numbers), Column::Integers(&steps), Column::Nodes(&nodes)])
+        session.index.stream(&query, |rows| {
+            table.write(&[
+                Column::Integers(&rows.walks),
+                Column::Integers(&rows.steps),
+                Column::Nodes(&rows.nodes),
+            ])
         })?;
         table.finish()
     }
+
+    /// Walks have no method and no error.
+    fn record(&self, _: &mut Account, _: &Report) {}
 }

@@ -83,11 +83,7 @@ impl Plan {
         let mut patience = settings.solver.map_or(break_even(guess).min(worst / STAKE), |_| f64::INFINITY);
 
         let ordering_bytes = (ORDERING_NODE_BYTES * nodes + ORDERING_EDGE_BYTES * network.edges.len()) as u64;
-        let fits = |bytes: u64| match settings.memory.check(
-            "the Cholesky factor",
-            bytes,
-            "--method cg needs far less",
-        ) {
+        let fits = |bytes: u64| match settings.memory.check("the Cholesky factor", bytes, iterate_instead()) {
             Err(_) if settings.solver.is_none() => {
                 let note = "the Cholesky factor would be faster but does not fit in memory, so cg is used";
                 job.monitor.note(note).map(|()| false)
@@ -183,4 +179,9 @@ pub(crate) fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
         + factoring::FLOP * flops;
     let pair = climbing::GUESSED_PAIR + climbing::ENTRY * LEVEL_PATH_ENTRIES * square;
     prices_by_size(setup, pair, nodes, LEVEL_ENTRIES * square)
+}
+
+/// The remedy for a factor that does not fit.
+pub(super) fn iterate_instead() -> crate::Message {
+    crate::message!("{} needs far less", crate::setting::METHOD.is(SolverKind::Cg))
 }

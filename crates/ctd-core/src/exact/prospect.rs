@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::choice::Plan;
+use super::choice::{Plan, iterate_instead};
 use super::{Exact, Part, job_for_part};
 use crate::solver::{Network, Position};
 use crate::support::memory::{MORE_MEMORY, Reserved};
@@ -100,7 +100,7 @@ impl Prospect {
                 job,
             );
         }
-        let remedy = if has_factor { "--method cg needs less" } else { MORE_MEMORY };
+        let remedy = if has_factor { iterate_instead() } else { MORE_MEMORY.into() };
         settings.memory.check("the solver", needed, remedy).map(|()| prospect)
     }
 

@@ -26,7 +26,7 @@ pub use low_rank::LowRank;
 pub use matrix::Matrix;
 use pencil::Goal;
 
-use crate::{Duplicates, EdgeRows, Estimate, Exact, Graph, Job, Laplacian, Node, Result};
+use crate::{Estimate, Exact, Graph, Job, Laplacian, Result, message, setting};
 use crate::{Settings, Workload};
 
 /// The relative error of eigenvalues whose vectors need only be rough.
@@ -70,28 +70,6 @@ impl Eigensolver<'_> {
         Ok(self.eigenvalues(2, laplacian)?.get(1).copied().unwrap_or_default())
     }
 
-    /// The second largest modulus among the eigenvalues of the walk; zero if there is no second node.
-    ///
-    /// The bipartite double cover has each of those eigenvalues with both signs, so this is 1 less its gap.
-    pub fn mixing_rate(&self) -> Result<Estimate> {
-        if self.graph.node_count() < 2 || self.graph.components().count() > 1 {
-            return Ok(Estimate::exact(f64::from(self.graph.node_count() >= 2)));
-        }
-        let cover = &double_cover(self.graph, self.settings)?;
-        let exact = &|work| Exact::new(cover, work, self.settings, self.job);
-        let mut job = self.job.clone();
-        loop {
-            let gap = Eigensolver { graph: cover, exact, job: &job, ..*self }.gap(Laplacian::RandomWalk)?;
-            let rate = Estimate { value: (1.0 - gap.value).max(0.0), error: gap.error };
-            // A small rate cancels, and one of zero has no relative error at all.
-            if rate.relative_error() <= self.job.error || job.error <= LEAST_GAP_ERROR {
-                let value = if rate.value <= rate.error.max(LEAST_GAP_ERROR) { 0.0 } else { rate.value };
-                return Ok(Estimate { value, ..rate });
-            }
-            job.error = (0.5 * job.error.min(self.job.error * rate.value)).max(LEAST_GAP_ERROR);
-        }
-    }
-
     /// Each component's lowest `count` eigenpairs, the zero aside, with residuals under a hundredth of the error.
     pub fn eigenpairs(&self, count: usize, matrix: impl Into<Matrix>) -> Result<Spectra> {
         self.spectra(self.graph.components().count(), count, matrix.into(), Goal::Vectors)
@@ -117,31 +95,7 @@ impl Eigensolver<'_> {
     }
 }
 
-/// The finest relative error asked of the gap behind a mixing rate.
-const LEAST_GAP_ERROR: f64 = 1e-11;
-
-/// Two copies of each node, with each edge leading from one copy to the other.
-fn double_cover(graph: &Graph, settings: &Settings) -> Result<Graph> {
-    let nodes = graph.node_count();
-    check_memory(64 * (graph.edge_count() + nodes) as u64, settings)?;
-    let lift = |(&[u, v], &weight): (&[Node; 2], &f64)| {
-        [[u, v + nodes as Node], [v, u + nodes as Node]]
-            .map(|ends| (ends, weight))
-            .into_iter()
-            .take(1 + usize::from(u != v))
-    };
-    let (ends, weights) = graph.edges().iter().zip(graph.weights()).flat_map(lift).unzip();
-    let duplicates = Some(Duplicates::Sum);
-    Graph::from_rows(EdgeRows {
-        ends,
-        weights: Some(weights),
-        nodes: Some(2 * nodes),
-        duplicates,
-        ..EdgeRows::default()
-    })
-}
-
 fn check_memory(needed: u64, settings: &Settings) -> Result<()> {
-    let remedy = "a smaller -k or --dim needs less, or raise --max-memory";
+    let remedy = message!("a smaller {} or {} needs less", setting::K, setting::DIM);
     settings.memory.check("the search for eigenvalues", needed, remedy)
 }

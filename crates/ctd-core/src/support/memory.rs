@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Array, Error, Result};
+use crate::{Array, Error, Message, Result};
 
 /// Bytes that any machine can spare.
 const SMALL: u64 = 1 << 26;
 
-/// The remedy where nothing else would need less.
-pub(crate) const MORE_MEMORY: &str = "raise --max-memory";
+/// In place of a remedy, where nothing would need less: an error then only suggests a higher limit.
+pub const MORE_MEMORY: &str = "";
 
 /// The bytes that some work may use, and those that it has taken. Clones share the account.
 ///
@@ -59,12 +59,12 @@ impl Budget {
 
     /// Fails if `what` needs more `bytes` than are spare. The error counts what is reserved as needed
     /// too, so that it names a limit that would do.
-    pub fn check(&self, what: &'static str, bytes: u64, remedy: &'static str) -> Result<()> {
+    pub fn check(&self, what: &'static str, bytes: u64, remedy: impl Into<Message>) -> Result<()> {
         check(what, bytes.saturating_add(self.reserved.load(Relaxed)), Some(self.limit), remedy)
     }
 
     /// Takes `bytes` for `what`, or fails if they are not spare.
-    pub fn reserve(&self, what: &'static str, bytes: u64, remedy: &'static str) -> Result<Reserved> {
+    pub fn reserve(&self, what: &'static str, bytes: u64, remedy: impl Into<Message>) -> Result<Reserved> {
         let take = |reserved: u64| reserved.checked_add(bytes).filter(|&total| total <= self.limit);
         match self.reserved.fetch_update(Relaxed, Relaxed, take) {
             Ok(_) => Ok(Reserved { account: self.reserved.clone(), bytes }),
@@ -72,7 +72,7 @@ impl Budget {
                 what,
                 needed: bytes.saturating_add(reserved),
                 allowed: self.limit,
-                remedy,
+                remedy: remedy.into(),
             }),
         }
     }
@@ -136,11 +136,16 @@ impl Workers {
 }
 
 /// Fails if `what` needs more bytes than are `allowed` or, without such a limit, than are [`free`].
-pub fn check(what: &'static str, needed: u64, allowed: Option<u64>, remedy: &'static str) -> Result<()> {
+pub fn check(
+    what: &'static str,
+    needed: u64,
+    allowed: Option<u64>,
+    remedy: impl Into<Message>,
+) -> Result<()> {
     // Asking the system what is free takes longer than a small query.
     match allowed.unwrap_or_else(|| if needed < SMALL { needed } else { free() }) {
         allowed if needed <= allowed => Ok(()),
-        allowed => Err(Error::Memory { what, needed, allowed, remedy }),
+        allowed => Err(Error::Memory { what, needed, allowed, remedy: remedy.into() }),
     }
 }
 

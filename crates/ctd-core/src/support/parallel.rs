@@ -40,7 +40,7 @@ pub(crate) fn map_with<W, R: Send>(
 ///
 /// It is made outside the lock, at the risk of making it twice: a rayon worker that waits inside
 /// the lock may steal a task that wants the same cell.
-pub(crate) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),

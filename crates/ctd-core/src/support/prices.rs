@@ -112,3 +112,25 @@ pub mod walking {
     /// For each step on a large graph.
     pub const STEP: f64 = 2e-8;
 }
+
+/// The part of the task "sketching" that is not solves: adding columns to the sums of the values.
+pub mod tallying {
+    /// For each value, and column.
+    pub const VALUE: f64 = 3e-9;
+}
+
+/// The task "ranking", beside its solves.
+pub mod ranking {
+    /// For each target in a source's column.
+    pub const IN_COLUMN: f64 = 4e-9;
+    /// For each target that is screened by a product of coordinates.
+    pub const IN_PRODUCT: f64 = 1e-9;
+    /// For each target on a source's list.
+    pub const IN_LIST: f64 = 2e-7;
+}
+
+/// Listing pairs or visits, gathering their answers and writing them out.
+pub mod listing {
+    /// For each row, and each value in it.
+    pub const VALUE: f64 = 6e-8;
+}

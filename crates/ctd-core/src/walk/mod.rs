@@ -13,15 +13,16 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use crate::graph::Adjacency;
-use crate::support::prices::walking;
+use crate::support::memory::Budget;
 use crate::{Error, Graph, Monitor, Node, Result};
 use alias::Slot;
 
 /// The most visits handed to a sink at once.
 pub const BATCH: usize = 1 << 16;
 
-/// The most visits that a round of walks holds while they wait their turn: 64 MB.
-const HELD: usize = 1 << 24;
+/// The most visits that a round of walks holds while they wait their turn, and the bytes of each as its list grows.
+const HELD: u64 = 1 << 24;
+const HELD_BYTES: u64 = 2 * size_of::<Node>() as u64;
 
 /// The most walks in a round, which is enough to make its overhead negligible.
 const MAX_ROUND: usize = 1 << 13;
@@ -84,27 +85,15 @@ impl Walker {
     /// Takes `walks`, and hands their visits to `sink` by walk and then by step, at most [`BATCH`] at once.
     ///
     /// Without `steps`, a target in another component is an error. An error from `sink` ends the walks.
-    ///
-    /// ```
-    /// use ctd_core::walk::{Walker, Walks};
-    ///
-    /// let edge = ctd_core::Graph::from_edges([(0, 1, 1.0)])?;
-    /// let walks = Walks { start: 0, steps: Some(3), until: None, count: 1, seed: 0 };
-    /// let mut nodes = Vec::new();
-    /// Walker::new(&edge).walk(&walks, &Default::default(), |visits| {
-    ///     nodes.extend(visits.iter().map(|visit| visit.node));
-    ///     Ok::<(), ctd_core::Error>(())
-    /// })?;
-    /// assert_eq!(nodes, [0, 1, 0, 1]);
-    /// # Ok::<(), ctd_core::Error>(())
-    /// ```
     pub fn walk<E: From<Error>>(
         &self,
         walks: &Walks,
+        memory: &Budget,
         monitor: &Monitor,
         mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
     ) -> Result<(), E> {
         let steps = self.step_limit(walks, monitor)?;
+        let held = HELD.min(memory.spare() / HELD_BYTES / 2).max(BATCH as u64);
         let seed = Random::seed_from_u64(walks.seed).next_u64();
         let mut batch = Vec::with_capacity(BATCH);
         let (mut walk, mut round) = (0, LANES * rayon::current_num_threads());
@@ -113,7 +102,7 @@ impl Walker {
             let mut trails: Vec<_> =
                 numbers.map(|walk| Trail::new(walks.start, steps, seed ^ walk)).collect();
             let (taken, mut visits) = (trails.len(), 0);
-            self.extend_all(&mut trails, walks.until);
+            self.extend_all(&mut trails, walks.until, held as usize);
             for mut trail in trails {
                 let mut step = 0;
                 while !trail.held.is_empty() {
@@ -133,7 +122,7 @@ impl Walker {
             }
             monitor.advance(taken)?;
             let room = (HEADROOM * visits / taken as u64).min(steps.saturating_add(1));
-            round = ((HELD as u64 / room) as usize).clamp(1, MAX_ROUND);
+            round = ((held / room) as usize).clamp(1, MAX_ROUND);
         }
         if batch.is_empty() { Ok(()) } else { sink(&batch) }
     }
@@ -156,18 +145,13 @@ impl Walker {
             }
             _ => steps.unwrap_or(u64::MAX),
         };
-        // The target's return time, vol / d, is its hitting time's order on a well-connected graph.
-        let return_time =
-            |to: Node| components.volumes()[components.of(to)] / self.graph.degrees()[to as usize];
-        let length = until.filter(|_| components.connect(ends)).map_or(f64::INFINITY, return_time);
-        let seconds = count as f64 * length.min(limit as f64) * walking::STEP;
-        monitor.start("walking", count as usize, seconds)?;
+        monitor.start("walking", count as usize, 0.0)?;
         Ok(limit)
     }
 
-    /// Advances all `trails` in parallel, each until it ends or fills its share of the room.
-    fn extend_all(&self, trails: &mut [Trail], until: Option<Node>) {
-        let room = HELD / trails.len();
+    /// Advances all `trails` in parallel, each until it ends or fills its share of `held` visits.
+    fn extend_all(&self, trails: &mut [Trail], until: Option<Node>, held: usize) {
+        let room = held.div_ceil(trails.len());
         let lanes = trails.len().div_ceil(rayon::current_num_threads()).min(LANES);
         trails.par_chunks_mut(lanes).for_each(|trails| self.extend(trails, until, room));
     }

@@ -11,7 +11,7 @@ fn path(nodes: Node) -> Graph {
 
 fn visits(graph: &Graph, walks: Walks) -> Result<Vec<Visit>> {
     let mut all = Vec::new();
-    Walker::new(graph).walk(&walks, &Monitor::default(), |batch| {
+    Walker::new(graph).walk(&walks, &Budget::new(u64::MAX), &Monitor::default(), |batch| {
         assert!((1..=BATCH).contains(&batch.len()));
         all.extend_from_slice(batch);
         Ok::<(), Error>(())
@@ -50,7 +50,7 @@ fn mean_lengths_are_the_hitting_times() {
 
 #[test]
 fn visits_come_in_order_along_edges_even_past_the_room_held() {
-    let steps = HELD as u64 / LANES as u64 + 10;
+    let steps = HELD / LANES as u64 + 10;
     let walks = Walks { steps: Some(steps), count: LANES as u64, ..FROM_ZERO };
     let (mut seen, mut at) = (0, 0);
     let check = |batch: &[Visit]| {
@@ -61,7 +61,7 @@ fn visits_come_in_order_along_edges_even_past_the_room_held() {
         }
         Ok::<(), Error>(())
     };
-    Walker::new(&path(50)).walk(&walks, &Monitor::default(), check).unwrap();
+    Walker::new(&path(50)).walk(&walks, &Budget::new(u64::MAX), &Monitor::default(), check).unwrap();
     assert_eq!(seen, walks.count * (steps + 1));
 }
 
@@ -97,6 +97,9 @@ fn an_endless_walk_stops_for_the_monitor_or_the_sink() {
         ..40 => ControlFlow::Continue(()),
         _ => ControlFlow::Break(()),
     });
-    assert_eq!(walker.walk(&walks, &impatient, |_| Ok(())), Err(Error::Cancelled));
-    assert_eq!(walker.walk(&walks, &Monitor::default(), |_| Err(Error::NoCosts)), Err(Error::NoCosts));
+    assert_eq!(walker.walk(&walks, &Budget::new(u64::MAX), &impatient, |_| Ok(())), Err(Error::Cancelled));
+    assert_eq!(
+        walker.walk(&walks, &Budget::new(u64::MAX), &Monitor::default(), |_| Err(Error::NoCosts)),
+        Err(Error::NoCosts)
+    );
 }

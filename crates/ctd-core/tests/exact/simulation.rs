@@ -40,7 +40,9 @@ fn walks_converge_to_hitting_times_and_costs() {
             }
             Ok::<(), Error>(())
         };
-        Walker::new(&graph).walk(&walks, &Monitor::default(), tally).unwrap();
+        Walker::new(&graph)
+            .walk(&walks, &ctd_core::memory::Budget::new(u64::MAX), &Monitor::default(), tally)
+            .unwrap();
 
         for (measure, samples) in [(Measure::Hitting, steps), (Measure::Cost, spent)] {
             let mean = samples.iter().sum::<f64>() / WALKS as f64;

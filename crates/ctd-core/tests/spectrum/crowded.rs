@@ -73,14 +73,6 @@ fn the_vectors_of_a_cluster_are_told_apart() {
 }
 
 #[test]
-fn the_mixing_rate_of_a_wheel() {
-    for &kind in SolverKind::ALL {
-        let rate = with(&wheel(8000, 1), kind, |solver| solver.mixing_rate()).unwrap();
-        assert!((rate.value * 1.5 - 1.0).abs() < 1e-6, "{kind}: {rate:?}");
-    }
-}
-
-#[test]
 fn a_tight_error_is_met() {
     let (graph, right) = (unweighted(fan(20_000)), 1.0 + path_values(20_000).nth(1).unwrap());
     let job = Job { error: 1e-12, ..Job::default() };

@@ -28,14 +28,14 @@ impl Currents {
         self.width
     }
 
-    /// All columns, as a row of [`width`](Self::width) values for each node.
-    pub fn matrix(&self) -> Vec<f64> {
-        let mut currents = vec![0.0; self.node_count * self.width];
-        for (&node, row) in self.nodes.iter().zip(self.values.chunks(self.width.max(1))) {
-            let sums = &mut currents[node as usize * self.width..];
-            sums.iter_mut().zip(row).for_each(|(sum, current)| *sum += current);
-        }
-        currents
+    /// The node of each row.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The rows, each of [`width`](Self::width) values.
+    pub fn rows(&self) -> &[f64] {
+        &self.values
     }
 
     /// One column, with a value for every node. Rows of one node add, and a node with none has zero.

@@ -35,6 +35,14 @@ ctd_core::words! {
     }
 }
 
+impl Unknown {
+    /// What to tell the user of so many `rows` with an unknown id.
+    pub fn remark(self, rows: usize) -> String {
+        let fate = if self == Self::Skip { "skipped" } else { "kept as nan" };
+        format!("{} with an unknown id {fate}", crate::counted(rows, "row"))
+    }
+}
+
 /// Opens a list, in text or Parquet, that has `id_columns` of a graph's `ids` in each row.
 fn open(path: &Path, id_columns: usize, ids: Option<&Ids>) -> Result<Table> {
     let input = Input::open(path)?;

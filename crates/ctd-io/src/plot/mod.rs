@@ -76,7 +76,8 @@ pub fn check_path(path: &Path) -> Result<()> {
 }
 
 /// Draws eigenvalues against their index from 0.
-pub fn eigenvalues(path: &Path, title: &str, values: &[f64]) -> Result<()> {
+pub fn eigenvalues(path: &Path, laplacian: ctd_core::Laplacian, values: &[f64]) -> Result<()> {
+    let title = &format!("Lowest eigenvalues of the {laplacian} Laplacian");
     let points: Vec<Point> =
         values.iter().zip(0..).map(|(&value, index)| [f64::from(index), value]).collect();
     let frame = Frame { title, axes: Some(["index", "eigenvalue"]), whole_x: true, ..Frame::default() };

@@ -55,7 +55,7 @@ impl Scatter<'_> {
         let far = (far > 0).then(|| format!("{} far outside the frame", counted(far, "node")));
         let left_out = Vec::from_iter(self.left_out.take().into_iter().chain(far)).join(" and ");
         let remark = (!left_out.is_empty()).then(|| format!("the plot leaves out {left_out}"));
-        remark.iter().try_for_each(|remark| monitor.note(remark))?;
+        remark.iter().try_for_each(|remark| monitor.note(remark.as_str()))?;
         Frame { remark: remark.as_deref(), ..frame }.draw(path, &self.points, |chart| {
             if is_small {
                 self.draw_edges(chart)?;

@@ -78,7 +78,7 @@ impl Cloud {
             return Err(Fault::Empty { what: "points" }.into());
         }
         let points = Points::new(&coordinates, dimensions)?;
-        let remedy = "a smaller --knn needs less, or raise --max-memory";
+        let remedy = crate::message!("a smaller {} needs less", crate::options::setting::KNN);
         memory::check("the search for nearest points", points.knn_memory(k), options.max_memory, remedy)?;
         let weighting = if options.ignores_weights() {
             Weighting::None

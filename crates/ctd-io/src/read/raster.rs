@@ -10,7 +10,7 @@ use ctd_core::graph::MAX_NODES;
 use super::cells::Cells;
 use super::counted::check_count;
 use super::draft::{Draft, conductance};
-use crate::account::counted;
+use crate::counted;
 use crate::options::setting::WEIGHTS;
 use crate::source::{Input, SteadyFile, beside, bytes_of};
 use crate::text::numbers::{float, not_a_number};

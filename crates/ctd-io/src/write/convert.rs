@@ -10,7 +10,7 @@ use super::npy::{VALUES_PER_WRITE, header, id_lines, ids_path};
 use super::output::Output;
 use super::text::end_line;
 use super::{AtomicFile, Batch, Column, Kind, OutputFormat, Sink, TableWriter, blame, file_or_stdout};
-use crate::account::counted;
+use crate::counted;
 use crate::text::numbers::{push_integer, push_number};
 use crate::{Fault, Ids, Result};
 

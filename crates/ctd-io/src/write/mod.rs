@@ -82,6 +82,11 @@ trait Sink: Send {
     fn notes(&self) -> Vec<String> {
         Vec::new()
     }
+
+    /// Keeps the rows that wait to be written within about `bytes`, and returns the bytes that they may take.
+    fn hold_at_most(&mut self, _bytes: u64) -> u64 {
+        0
+    }
 }
 
 /// Writes a table to standard output or to a file, in the format of its extension.
@@ -159,6 +164,11 @@ impl TableWriter {
     /// Writes a batch, whose columns are of equal length and of the table's kinds.
     pub fn write(&mut self, columns: &[Column<'_>]) -> Result<()> {
         blame(self.path.as_deref(), || self.sink.write(&Batch::new(columns, &self.kinds, &self.ids)?))
+    }
+
+    /// Keeps the rows that wait to be written within about `bytes`, and returns the bytes that they may take.
+    pub fn hold_at_most(&mut self, bytes: u64) -> u64 {
+        self.sink.hold_at_most(bytes)
     }
 
     /// What to tell the user of the rows so far.

@@ -22,6 +22,8 @@ use crate::{Ids, Result};
 
 /// Values in a row group, over all its columns: a million rows of a narrow table.
 const GROUP_VALUES: usize = 3 << 20;
+/// The bytes that a value takes as it waits, and again as it is encoded.
+const VALUE_BYTES: u64 = 24;
 /// Rows handed to the encoder at a time: they stay in cache.
 const SLICE_ROWS: usize = 1 << 13;
 
@@ -37,6 +39,7 @@ pub(super) struct Parquet {
     writer: SerializedFileWriter<AtomicFile>,
     pending: Vec<Pending>,
     rows: usize,
+    group_values: usize,
 }
 
 impl Parquet {
@@ -67,7 +70,7 @@ impl Parquet {
             .set_statistics_enabled(EnabledStatistics::None);
         let writer =
             SerializedFileWriter::new(AtomicFile::create(path)?, schema.into(), properties.build().into());
-        Ok(Self { writer: writer.map_err(io_error)?, pending, rows: 0 })
+        Ok(Self { writer: writer.map_err(io_error)?, pending, rows: 0, group_values: GROUP_VALUES })
     }
 
     fn write_group(&mut self) -> ParquetResult<()> {
@@ -133,8 +136,13 @@ impl Pending {
 }
 
 impl Sink for Parquet {
+    fn hold_at_most(&mut self, bytes: u64) -> u64 {
+        self.group_values = GROUP_VALUES.min((bytes / VALUE_BYTES) as usize);
+        VALUE_BYTES * self.group_values as u64
+    }
+
     fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
-        let (group_rows, mut first) = ((GROUP_VALUES / self.pending.len().max(1)).max(SLICE_ROWS), 0);
+        let (group_rows, mut first) = ((self.group_values / self.pending.len().max(1)).max(SLICE_ROWS), 0);
         while first < batch.rows {
             let rows = first..batch.rows.min(first + group_rows - self.rows);
             self.pending

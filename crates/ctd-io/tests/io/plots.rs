@@ -56,7 +56,7 @@ fn share_at_home(svg: &str) -> f64 {
 fn eigenvalues_of_any_size_are_drawn() {
     let folder = Folder::new();
     for values in [&[][..], &[0.0], &[1e-300, 1e300], &[1.0, 1.0 + 1e-15, f64::NAN]] {
-        plot::eigenvalues(&folder.path("e.svg"), "", values).unwrap();
+        plot::eigenvalues(&folder.path("e.svg"), ctd_core::Laplacian::Normalized, values).unwrap();
         let finite = values.iter().filter(|value| value.is_finite()).count();
         assert_eq!(folder.text("e.svg").matches("<circle").count(), finite);
     }

@@ -8,7 +8,7 @@ use ctd_core::measures;
 use dense::Dense;
 use rayon::prelude::*;
 
-use crate::{EdgeRows, Error, Graph, Index, Measure, Node, Options, Pair, Pairs, Result, Workload};
+use crate::{EdgeRows, Error, Graph, Index, Measure, Node, Options, Pair, Pairs, Result};
 
 /// A graph whose nodes are each labelled with the small graph that they belong to.
 ///
@@ -73,10 +73,14 @@ impl Batch {
     pub fn distances(&self, measure: Measure, options: &Options) -> Result<Vec<f64>> {
         options.validate()?;
         let entries: u64 = self.sizes().map(|nodes| (nodes as u64).pow(2)).sum();
-        options.check_answer(entries)?;
+        let memory = options.settings().memory;
+        memory.check(
+            "the answer",
+            entries.saturating_mul(size_of::<f64>() as u64),
+            "ask for less at a time",
+        )?;
         // The free memory is looked up once, not for each graph.
-        let own =
-            options.clone().max_memory(options.settings().memory.limit()).monitor(options.monitor.muted());
+        let own = options.clone().max_memory(memory.limit()).monitor(options.monitor.muted());
         let mut values = ctd_core::memory::zeros(entries as usize)?;
         let mut rest = values.as_mut_slice();
         let matrices: Vec<_> = self.sizes().filter_map(|nodes| rest.split_off_mut(..nodes * nodes)).collect();
@@ -109,7 +113,7 @@ impl Member {
                 return Ok(());
             }
         }
-        let index = Index::build(graph, &options.clone().workload(Workload::columns(self.nodes)))?;
+        let index = Index::build(graph, options)?;
         matrix.copy_from_slice(&index.matrix(&nodes, measure)?);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ctd::points::{Points, Weighting};
-use ctd::{Cluster, Clusters, Graph, Index, Laplacian, Node, Options, Workload};
+use ctd::{Cluster, Clusters, Graph, Index, Laplacian, Node, Options};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
@@ -16,7 +16,7 @@ fn clique(nodes: Range<Node>) -> impl Iterator<Item = Edge> + Clone {
 }
 
 fn cluster(edges: impl IntoIterator<Item = Edge>, k: usize, laplacian: Laplacian) -> Clusters {
-    let options = Options::default().workload(Workload::default());
+    let options = Options::default();
     Index::build(Graph::from_edges(edges).unwrap(), &options).unwrap().cluster(k, laplacian).unwrap()
 }
 
@@ -95,7 +95,7 @@ fn a_network_is_cut_between_its_groups_and_not_at_its_chains() {
         let found = index.cluster(3, laplacian).unwrap();
         assert!(found.regularization > 5.0 && agreement(&found.labels[..1500], |node| node / 500) > 0.95);
     }
-    let textbook = index.cluster_with(&Cluster::new(3).regularize(0.0)).unwrap();
+    let textbook = index.ask(&Cluster::new(3).regularize(0.0)).unwrap();
     assert!(textbook.sizes[0] >= 1500 && textbook.modularity < 0.02, "{:?}", textbook.sizes);
 }
 

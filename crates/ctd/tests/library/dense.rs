@@ -60,6 +60,7 @@ impl<'a> Dense<'a> {
             Measure::Amplified => {
                 return (resistance - own(u) - own(v) + 2.0 * w[u][v] / (d[u] * d[v]), resistance);
             }
+            _ => panic!("{measure} has no reference"),
         };
         (value, value)
     }

@@ -4,6 +4,7 @@ mod batches;
 mod clusters;
 mod dense;
 mod graphs;
+mod planner;
 mod queries;
 mod rankings;
 mod saved;

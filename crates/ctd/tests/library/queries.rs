@@ -11,8 +11,8 @@ fn kite(options: &Options) -> Index {
 }
 
 #[test]
-fn every_exact_method_gives_the_fractions() {
-    for method in [Method::Auto, Method::Cg, Method::Cholesky] {
+fn every_query_gives_the_fractions() {
+    for method in [Method::Auto, Method::Cg] {
         let index = kite(&Options::default().method(method));
         assert_close(
             &index.distances(&[[3, 0], [0, 1], [2, 2]], Measure::Resistance).unwrap(),
@@ -59,22 +59,32 @@ fn contradictory_options_are_refused() {
     }
 }
 
+/// In the square of a long cycle nothing can be peeled, and R(u, v) = (1/n) Σ_k (2 − 2 cos θd) / λ_k.
 #[test]
-fn an_index_serves_many_threads() {
-    let index = kite(&Options::default());
-    std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| assert_close(&index.distances(&[[0, 1]], Measure::Commute).unwrap(), &[5.6]));
-        }
-    });
-}
-
-#[test]
-fn one_node_against_all_is_the_same_work_as_a_list_or_a_row() {
-    let graph = Graph::from_edges((0..500).map(|u| (u, u + 1, 1.0))).unwrap();
-    let (nodes, list): (Vec<_>, Vec<_>) = graph.nodes().map(|v| (v, [7, v])).unzip();
-    let work = |pairs: Pairs<'_>| pairs.workload(&graph, &[Measure::Commute]);
-    assert_eq!(work(Pairs::List(&list)), work(Pairs::Between(&[7], &nodes)));
+fn threads_share_an_index_that_none_has_prepared() {
+    const NODES: u32 = 500;
+    let edges = (0..NODES).flat_map(|u| [1, 2].map(|step| (u, (u + step) % NODES, 1.0)));
+    let graph = Graph::from_edges(edges).unwrap();
+    let resistance = |apart: u32| {
+        let angles = (1..NODES).map(|k| std::f64::consts::TAU * f64::from(k) / f64::from(NODES));
+        let term =
+            |angle: f64| (1.0 - (angle * f64::from(apart)).cos()) / (2.0 - angle.cos() - (2.0 * angle).cos());
+        angles.map(term).sum::<f64>() / f64::from(NODES)
+    };
+    for method in [Method::Cg, Method::Cholesky] {
+        let index = &Index::build(graph.clone(), &Options::default().method(method)).unwrap();
+        std::thread::scope(|scope| {
+            for apart in [1, 7, 100, 250] {
+                scope.spawn(move || {
+                    assert_close(
+                        &[index.distance([3, 3 + apart], Measure::Resistance).unwrap()],
+                        &[resistance(apart)],
+                    );
+                });
+            }
+        });
+        assert_eq!(index.report().methods, [method]);
+    }
 }
 
 #[test]
@@ -88,6 +98,7 @@ fn a_sketched_embedding_reports_its_own_error() {
 #[test]
 fn a_low_rank_index_reports_a_sketched_embedding_too() {
     let index = kite(&Options::default().method(Method::LowRank).dim(3));
+    index.prepare().unwrap();
     index.embed(50, ctd::EmbeddingKind::Sketch, ctd::Laplacian::Combinatorial).unwrap();
     let report = index.report();
     assert_eq!((&report.methods[..2], report.error), (&[Method::Sketch, Method::LowRank][..], 0.2));

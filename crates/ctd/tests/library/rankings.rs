@@ -251,7 +251,9 @@ fn many_small_components_stream_in_blocks_under_one_task() {
     let paths = unweighted((0..60_000).filter(|u| u % 20 > 0).map(|u| [u - 1, u]));
     let (sources, events) = (Vec::from_iter(paths.nodes()), Arc::new(Mutex::new((0, 0))));
     let heard = events.clone();
-    let index = index(&paths, Options::default()).with_monitor(Monitor::new(move |event| {
+    let index = index(&paths, Options::default());
+    index.prepare().unwrap();
+    let index = index.with_monitor(Monitor::new(move |event| {
         match event {
             Event::Started { .. } => heard.lock().unwrap().0 += 1,
             Event::Advanced(steps) => heard.lock().unwrap().1 += steps,
@@ -264,7 +266,7 @@ fn many_small_components_stream_in_blocks_under_one_task() {
         blocks.push(rows.targets.clone());
         Ok::<(), Error>(())
     };
-    index.nearest_into(&sources, &Nearest::new(1), keep).unwrap();
+    index.stream(&Nearest::new(1).sources(sources), keep).unwrap();
     assert!(blocks.len() > 1);
     assert!(blocks.concat().into_iter().eq(paths.nodes().map(|u| if u % 20 > 0 { u - 1 } else { u + 1 })));
     assert_eq!(*events.lock().unwrap(), (1, 60_000));

@@ -22,7 +22,7 @@ fn sample() -> (Graph, Ids) {
 
 fn save(folder: &TempDir, options: Options) -> (Index, PathBuf) {
     let ((graph, ids), path) = (sample(), folder.path().join("sample.ctd"));
-    let index = Index::build(graph, &options.to_keep()).unwrap();
+    let index = Index::build(graph, &options).unwrap();
     index.save(&path, &ids).unwrap();
     (index, path)
 }
@@ -59,6 +59,7 @@ fn an_iterative_solver_is_prepared_again() {
     let folder = TempDir::new().unwrap();
     let (index, path) = save(&folder, Options::default().method(Method::Cg));
     let (again, _) = Index::open(path, &Options::default().method(Method::Cg)).unwrap();
+    again.prepare().unwrap();
     assert_eq!(answers(&again), answers(&index));
 }
 
@@ -98,7 +99,10 @@ fn false_components_are_refused() {
         ids.save(&mut sections);
         ctd::io::IndexFile::write_to(&mut bytes, &sections).unwrap();
         let source = Source::from_bytes(&bytes).unwrap();
-        assert!(matches!(source.index(&Options::default()), Err(ctd::Error::Damaged { .. })));
+        assert!(matches!(
+            source.index(&Options::default()).unwrap().prepare(),
+            Err(ctd::Error::Damaged { .. })
+        ));
     }
 }
 
@@ -109,7 +113,7 @@ fn a_file_that_is_overwritten_in_use_gives_its_own_answers_or_an_error() {
     for options in [Options::default(), Options::default().dim(256)] {
         let [(old, right), (new, _)] = [1.0, 3.0].map(|weight| {
             let ladder = (0..20_000).flat_map(|u| [(u, u + 1, 1.0), (u, u + 2, weight)]);
-            let index = Index::build(Graph::from_edges(ladder).unwrap(), &options.clone().to_keep()).unwrap();
+            let index = Index::build(Graph::from_edges(ladder).unwrap(), &options).unwrap();
             index.save(&live, &Ids::indices(20_002)).unwrap();
             (fs::read(&live).unwrap(), index.distances(&pairs, Measure::Commute).unwrap())
         });

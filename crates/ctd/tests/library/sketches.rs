@@ -4,23 +4,23 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use ctd::{
-    Error, Event, Graph, GraphMeasure, Index, Measure, Method, Monitor, NodeMeasure, Options, Pair, Pairs,
-    Workload,
+    Distances, Error, Event, Graph, GraphMeasure, Index, Measure, Method, Monitor, NodeMeasure, Options,
+    Pair, Pairs,
 };
 
 /// A ring with chords of every length, which has no small separators.
-fn expander(nodes: u32) -> Graph {
+pub fn expander(nodes: u32) -> Graph {
     let edges = (0..nodes).flat_map(|u| [(u, u + 1), (u, 7 * u + 3), (u, 31 * u + 11), (u, 101 * u + 5)]);
     let ends = edges.map(|(u, v)| [u, v % nodes]).collect();
     Graph::from_rows(ctd::EdgeRows { ends, ..Default::default() }).unwrap()
 }
 
-fn grid(side: u32) -> Graph {
+pub fn grid(side: u32) -> Graph {
     let edges = (0..side * side).flat_map(|u| [(u, u + 1, 1.0), (u, u + side, 2.0)]);
     Graph::from_edges(edges).unwrap()
 }
 
-fn scattered(graph: &Graph, count: u32) -> Vec<Pair> {
+pub fn scattered(graph: &Graph, count: u32) -> Vec<Pair> {
     (0..count).map(|i| [i * 7919, i * 4801 + i / 7].map(|u| u % graph.node_count() as u32)).collect()
 }
 
@@ -28,8 +28,14 @@ fn sketch() -> Options {
     Options::default().method(Method::Sketch)
 }
 
-fn streamed(options: Options) -> Options {
-    options.workload(Workload::pairs(1000))
+/// An index whose sketch is stored, or else streamed.
+fn prepared(graph: Graph, options: &Options, is_stored: bool) -> Index {
+    let index = Index::build(graph, options).unwrap();
+    match is_stored {
+        true => index.prepare().unwrap(),
+        false => _ = index.prepare_for(&Distances::new(Pairs::List(&[])).out_of(1000)).unwrap(),
+    }
+    index
 }
 
 #[track_caller]
@@ -40,9 +46,10 @@ fn assert_within(found: &[f64], right: &[f64], error: f64) {
 
 #[test]
 fn weights_loops_and_components_count() {
-    for options in [sketch().dim(8192), streamed(sketch().dim(8192))] {
+    let options = sketch().dim(8192);
+    for is_stored in [true, false] {
         let graph = Graph::from_edges([(0, 1, 1.0), (1, 2, 0.01), (2, 3, 5.0), (3, 4, 5.0), (4, 2, 5.0)]);
-        let index = Index::build(graph.unwrap(), &options).unwrap();
+        let index = prepared(graph.unwrap(), &options, is_stored);
         let right = [101.0 + 2.0 / 15.0, 100.0, 2.0 / 15.0];
         let ask = |measure| index.distances(&[[0, 4], [1, 2], [2, 3]], measure).unwrap();
         assert_within(&ask(Measure::Resistance), &right, 0.08);
@@ -50,7 +57,7 @@ fn weights_loops_and_components_count() {
         assert_eq!((index.report().methods[0], index.report().dim), (Method::Sketch, Some(8192)));
 
         let graph = Graph::from_edges([(0, 1, 1.0), (1, 2, 2.0), (1, 1, 3.0), (2, 0, 1.0), (3, 4, 4.0)]);
-        let index = Index::build(graph.unwrap(), &options).unwrap();
+        let index = prepared(graph.unwrap(), &options, is_stored);
         let times = index.distances(&[[0, 2], [3, 4], [0, 3], [2, 2]], Measure::Commute).unwrap();
         assert_within(&times, &[6.6, 2.0, f64::INFINITY, 0.0], 0.08);
     }
@@ -62,7 +69,7 @@ fn lengths_are_sketched_and_the_rest_is_solved() {
     let mut pairs = scattered(&graph, 30);
     pairs.retain(|[u, v]| u != v);
     let exact = Index::build(graph.clone(), &Options::default()).unwrap();
-    let index = Index::build(graph, &streamed(sketch())).unwrap();
+    let index = prepared(graph, &sketch(), false);
     let both = |measure| [&index, &exact].map(|index| index.distances(&pairs, measure).unwrap());
     for [found, right] in [Measure::Hitting, Measure::Pinv].map(both) {
         assert_within(&found, &right, 1e-3);
@@ -86,8 +93,7 @@ fn auto_sketches_only_where_allowed_and_faster() {
     let graph = expander(20_000);
     let sketches = |error: f64, count: u32| {
         let pairs = scattered(&graph, count);
-        let work = Pairs::List(&pairs).workload(&graph, &[Measure::Commute]);
-        let index = Index::build(graph.clone(), &Options::default().error(error).workload(work)).unwrap();
+        let index = Index::build(graph.clone(), &Options::default().error(error)).unwrap();
         index.distances(&pairs, Measure::Commute).unwrap();
         index.report().methods.contains(&Method::Sketch)
     };
@@ -107,8 +113,9 @@ fn long_exact_work_is_told_of_the_sketch() {
             }
             _ => ControlFlow::Continue(()),
         });
-        let options = Options::default().workload(Pairs::Edges.workload(&graph, &[measure])).monitor(monitor);
-        assert!(matches!(Index::build(graph.clone(), &options.method(Method::Cg)), Err(Error::Cancelled)));
+        let index =
+            Index::build(graph.clone(), &Options::default().monitor(monitor).method(Method::Cg)).unwrap();
+        assert_eq!(index.ask(&Distances::new(Pairs::Edges).measures([measure])), Err(Error::Cancelled));
         *heard.lock().unwrap()
     };
     assert!(forecast(Measure::Resistance).unwrap() > 10.0);
@@ -118,10 +125,10 @@ fn long_exact_work_is_told_of_the_sketch() {
 #[test]
 fn answers_follow_the_seed_and_not_the_threads() {
     for graph in [expander(5000), grid(70)] {
-        for options in [sketch().error(0.1), streamed(sketch().error(0.1))] {
+        for is_stored in [true, false] {
             let run = |threads, seed| {
                 rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                    let index = Index::build(graph.clone(), &options.clone().seed(seed)).unwrap();
+                    let index = prepared(graph.clone(), &sketch().error(0.1).seed(seed), is_stored);
                     let times = index.estimates(&scattered(&graph, 5000), &[Measure::Commute]).unwrap();
                     (times, index.nodes(NodeMeasure::Closeness).unwrap(), index.report())
                 })
@@ -136,7 +143,7 @@ fn answers_follow_the_seed_and_not_the_threads() {
 fn blocks_made_apart_add_up_to_the_streamed_answer() {
     for (graph, measure) in [(expander(5000), Measure::Amplified), (grid(70), Measure::Commute)] {
         let pairs = scattered(&graph, 600);
-        let machine = || Index::build(graph.clone(), &streamed(sketch().error(0.1))).unwrap();
+        let machine = || prepared(graph.clone(), &sketch().error(0.1), false);
         let (driver, workers) = (machine(), [machine(), machine()]);
         let (mut sums, mut made) = (None::<Vec<f64>>, 0);
         loop {
@@ -168,7 +175,7 @@ fn sizes_and_memory_have_limits() {
     assert!(matches!(build(sketch().dim(usize::MAX)), Err(Error::TooMany { .. })));
     assert!(matches!(build(sketch().epsilon(1e-9)), Err(Error::TooMany { .. })));
     // 6 ln 930 / (0.5²/2 − 0.5³/3) = 492.1
-    assert_eq!(build(Options::default().epsilon(0.5)).unwrap().report().dim, Some(493));
+    assert_eq!(prepared(graph.clone(), &Options::default().epsilon(0.5), true).report().dim, Some(493));
 
     // Four megabytes do not hold 2,000 columns, but they are enough to stream them.
     let index = build(sketch().dim(2000).max_memory(4_000_000)).unwrap();
@@ -189,7 +196,7 @@ fn graphs_without_edges_have_sketches() {
 #[test]
 fn a_sparsifier_keeps_resistances() {
     let clique = Graph::from_edges((0..300).flat_map(|u| (0..u).map(move |v| (u, v, 1.0)))).unwrap();
-    let index = Index::build(clique, &Options::default().workload(Workload::default())).unwrap();
+    let index = Index::build(clique, &Options::default()).unwrap();
     let sparse = index.sparsify(0.7).unwrap();
     assert!(sparse.edge_count() < index.graph().edge_count() / 2);
     let pairs: Vec<Pair> = (1..300).map(|v| [v - 1, v]).collect();

@@ -5,15 +5,14 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use ctd::EmbeddingKind::{Commute, Eigenmap};
 use ctd::GraphMeasure::{Connectivity, MixingRate, SpectralGap};
 use ctd::Laplacian::{Combinatorial, Normalized};
-use ctd::{Error, Graph, Index, Measure, Method, Node, Options, Pair, Workload};
+use ctd::{Error, Graph, Index, Measure, Method, Node, Options, Pair};
 
 use crate::assert_close;
 
 type Edge = (Node, Node, f64);
 
 fn index(edges: impl IntoIterator<Item = Edge>) -> Index {
-    Index::build(Graph::from_edges(edges).unwrap(), &Options::default().workload(Workload::default()))
-        .unwrap()
+    Index::build(Graph::from_edges(edges).unwrap(), &Options::default()).unwrap()
 }
 
 fn low_rank(edges: impl IntoIterator<Item = Edge>, rank: usize) -> Index {
@@ -70,6 +69,15 @@ fn gaps_and_mixing_rates_match_closed_forms() {
     let clique = |loops: Node| index((0..200).flat_map(|u| (0..u + loops).map(move |v| (u, v, 1.0))));
     assert_close(&gaps(&clique(0)), &[200.0, 200.0 / 199.0, 1.0 / 199.0]);
     assert_close(&gaps(&clique(1)), &[200.0, 1.0, 0.0]);
+}
+
+#[test]
+fn the_mixing_rate_of_a_wheel() {
+    let wheel = Graph::from_edges(cycle(8000).chain((0..8000).map(|u| (u, 8000, 1.0)))).unwrap();
+    for method in [Method::Cg, Method::Cholesky] {
+        let index = Index::build(wheel.clone(), &Options::default().method(method)).unwrap();
+        assert_close(&[index.info(ctd::GraphMeasure::MixingRate).unwrap().value], &[2.0 / 3.0]);
+    }
 }
 
 #[test]

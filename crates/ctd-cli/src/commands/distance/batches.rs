@@ -1,25 +1,24 @@
-//! Each way of choosing pairs as a stream of batches, with a hint of the work in all of them.
+//! Each way of choosing pairs as a stream of batches, with the route that answers them all.
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use ctd::io::{self, Column, IdList, Ids, PairBatch, PairReader, Unknown};
-use ctd::{Graph, Measure, Node, Pair, Pairs, Workload};
+use ctd::io::{self, Column, IdList, PairBatch, PairReader};
+use ctd::{Distances, Graph, Index, Node, Pair, Pairs, Route};
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lists::with_remedy;
 
 /// The batches expected from a long pipe, whose length cannot be known.
-const PIPED_BATCHES: f64 = 4.0;
+const PIPED_BATCHES: u64 = 4;
 
-pub enum Batch<'a> {
+pub enum PairRows<'a> {
     /// Nodes that go by their own ids.
     Nodes(Cow<'a, [Pair]>),
     /// Ids as they were typed, which may be sites or unknown.
     Typed(Box<PairBatch>),
 }
 
-impl Batch<'_> {
+impl PairRows<'_> {
     /// The pairs to compute.
     pub fn pairs(&self) -> &[Pair] {
         match self {
@@ -29,10 +28,10 @@ impl Batch<'_> {
     }
 
     /// Turns a value for each pair into one for each row.
-    pub fn spread(&self, values: Vec<f64>) -> Vec<f64> {
+    pub fn spread<'v>(&self, values: &'v [f64]) -> Cow<'v, [f64]> {
         match self {
-            Self::Nodes(_) => values,
-            Self::Typed(rows) => rows.spread(values),
+            Self::Typed(rows) if rows.pairs.len() < rows.sources.len() => rows.spread(values.to_vec()).into(),
+            _ => values.into(),
         }
     }
 
@@ -49,19 +48,43 @@ impl Batch<'_> {
 }
 
 pub struct Batches<'a> {
-    pub stream: Box<dyn Iterator<Item = Result<Batch<'a>>> + Send + 'a>,
-    pub work: Workload,
+    pub stream: Box<dyn Iterator<Item = Result<PairRows<'a>>> + Send + 'a>,
+    pub route: Route,
     /// The pairs in all, if that is known.
     pub count: Option<u64>,
 }
 
 impl<'a> Batches<'a> {
-    pub fn of_nodes(pairs: Pairs<'a>, graph: &'a Graph, measures: &[Measure]) -> Self {
-        Self {
-            stream: Box::new(pairs.batches(graph).map(|batch| Ok(Batch::Nodes(batch)))),
-            work: pairs.workload(graph, measures),
-            count: Some(pairs.count(graph)),
-        }
+    pub fn of_nodes(query: Distances<'a>, index: &Index, graph: &'a Graph) -> Result<Self> {
+        let batches = query.pairs.batches_of(graph, query.batch_size(index));
+        let stream = Box::new(batches.map(|batch| Ok(PairRows::Nodes(batch))));
+        Ok(Self { stream, route: index.route(&query)?, count: Some(query.pairs.count(graph)) })
+    }
+
+    /// The rows that `reader` has left. A long file is first read through, if it can be opened `again`: that
+    /// costs little beside answering it, and finds a bad row before the work rather than hours into it.
+    pub fn of_file(
+        query: &Distances<'_>,
+        index: &Index,
+        reader: &'a mut PairReader,
+        again: Option<impl FnOnce() -> io::Result<PairReader>>,
+    ) -> Result<Self> {
+        let size = query.of(Pairs::List(&[])).batch_size(index);
+        let first = reader.next_rows(size).map_err(with_remedy)?;
+        let pairs = first.as_ref().map_or(&[][..], |batch| &batch.pairs);
+        let count = match (first.as_ref().is_some_and(|batch| batch.sources.len() >= size), again) {
+            (false, _) => Some(pairs.len() as u64),
+            (true, Some(open)) => Some(
+                open()?.map(|batch| Ok(batch.map_err(with_remedy)?.pairs.len() as u64)).sum::<Result<_>>()?,
+            ),
+            (true, None) => None,
+        };
+        let route = index
+            .route(&query.of(Pairs::List(pairs)).out_of(count.unwrap_or(PIPED_BATCHES * size as u64)))?;
+
+        let rest = std::iter::from_fn(move || reader.next_rows(size).map_err(with_remedy).transpose());
+        let stream = first.map(Ok).into_iter().chain(rest).map(|rows| Ok(PairRows::Typed(Box::new(rows?))));
+        Ok(Self { stream: Box::new(stream), route, count })
     }
 }
 
@@ -73,74 +96,35 @@ struct List<'a> {
 }
 
 /// One list against another or, without targets, against itself.
-pub struct Lists<'a> {
+pub struct Crossed<'a> {
     sources: List<'a>,
     targets: Option<List<'a>>,
 }
 
-impl<'a> Lists<'a> {
+impl<'a> Crossed<'a> {
     pub fn new(sources: &'a IdList, targets: Option<&'a IdList>) -> Self {
         let list = |ids: &'a IdList| List { ids, nodes: ids.nodes(), rows: (0..ids.len() as u32).collect() };
         Self { sources: list(sources), targets: targets.map(list) }
     }
 
-    pub fn batches(&'a self, graph: &'a Graph, measures: &[Measure]) -> Batches<'a> {
+    pub fn batches(&'a self, query: &Distances<'_>, index: &'a Index) -> Result<Batches<'a>> {
         let cross = |part: fn(&'a List<'a>) -> &'a [u32]| match &self.targets {
             Some(targets) => Pairs::Between(part(&self.sources), part(targets)),
             None => Pairs::Among(part(&self.sources)),
         };
-        let mut batches = Batches::of_nodes(cross(|list| &list.nodes), graph, measures);
+        let (query, graph) = (query.of(cross(|list| &list.nodes)), index.graph());
+        let mut batches = Batches::of_nodes(query.clone(), index, graph)?;
         let lists = [&self.sources, self.targets.as_ref().unwrap_or(&self.sources)];
         if !lists.iter().all(|list| list.ids.is_plain()) {
             // Pair up the rows rather than their nodes, so that each keeps the id that was typed.
-            batches.stream = Box::new(cross(|list| &list.rows).batches(graph).map(move |rows| {
-                let [sources, targets] =
-                    [0, 1].map(|end| lists[end].ids.pick(rows.iter().map(|row| row[end])));
-                Ok(Batch::Typed(Box::new(PairBatch::new(sources, targets))))
-            }));
+            batches.stream = Box::new(
+                cross(|list| &list.rows).batches_of(graph, query.batch_size(index)).map(move |rows| {
+                    let [sources, targets] =
+                        [0, 1].map(|end| lists[end].ids.pick(rows.iter().map(|row| row[end])));
+                    Ok(PairRows::Typed(Box::new(PairBatch::new(sources, targets))))
+                }),
+            );
         }
-        batches
-    }
-}
-
-/// A file with two ids a row.
-pub struct PairFile<'a> {
-    pub path: &'a Path,
-    pub ids: &'a Ids,
-    pub unknown: Unknown,
-}
-
-impl PairFile<'_> {
-    /// The rows that `reader` has left.
-    pub fn batches<'a>(
-        &self,
-        reader: &'a mut PairReader,
-        graph: &Graph,
-        measures: &[Measure],
-    ) -> Result<Batches<'a>> {
-        let first = reader.next_rows(Pairs::BATCH).map_err(with_remedy)?;
-        let pairs = first.as_ref().map_or(&[][..], |batch| &batch.pairs);
-        let is_long = first.as_ref().is_some_and(|batch| batch.sources.len() >= Pairs::BATCH);
-        let count = if is_long { self.count()? } else { Some(pairs.len() as u64) };
-        let scale = count.map_or(PIPED_BATCHES, |count| count as f64 / pairs.len().max(1) as f64);
-        let work = Pairs::List(pairs).workload(graph, measures) * scale;
-
-        let rest =
-            std::iter::from_fn(move || reader.next_rows(Pairs::BATCH).map_err(with_remedy).transpose());
-        let stream = first.map(Ok).into_iter().chain(rest).map(|rows| Ok(Batch::Typed(Box::new(rows?))));
-        Ok(Batches { stream: Box::new(stream), work, count })
-    }
-
-    pub fn open(&self) -> io::Result<PairReader> {
-        PairReader::open(self.path, self.ids, self.unknown)
-    }
-
-    /// Reads the file through, unless it is a pipe. That costs little beside answering it, and finds a
-    /// bad row before the work rather than hours into it.
-    fn count(&self) -> Result<Option<u64>> {
-        if !self.path.is_file() && !self.path.is_dir() || self.path == Path::new("-") {
-            return Ok(None);
-        }
-        self.open()?.map(|batch| Ok(Some(batch.map_err(with_remedy)?.pairs.len() as u64))).sum()
+        Ok(batches)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use ctd::Measure;
 use ctd::io::{Column, IdList, Kind};
+use ctd::{Answers, Measure};
 
-use super::Batch;
-use crate::Result;
+use super::batches::PairRows;
+use crate::failure::Result;
 use crate::session::Session;
-use crate::table::{Table, WithError};
+use crate::table::{self, Table};
 
 pub struct Layout<'a> {
     table: Table,
@@ -29,11 +29,11 @@ impl<'a> Layout<'a> {
     pub fn rows(
         kept: Vec<(String, Kind)>,
         measures: &[Measure],
-        with_error: WithError,
+        with_error: bool,
         session: &Session,
     ) -> Result<Self> {
         let mut heads = vec![("source".to_owned(), Kind::Id), ("target".to_owned(), Kind::Id)];
-        heads.extend(measures.iter().flat_map(|measure| with_error.heads(measure.word())));
+        heads.extend(measures.iter().flat_map(|measure| table::heads(measure, with_error)));
         let mut names: HashSet<String> = heads.iter().map(|head| head.0.clone()).collect();
         let unique = |(mut name, kind): (String, Kind)| {
             // Two columns of one name would be lost on whoever reads the table.
@@ -57,13 +57,14 @@ impl<'a> Layout<'a> {
         })
     }
 
-    pub fn write(&mut self, batch: &Batch<'_>, numbers: Vec<Vec<f64>>) -> Result<()> {
+    pub fn write(&mut self, batch: &PairRows<'_>, answers: &Answers) -> Result<()> {
+        let numbers: Vec<_> = answers.columns().map(|column| batch.spread(column)).collect();
         let Some(Matrix { sources, width, written, rest }) = &mut self.matrix else {
             let mut columns = batch.columns();
             columns.extend(numbers.iter().map(|column| Column::Floats(column)));
             return self.table.write(&columns);
         };
-        numbers.into_iter().for_each(|values| rest.extend(values));
+        numbers.iter().for_each(|values| rest.extend_from_slice(values));
         let rows: Vec<u32> = (*written..).take(rest.len() / *width).collect();
         let whole = rows.len() * *width;
         self.table.write(&[Column::Picked(sources, &rows), Column::Matrix(&rest[..whole], *width)])?;

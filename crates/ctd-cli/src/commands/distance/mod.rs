@@ -5,109 +5,183 @@ mod layout;
 
 use std::path::{Path, PathBuf};
 
-use batches::{Batch, Batches};
-use ctd::io::{Column, IdList, Kind, Unknown};
-use ctd::{Measure, Pairs};
-use layout::Layout;
+use clap::ArgGroup;
+use clap::Args;
+use ctd::io::{Column, IdList, Kind, OutputFormat, PairReader, ReadOptions, Unknown};
+use ctd::{Answers, DistanceMatrix, Distances, Measure, Options, Pairs};
 
-use super::Task;
-use crate::Result;
-use crate::lists::{Chosen, count_unknown};
+use self::batches::{Batches, Crossed, PairRows};
+use self::layout::Layout;
+use crate::command::Command;
+use crate::failure::{Failure, Result};
+use crate::flags::Common;
 use crate::session::Session;
-use crate::table::WithError;
+use crate::table::check_distinct;
+use crate::values::one_of;
+
+const PAIRS: &str = "Choosing pairs";
+
+/// Commute times and other measures of pairs of nodes
+#[derive(Args)]
+#[command(group = ArgGroup::new("choice").args(["source", "pairs", "among", "from", "edges", "all"]))]
+#[command(
+    override_usage = "ctd distance [OPTIONS] <GRAPH> <U [V] | --pairs F | --among F | --from F [--to F] | --edges | --all>"
+)]
+#[command(after_help = "Examples:
+  ctd distance edges.csv alice bob
+  ctd distance edges.csv --pairs pairs.csv -m resistance,hitting
+  ctd distance edges.csv --among towns.txt --square -o matrix.csv
+  ctd distance edges.csv --edges --error 0.05 --with-error -o edges.parquet
+  ctd distance edges.csv -- -first -second    (ids that look like options)")]
+pub struct Distance {
+    /// A node; alone, it is measured against every node
+    #[arg(index = 2, value_name = "U", allow_negative_numbers = true)]
+    source: Option<String>,
+    /// The other node of one pair
+    #[arg(index = 3, value_name = "V", allow_negative_numbers = true)]
+    target: Option<String>,
+    /// The measures, a column each
+    #[arg(short, long = "measure", value_name = "M,…", value_delimiter = ',', default_value = Distances::DEFAULT_MEASURE.word())]
+    #[arg(value_parser = one_of!(Measure))]
+    measures: Vec<Measure>,
+    /// Follow each measure with its absolute error: a bound, or a sketch's standard error
+    #[arg(long)]
+    with_error: bool,
+    /// Write the matrix from row to column, for --among, --from or --all
+    #[arg(long, conflicts_with_all = ["source", "pairs", "edges"])]
+    square: bool,
+    /// Two ids a row; the answers keep the rows' order and repeats
+    #[arg(long, value_name = "F", help_heading = PAIRS)]
+    pairs: Option<PathBuf>,
+    /// Carry the other columns of the --pairs file into the answer
+    #[arg(long, requires = "pairs", conflicts_with_all = ["source", "among", "from", "edges", "all"], help_heading = PAIRS)]
+    keep_columns: bool,
+    /// Every two of the listed nodes
+    #[arg(long, value_name = "F", help_heading = PAIRS)]
+    among: Option<PathBuf>,
+    /// Each listed node against every node, or against those of --to
+    #[arg(long, value_name = "F", help_heading = PAIRS)]
+    from: Option<PathBuf>,
+    /// The targets for U or --from
+    #[arg(long, value_name = "F", help_heading = PAIRS)]
+    #[arg(conflicts_with_all = ["target", "pairs", "among", "edges", "all"])]
+    to: Option<PathBuf>,
+    /// Each edge once, in the order of the file
+    #[arg(long, help_heading = PAIRS)]
+    edges: bool,
+    /// Every two nodes
+    #[arg(long, help_heading = PAIRS)]
+    all: bool,
+    /// What becomes of a row whose id the graph does not have
+    #[arg(long, value_name = "FATE", default_value_t, value_parser = one_of!(Unknown), help_heading = PAIRS)]
+    unknown: Unknown,
+    #[command(flatten)]
+    pub common: Common,
+}
 
 /// A matrix up to this size is held whole, which halves the work and makes it exactly symmetric.
 const HELD_BYTES: u64 = 1 << 30;
 
-pub struct Distance {
-    pub selection: Selection,
-    pub measures: Vec<Measure>,
-    pub with_error: WithError,
-    /// A matrix from row to column, rather than a row for each pair.
-    pub square: bool,
-    pub unknown: Unknown,
-}
-
-pub enum Selection {
-    Listed { path: PathBuf, keep_columns: bool },
-    Among(Chosen),
-    Between(Chosen, Chosen),
-    Edges,
-}
-
-impl Task for Distance {
-    fn inputs(&self) -> [Option<&Path>; 2] {
-        match &self.selection {
-            Selection::Listed { path, .. } => [Some(path), None],
-            Selection::Among(nodes) => [nodes.path(), None],
-            Selection::Between(sources, targets) => [sources.path(), targets.path()],
-            Selection::Edges => [None; 2],
+impl Command for Distance {
+    fn check(&self, _: &mut ReadOptions, _: &mut Options) -> Result<()> {
+        if self.source.is_none() && self.inputs()[..3] == [None; 3] && !self.edges && !self.all {
+            return Err(Failure::usage(
+                "say which pairs: U V, U, --pairs F, --among F, --from F, --edges or --all",
+            ));
         }
+        let format = OutputFormat::of(self.common.output())?;
+        if self.keep_columns && matches!(format, OutputFormat::Npy | OutputFormat::Raster | OutputFormat::Png)
+        {
+            return Err(Failure::usage(format!(
+                "a .{format} file has no place for the columns of --keep-columns"
+            )));
+        }
+        if self.is_square() && (self.measures.len() > 1 || self.with_error) {
+            return Err(Failure::usage("a matrix holds one measure and no errors; write a table for more"));
+        }
+        check_distinct(&self.measures)
+    }
+
+    fn inputs(&self) -> Vec<Option<&Path>> {
+        [&self.pairs, &self.among, &self.from, &self.to].map(Option::as_deref).into()
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        session.check_costs(self.measures.iter().any(|measure| measure.needs_costs()))?;
-        let (graph, ids) = (session.graph(), session.ids());
-        let mut resolve = |nodes: &Chosen| nodes.resolve(&ids, self.unknown, session);
-        match &self.selection {
-            Selection::Edges => {
-                let batches = Batches::of_nodes(Pairs::Edges, &graph, &self.measures);
-                self.answer(batches, self.rows(Vec::new(), session)?, session)
-            }
-            Selection::Listed { path, keep_columns } => {
-                let file = batches::PairFile { path, ids: &ids, unknown: self.unknown };
-                let mut reader = file.open()?;
-                let layout =
-                    self.rows(if *keep_columns { reader.keep_columns() } else { Vec::new() }, session)?;
-                self.answer(file.batches(&mut reader, &graph, &self.measures)?, layout, session)?;
-                reader.notes().iter().for_each(|note| session.console.note(&note.to_string()));
-                count_unknown(session, Some(path), reader.unknown(), self.unknown);
-                Ok(())
-            }
-            Selection::Among(nodes) => {
-                let nodes = resolve(nodes)?;
-                let room = session.options.max_memory.map_or(HELD_BYTES, |bytes| HELD_BYTES.min(bytes / 2));
-                let fits = (nodes.len() as u64).pow(2) <= room / size_of::<f64>() as u64;
-                match self.square {
-                    true if fits && nodes.nodes().len() == nodes.len() => self.whole_matrix(&nodes, session),
-                    square => self.cross(&nodes, square.then_some(&nodes), session),
-                }
-            }
-            Selection::Between(sources, targets) => {
-                let (sources, targets) = (resolve(sources)?, resolve(targets)?);
-                self.cross(&sources, Some(&targets), session)
-            }
+        let (graph, ids, query) = (session.graph(), session.ids(), self.query());
+        if self.edges {
+            let layout = self.rows(Vec::new(), session)?;
+            return self.answer(Batches::of_nodes(query, &session.index, &graph)?, layout, session);
         }
+        if let Some(path) = &self.pairs {
+            let open = || PairReader::open(path, &ids, self.unknown);
+            let mut reader = open()?;
+            let layout =
+                self.rows(if self.keep_columns { reader.keep_columns() } else { Vec::new() }, session)?;
+            let can_reread = (path.is_file() || path.is_dir()) && path != Path::new("-");
+            let batches = Batches::of_file(&query, &session.index, &mut reader, can_reread.then_some(open))?;
+            self.answer(batches, layout, session)?;
+            session.console.notes_from(reader.notes());
+            session.count_unknown(Some(path), reader.unknown(), self.unknown);
+            return Ok(());
+        }
+        let mut chosen = |typed: &Option<String>, list: Option<&Path>| -> Result<IdList> {
+            Ok(session
+                .chosen(typed.as_deref(), list, &ids, self.unknown)?
+                .unwrap_or_else(|| session.every_node()))
+        };
+        if !self.is_among() {
+            let (sources, targets) =
+                (chosen(&self.source, self.from.as_deref())?, chosen(&self.target, self.to.as_deref())?);
+            return self.cross(&sources, Some(&targets), session);
+        }
+        let list = chosen(&None, self.among.as_deref())?;
+        let nodes = list.nodes();
+        let matrix = DistanceMatrix::new(&nodes, self.measures.clone());
+        let fits = matrix.bytes() <= HELD_BYTES.min(session.index.memory().limit() / 2);
+        if self.is_square() && fits && nodes.len() == list.len() {
+            let table = session.square_table(&list)?;
+            return table.write_whole(&[
+                Column::Listed(&list),
+                Column::Matrix(&session.index.ask(&matrix)?, nodes.len()),
+            ]);
+        }
+        self.cross(&list, self.is_square().then_some(&list), session)
     }
 }
 
 impl Distance {
+    /// The query, for the edges until it is given other pairs.
+    fn query(&self) -> Distances<'static> {
+        Distances::new(Pairs::Edges).measures(self.measures.clone()).with_error(self.with_error)
+    }
+
+    fn is_among(&self) -> bool {
+        self.all || self.among.is_some()
+    }
+
+    /// Whether the result is a matrix from row to column, rather than a row for each pair.
+    fn is_square(&self) -> bool {
+        let is_array = OutputFormat::of(self.common.output()).is_ok_and(|format| format == OutputFormat::Npy);
+        self.square || (is_array && self.is_among())
+    }
+
     fn rows(&self, kept: Vec<(String, Kind)>, session: &Session) -> Result<Layout<'static>> {
         Layout::rows(kept, &self.measures, self.with_error, session)
     }
 
-    fn whole_matrix(&self, list: &IdList, session: &mut Session) -> Result<()> {
-        let (table, nodes) = (session.square_table(list)?, list.nodes());
-        let index = session.index(Pairs::Among(&nodes).workload(&session.source.graph, &self.measures))?;
-        let matrix = index.matrix(&nodes, self.measures[0])?;
-        table.write_whole(&[Column::Listed(list), Column::Matrix(&matrix, nodes.len())])
-    }
-
     /// Each of `sources` against each of `targets` or, without those, against each later one of its own.
-    fn cross(&self, sources: &IdList, targets: Option<&IdList>, session: &mut Session) -> Result<()> {
+    fn cross(&self, sources: &IdList, targets: Option<&IdList>, session: &Session) -> Result<()> {
         let layout = match targets {
-            Some(targets) if self.square => Layout::matrix(sources, targets, session)?,
+            Some(targets) if self.is_square() => Layout::matrix(sources, targets, session)?,
             _ => self.rows(Vec::new(), session)?,
         };
-        let (graph, lists) = (session.graph(), batches::Lists::new(sources, targets));
-        self.answer(lists.batches(&graph, &self.measures), layout, session)
+        self.answer(Crossed::new(sources, targets).batches(&self.query(), &session.index)?, layout, session)
     }
 
     /// Writes each batch while the next is computed.
-    fn answer(&self, mut batches: Batches<'_>, mut layout: Layout<'_>, session: &mut Session) -> Result<()> {
-        let index = session.index(batches.work)?;
+    fn answer(&self, mut batches: Batches<'_>, mut layout: Layout<'_>, session: &Session) -> Result<()> {
         let (console, mut done) = (&session.console, 0);
-        let mut compute = || -> Result<Option<(Batch<'_>, Vec<Vec<f64>>)>> {
+        let mut compute = || -> Result<Option<(PairRows<'_>, Answers)>> {
             let Some(batch) = batches.stream.next().transpose()? else { return Ok(None) };
             let pairs = batch.pairs().len() as u64;
             match batches.count {
@@ -116,14 +190,12 @@ impl Distance {
                 None => console.stage(&format!("{done} pairs done")),
             }
             done += pairs;
-            let estimates = index.estimates(batch.pairs(), &self.measures)?;
-            let columns = estimates.into_iter().flat_map(|column| self.with_error.columns(&column));
-            let columns = columns.map(|column| batch.spread(column)).collect();
-            Ok(Some((batch, columns)))
+            let answers = batches.route.answer(&self.query().of(Pairs::List(batch.pairs())))?;
+            Ok(Some((batch, answers)))
         };
         let mut ready = compute()?;
-        while let Some((batch, columns)) = ready {
-            let (written, next) = rayon::join(|| layout.write(&batch, columns), &mut compute);
+        while let Some((batch, answers)) = ready {
+            let (written, next) = rayon::join(|| layout.write(&batch, &answers), &mut compute);
             ready = written.and(next)?;
         }
         layout.finish()

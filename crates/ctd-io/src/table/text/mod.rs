@@ -15,7 +15,7 @@ use row::TextRow;
 
 use super::vocabulary::Role;
 use super::{Expected, Naming, Profile, Reader, Schema};
-use crate::account::counted;
+use crate::counted;
 use crate::options::setting::{COLUMNS, NO_HEADER};
 use crate::source::Stream;
 use crate::text::numbers::Decimals;

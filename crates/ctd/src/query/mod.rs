@@ -1,0 +1,30 @@
+//! The questions, a file or folder each. Each holds its options, its defaults and its notes.
+
+mod answers;
+mod cluster;
+mod distances;
+mod embed;
+mod info;
+mod matrix;
+mod nearest;
+mod nodes;
+mod pairs;
+mod shares;
+mod solve;
+mod sparsify;
+mod spectrum;
+mod walk;
+
+pub use answers::Answers;
+pub use cluster::{Cluster, Clusters};
+pub use distances::Distances;
+pub use embed::{Embed, EmbeddingKind};
+pub use info::{GraphMeasure, Info, counts};
+pub use matrix::DistanceMatrix;
+pub use nearest::{Nearest, Ranked, Ranking};
+pub use nodes::Nodes;
+pub use pairs::Pairs;
+pub use solve::Solve;
+pub use sparsify::Sparsify;
+pub use spectrum::Spectrum;
+pub use walk::{Visits, Walk};

@@ -1,0 +1,159 @@
+//! Random walks.
+
+use ctd_core::walk::{Visit, Walker, Walks};
+use ctd_core::{Error, Measure, Node, Result, cached, prices};
+
+use crate::index::Index;
+use crate::plan::{Demand, Query, Route, Rows};
+
+/// Walks to a target are forecast, by a solve, once they have taken this many steps: about a second's worth.
+const STEPS_BEFORE_FORECAST: usize = 1 << 24;
+
+/// The error of the hitting time behind that forecast.
+const FORECAST_ERROR: f64 = 0.1;
+
+/// Seeded random walks from one node. Each ends after its steps or at its target, whichever comes first.
+///
+/// ```
+/// use ctd::{Graph, Index, Options, Walk};
+///
+/// let index = Index::build(Graph::from_edges([(0, 1, 1.0)])?, &Options::default())?;
+/// assert_eq!(index.ask(&Walk::new(0).steps(3))?.nodes, [0, 1, 0, 1]);
+/// # Ok::<(), ctd::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Walk {
+    /// Where every walk is at step 0. From a node without edges, that is the whole walk.
+    pub start: Node,
+    /// See [`steps`](Self::steps()).
+    pub steps: Option<u64>,
+    /// See [`until`](Self::until()).
+    pub until: Option<Node>,
+    /// See [`walks`](Self::walks()).
+    pub walks: u64,
+    /// See [`seed`](Self::seed()).
+    pub seed: Option<u64>,
+}
+
+/// Rows of walks, as columns of equal length: walk after walk, and step after step. Both count from 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Visits {
+    /// The walk's number.
+    pub walks: Vec<i64>,
+    /// The steps that it has taken.
+    pub steps: Vec<i64>,
+    /// The node that it has reached.
+    pub nodes: Vec<Node>,
+}
+
+impl Visits {
+    const ROW_BYTES: u64 = (2 * size_of::<i64>() + size_of::<Node>()) as u64;
+
+    fn extend(&mut self, visits: &[Visit]) {
+        self.walks.extend(visits.iter().map(|visit| visit.walk as i64));
+        self.steps.extend(visits.iter().map(|visit| visit.step as i64));
+        self.nodes.extend(visits.iter().map(|visit| visit.node));
+    }
+}
+
+impl Walk {
+    /// The length of a walk that is given no end.
+    pub const DEFAULT_STEPS: u64 = 100;
+
+    /// One walk from `start`.
+    pub fn new(start: Node) -> Self {
+        Self { start, steps: None, until: None, walks: 1, seed: None }
+    }
+
+    /// The most steps in a walk: by default 100, or no limit if it has a target.
+    pub fn steps(self, steps: u64) -> Self {
+        Self { steps: Some(steps), ..self }
+    }
+
+    /// Ends a walk when it is first at `target`, which is at step 0 if that is the start.
+    pub fn until(self, target: Node) -> Self {
+        Self { until: Some(target), ..self }
+    }
+
+    /// The number of walks.
+    pub fn walks(self, walks: u64) -> Self {
+        Self { walks, ..self }
+    }
+
+    /// A seed in place of the index's. The same seed gives the same walks.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    fn limit(&self) -> Option<u64> {
+        self.steps.or(self.until.is_none().then_some(Self::DEFAULT_STEPS))
+    }
+
+    /// The seconds on one core for walks of this mean `length`, with their rows.
+    fn seconds(&self, length: f64) -> f64 {
+        let steps = self.limit().map_or(length, |limit| length.min(limit as f64));
+        self.walks as f64 * steps * (prices::walking::STEP + prices::listing::VALUE)
+    }
+
+    fn take<E: From<Error>>(
+        &self,
+        index: &Index,
+        mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let seed = self.seed.unwrap_or(index.solvers.settings.seed);
+        let walks =
+            Walks { start: self.start, steps: self.limit(), until: self.until, count: self.walks, seed };
+        let (mut unforeseen, mut steps) = (self.until, 0);
+        let walker = cached(&index.walker, || Ok(Walker::new(index.graph())))?;
+        walker.walk(&walks, index.memory(), &index.job.monitor, |visits| {
+            steps += visits.len();
+            if let Some(target) = unforeseen.take_if(|_| steps > STEPS_BEFORE_FORECAST) {
+                let mut rough = index.of_another(index.graph().clone());
+                rough.job = index.job.with_error(FORECAST_ERROR).muted();
+                // The walks need no solver, so they go on if there is none to be had.
+                if let Ok(length) = rough.distance([self.start, target], Measure::Hitting) {
+                    index.job.monitor.forecast(self.seconds(length), None)?;
+                }
+            }
+            sink(visits)
+        })
+    }
+}
+
+impl Query for Walk {
+    type Answer = Visits;
+
+    fn demand(&self, _: &Index) -> Result<Demand> {
+        let steps = self.limit().filter(|_| self.until.is_none()).unwrap_or(0);
+        let answer_bytes = self.walks.saturating_mul(steps).saturating_mul(Visits::ROW_BYTES);
+        Ok(Demand { seconds: self.seconds(steps as f64), answer_bytes, ..Demand::default() })
+    }
+
+    fn answer(&self, route: &Route) -> Result<Visits> {
+        let mut all = Visits::default();
+        self.take(&route.index, |visits| {
+            // Only walks to a target have a length that was not known beforehand.
+            let unforeseen = self.until.map_or(0, |_| Visits::ROW_BYTES * all.nodes.len() as u64);
+            route.index.memory().check("the answer", unforeseen, "fewer walks need less")?;
+            all.extend(visits);
+            Ok::<(), Error>(())
+        })?;
+        Ok(all)
+    }
+}
+
+impl Rows for Walk {
+    fn rows<E: From<Error>>(
+        &self,
+        route: &Route,
+        mut sink: impl FnMut(&Visits) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.take(&route.index, |visits| {
+            let mut rows = Visits::default();
+            rows.extend(visits);
+            sink(&rows)
+        })
+    }
+}
