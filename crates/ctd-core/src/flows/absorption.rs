@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, Found};
 use super::potentials::Drive;
 use super::sets::Sets;
 use super::settle::{Scale, settle};
@@ -32,11 +32,11 @@ impl Absorption {
 }
 
 /// The chances of reaching each of `sets` first, within `job.error` of 1. The sets must not overlap.
-pub fn absorb(graph: &Graph, sets: &Sets, settings: &Settings, job: &Job) -> Result<Absorption> {
+pub fn absorb(graph: &Graph, sets: &Sets, settings: &Settings, job: &Job) -> Result<Found<Absorption>> {
     if sets.is_empty() {
         return Err(Error::Invalid("absorption needs at least one set".into()));
     }
     let circuit = Circuit::with_roles(graph, &sets.as_terminals(graph)?, &[], sets.len(), settings, job)?;
     let drives: Vec<Drive> = (0..sets.len()).map(Drive::raising).collect();
-    Ok(Absorption::new(settle(&circuit, &drives, Scale::One, job)?, sets.len(), job.error))
+    Ok(circuit.found(Absorption::new(settle(&circuit, &drives, Scale::One, job)?, sets.len(), job.error)))
 }

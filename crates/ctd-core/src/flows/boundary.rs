@@ -2,7 +2,7 @@
 //!
 //! A component with no ground and no fixed node *floats*. One of its nodes is held at zero, and its mean is taken off.
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, Found};
 use super::potentials::Drive;
 use super::settle::{Scale, settle};
 use super::tally::{CurrentMap, Tally};
@@ -51,7 +51,7 @@ impl Boundary {
         width: usize,
         settings: &Settings,
         job: &Job,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Found<Vec<f64>>> {
         let Problem { circuit, drives, floats } = self.pose(graph, currents, width, settings, job)?;
         let margin = if floats.contains(&true) { FLOATING_MARGIN } else { 1.0 };
         let mut potentials = settle(&circuit, &drives, Scale::Largest, &job.tightened(margin))?;
@@ -66,7 +66,7 @@ impl Boundary {
                 }
             }
         }
-        Ok(potentials)
+        Ok(circuit.found(potentials))
     }
 
     /// A column for each measure of `map`, in the one flow that has a value of `currents` entering each node.
@@ -77,7 +77,7 @@ impl Boundary {
         map: CurrentMap<'_>,
         settings: &Settings,
         job: &Job,
-    ) -> Result<Vec<Vec<f64>>> {
+    ) -> Result<Found<Vec<Vec<f64>>>> {
         let mut tally = Tally::new(graph, map, settings.simd)?;
         let Problem { circuit, mut drives, .. } = self.pose(graph, currents, 1, settings, job)?;
         // Without a ground only differences count, and equal potentials should drive exactly nothing.
@@ -94,7 +94,7 @@ impl Boundary {
             tally.add_all(&potentials);
             let error = potentials.current_error(0);
             if error <= noise.max(job.error * tally.largest()) {
-                return tally.finish();
+                return Ok(circuit.found(tally.finish()?));
             }
             potentials.refine(&drives, &[job.error * tally.largest().max(error) / 2.0], job)?;
             tally = Tally::new(graph, map, settings.simd)?;

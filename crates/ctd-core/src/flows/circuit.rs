@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::potentials::{Drive, LANES, Potentials};
 use super::wiring::{Role, Wiring};
 use crate::solver::Prices;
-use crate::{Exact, Graph, Job, Node, Part, Result, Settings, Workload};
+use crate::{Exact, Graph, Job, Node, Part, Result, Settings, SolverKind, Workload};
 
 /// A fold gives each thread this many columns at once: the widest block that a solver takes.
 const COLUMNS_PER_THREAD: usize = 16;
@@ -15,6 +15,15 @@ const HELD_SHARE: f64 = 0.5;
 
 /// An error in energy may all lie on the strongest edges, so currents need a solve this much better.
 const CURRENT_MARGIN: f64 = 1e-4;
+
+/// An answer that took a solver of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found<T> {
+    /// The answer.
+    pub answer: T,
+    /// That solver, unless no node was left to solve for.
+    pub solver: Option<SolverKind>,
+}
 
 /// A graph with prepared solvers.
 pub struct Circuit {
@@ -106,6 +115,10 @@ impl Circuit {
             job.monitor.advance(width.min(count - first))?;
         }
         Ok(())
+    }
+
+    pub(super) fn found<T>(&self, answer: T) -> Found<T> {
+        Found { answer, solver: self.wiring.parts.first().map(Part::kind) }
     }
 
     /// What work costs on its largest solver.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::circuit::Circuit;
 use super::potentials::{Drive, Potentials};
-use super::sets::Sets;
+use super::sets::{Sets, stationary};
 use super::settle::{Scale, settle};
 use super::shorts::{self, Border, Green};
 use super::wiring::Role;
@@ -245,9 +245,7 @@ impl Between<'_> {
 fn mean(graph: &Graph, members: &[Node], mut value: impl FnMut(Node) -> Estimate) -> Estimate {
     let (mut sum, mut total) = (Estimate::default(), 0.0);
     for &node in members {
-        let (degree, volume) =
-            (graph.degrees()[node as usize], graph.components().volumes()[graph.components().of(node)]);
-        let chance = if degree > 0.0 { degree / volume } else { 1.0 };
+        let chance = stationary(graph, node);
         sum = sum + value(node) * chance;
         total += chance;
     }

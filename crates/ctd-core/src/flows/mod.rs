@@ -20,7 +20,7 @@ mod wiring;
 
 pub use absorption::{Absorption, absorb};
 pub use boundary::Boundary;
-pub use circuit::Circuit;
+pub use circuit::{Circuit, Found};
 pub use distances::distances;
 pub use pairs::{among, between};
 pub use potentials::{Drive, Potentials};

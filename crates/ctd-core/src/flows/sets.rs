@@ -57,7 +57,7 @@ impl Sets {
     }
 
     /// Fails unless all members are nodes of `graph`, and `pairs` names only these sets.
-    pub(super) fn check(&self, graph: &Graph, pairs: &[Pair]) -> Result<()> {
+    pub fn check(&self, graph: &Graph, pairs: &[Pair]) -> Result<()> {
         match pairs.as_flattened().iter().find(|&&set| set as usize >= self.len()) {
             Some(set) => {
                 Err(Error::Invalid(format!("set {set} is out of range: there are {} sets", self.len())))
@@ -103,6 +103,12 @@ pub(super) fn by_component(graph: &Graph, nodes: &[Node]) -> BTreeMap<usize, Vec
     let mut groups = BTreeMap::<usize, Vec<Node>>::new();
     nodes.iter().for_each(|&node| groups.entry(graph.components().of(node)).or_default().push(node));
     groups
+}
+
+/// The share of its time that a long walk in its component spends at `node`.
+pub(crate) fn stationary(graph: &Graph, node: Node) -> f64 {
+    let (degree, components) = (graph.degrees()[node as usize], graph.components());
+    if degree > 0.0 { degree / components.volumes()[components.of(node)] } else { 1.0 }
 }
 
 /// The distinct ends of `pairs`, ascending.

@@ -13,7 +13,7 @@ use super::circuit::Circuit;
 use super::potentials::{Drive, Potentials};
 use super::sets::{Sets, batches, by_component, ends_of};
 use super::wiring::Role;
-use crate::solver::Ends;
+use crate::solver::{Ends, Position};
 use crate::support::prices::factoring;
 use crate::{Estimate, Graph, Job, Node, Pair, Result};
 
@@ -67,7 +67,7 @@ impl Green {
         nodes.dedup();
         let prices = circuit.prices();
         let is_factored = circuit.wiring.parts[0].solver().factor().is_some();
-        let each_node = if is_factored { prices.pair.max(prices.column / 8.0) } else { prices.column };
+        let each_node = if is_factored { 2.0 * prices.pair } else { prices.column };
         let dense: f64 = systems.iter().map(|&side| factoring::FLOP * (side as f64).powi(3) / 3.0).sum();
         let afresh = systems.len() as f64 * NEW_SOLVER * prices.setup;
         if nodes.len() > Self::most_nodes(circuit) || nodes.len() as f64 * each_node + dense > afresh {
@@ -87,13 +87,21 @@ impl Green {
             own.sort_unstable_by_key(|&node| wiring.row(node));
             let located: Vec<_> = own.iter().filter_map(|&node| wiring.locate(wiring.row(node))).collect();
             let part = &wiring.parts[located[0].0];
+            let positions: Vec<Position> = located.iter().map(|&(_, position)| position).collect();
             let triangle = || (0..own.len()).flat_map(|i| (i..own.len()).map(move |j| (i, j)));
-            let pairs: Vec<Ends> = triangle().map(|(i, j)| [located[i].1, located[j].1]).collect();
             let places: Vec<usize> = own.iter().map(|&node| green.place(node)).collect();
-            for ((i, j), entry) in triangle().zip(part.solver().entries(&pairs, job)?) {
+            let mut enter = |(i, j): (usize, usize), entry: Estimate| {
                 let (i, j, entry) = (places[i], places[j], entry * part.scale());
                 (green.entries[(i, j)], green.entries[(j, i)]) = (entry.value, entry.value);
                 green.errors[i] = green.errors[i].max(entry.error);
+            };
+            if let Some(factor) = part.solver().factor() {
+                let (block, rounding) =
+                    (factor.block(&positions, job)?, part.solver().potential_error(positions[0], 1.0, 0.0));
+                triangle().for_each(|(i, j)| enter((i, j), Estimate::rounded(block[(j, i)], rounding)));
+            } else {
+                let pairs: Vec<Ends> = triangle().map(|(i, j)| [positions[i], positions[j]]).collect();
+                triangle().zip(part.solver().entries(&pairs, job)?).for_each(|(at, entry)| enter(at, entry));
             }
         }
         Ok(green)

@@ -1,7 +1,7 @@
 //! The currents from each set to all others, or from all others to it. Every set is short-circuited in every flow,
 //! so one solver serves them all, at a solve for each set.
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, Found};
 use super::potentials::{Drive, LANES, Potentials, Row};
 use super::sets::Sets;
 use super::tally::{CurrentMap, Shorted, Tally, through};
@@ -19,7 +19,7 @@ pub fn one_to_all(
     map: CurrentMap<'_>,
     settings: &Settings,
     job: &Job,
-) -> Result<Vec<Vec<f64>>> {
+) -> Result<Found<Vec<Vec<f64>>>> {
     let roles = sets.as_terminals(graph)?;
     let mut tally = Tally::new(graph, map, settings.simd)?;
     let sources: Vec<usize> = linked(graph, sets).concat();
@@ -56,7 +56,7 @@ pub fn one_to_all(
         }
         Err(Error::Inaccurate { what: "a current", wanted: job.error, reached: f64::INFINITY })
     })?;
-    tally.finish()
+    Ok(circuit.found(tally.finish()?))
 }
 
 /// The same over a flow for each of `sets`, in which it is at zero and a unit enters each other set that can reach it.
@@ -66,7 +66,7 @@ pub fn all_to_one(
     map: CurrentMap<'_>,
     settings: &Settings,
     job: &Job,
-) -> Result<Vec<Vec<f64>>> {
+) -> Result<Found<Vec<Vec<f64>>>> {
     let mut roles = sets.as_terminals(graph)?;
     let mut tally = Tally::new(graph, map, settings.simd)?;
     let groups = linked(graph, sets);
@@ -90,7 +90,7 @@ pub fn all_to_one(
         add_with_sets(&mut tally, potentials, sets, &vec![1.0; block.len()]);
         Ok(())
     })?;
-    tally.finish()
+    Ok(circuit.found(tally.finish()?))
 }
 
 /// Adds each flow of `potentials` times its entry of `scales`, with every set showing its whole current.

@@ -146,14 +146,19 @@ fn network(graph: &Graph, roles: &[Role], leaks: &[(Node, f64)]) -> Result<Optio
         }
     }
     moved.retain(|&([u, v], _)| u != v);
-    if moved.iter().all(|&([_, upper], _)| upper != ground) {
-        return Ok(None);
-    }
     // A network has one edge for a pair.
     moved.sort_by_key(|&(pair, _)| pair);
+    let mut ties = Vec::new();
     for same in moved.chunk_by(|a, b| a.0 == b.0) {
-        ends.push(same[0].0);
-        weights.push(same.iter().map(|&(_, weight)| weight).sum());
+        let ([lower, upper], weight) = (same[0].0, same.iter().map(|&(_, weight)| weight).sum());
+        if upper == ground {
+            ties.push((lower, weight));
+        } else {
+            ends.push([lower, upper]);
+            weights.push(weight);
+        }
     }
-    Ok(Network::around(graph.node_count() + 1, &ends, &weights, &[&[ground]])?.pop())
+    (!ties.is_empty())
+        .then(|| Network::tied_to_ground(graph.node_count(), &ends, &weights, &ties))
+        .transpose()
 }

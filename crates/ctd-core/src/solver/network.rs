@@ -69,6 +69,30 @@ impl Network {
         searches.into_par_iter().map(weigh).collect()
     }
 
+    /// The network of a new ground, named `nodes`, and all that `ties` join to it. Each tie is a node and a weight.
+    ///
+    /// Levels around that ground would hide the graph's shape, so each piece is searched from its first tie alone.
+    pub fn tied_to_ground(
+        nodes: usize,
+        ends: &[Pair],
+        weights: &[f64],
+        ties: &[(Node, f64)],
+    ) -> Result<Self> {
+        let (starts, mut numbers) = (Vec::from_iter(ties.iter().map(|tie| tie.0)), vec![u32::MAX; nodes]);
+        let (mut network, links) = Self::search(&Buckets::both_ways(nodes, ends), &starts, &mut numbers);
+        network.nodes.insert(0, nodes as Node);
+        network.grounds = vec![0];
+        network.level_ends = [0].iter().chain(&network.level_ends).map(|end| end + 1).collect();
+        let tie = |&(node, weight): &(Node, f64)| Edge { ends: [0, numbers[node as usize] + 1], weight };
+        let edge = |(ends, edge): ([u32; 2], u32)| Edge {
+            ends: ends.map(|end| end + 1),
+            weight: weights[edge as usize],
+        };
+        network.edges =
+            ties.par_iter().map(tie).chain(links.into_par_iter().with_min_len(1 << 14).map(edge)).collect();
+        network.rescale().map(|()| network)
+    }
+
     /// Numbers the nodes, and lists each edge at its lower end with its index in the graph.
     fn search(
         rows: &Buckets<(Node, u32)>,
@@ -78,6 +102,9 @@ impl Network {
         let (mut network, mut links) = (Self::default(), Vec::new());
         let queue = &mut network.nodes;
         for &ground in grounds {
+            if numbers[ground as usize] != u32::MAX {
+                continue;
+            }
             if numbers[ground as usize] != u32::MAX {
                 continue;
             }

@@ -11,8 +11,9 @@ use crate::solver::network::{Edge, edge_counts, neighbours};
 /// Pieces of up to this many nodes are left to minimum degree.
 const LEAF: usize = 8192;
 
-/// In a lattice, this share of the nodes has the greatest degree. The rest lie on borders and around holes.
+/// In a lattice, this share of the nodes has one degree, of at most this. The rest lie on borders and around holes.
 const INNER_SHARE: f64 = 0.85;
+const MOST_DEGREE: usize = 255;
 
 /// A cut must leave this share of the nodes on its smaller side, and may take at most this share itself.
 const LEAST_SIDE: f64 = 0.1;
@@ -27,13 +28,24 @@ struct Piece {
 }
 
 /// An order of the nodes, or `None` unless they form a large lattice.
+///
+/// Hubs, such as a ground that many nodes are tied to or a patch that has been merged, go last.
 pub(super) fn of_lattice(nodes: usize, edges: &[Edge]) -> Option<Result<Vec<u32>>> {
     let degrees = edge_counts(nodes, edges);
-    let greatest = degrees.iter().max()?;
-    let inner = degrees.iter().filter(|&degree| degree == greatest).count();
-    (nodes > LEAF && inner as f64 >= INNER_SHARE * nodes as f64).then(|| {
-        let rows = neighbours(nodes, edges);
-        Piece { names: (0..nodes as u32).collect(), rows }.order()
+    let mut counts = [0; MOST_DEGREE + 1];
+    degrees
+        .iter()
+        .filter(|&&degree| degree as usize <= MOST_DEGREE)
+        .for_each(|&degree| counts[degree as usize] += 1);
+    let usual = counts.iter().position(|&inner| inner as f64 >= INNER_SHARE * nodes as f64)?;
+    let (plain, hubs): (Vec<u32>, Vec<u32>) =
+        (0..nodes as u32).partition(|&node| degrees[node as usize] as usize <= usual);
+    (nodes > LEAF && hubs.len().pow(2) <= nodes).then(|| {
+        let mut piece = Piece { names: (0..nodes as u32).collect(), rows: neighbours(nodes, edges) };
+        if !hubs.is_empty() {
+            piece = piece.select(&plain);
+        }
+        Ok([piece.order()?, hubs].concat())
     })
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Factoring never subtracts, so accuracy does not depend on the range of the weights.
 
+mod block;
 mod cut;
 mod dissection;
 mod elimination_tree;

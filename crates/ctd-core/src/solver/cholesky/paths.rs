@@ -31,22 +31,52 @@ pub(super) fn resistances(
     noise: f64,
     may_enter: &dyn Fn(u32) -> bool,
 ) -> Vec<f64> {
-    let supernodes = &*structure.supernodes;
-    let mut ends: Vec<(u32, u32, f64)> =
+    let ends =
         pairs.iter().zip(0..).flat_map(|([u, v], pair)| [(u.0, pair, 1.0), (v.0, pair, -1.0)]).collect();
+    let mut energies = vec![0.0; pairs.len()];
+    climb(
+        structure,
+        panels,
+        ends,
+        pairs.len(),
+        may_enter,
+        #[inline(always)]
+        |supernode, pairs, passed| {
+            for (j, row) in passed.chunks_exact(pairs.len()).enumerate() {
+                let inverse_pivot = panels[supernode.panel().start + j * (supernode.front() + 1)];
+                for (&pair, &y) in pairs.iter().zip(row) {
+                    energies[pair as usize] += if y.abs() > noise { y * y * inverse_pivot } else { 0.0 };
+                }
+            }
+        },
+    );
+    energies
+}
+
+/// Follows `count` currents up the tree from their `ends`: a position, a current's number and an amount.
+///
+/// `visit` gets each supernode on the way, the currents that reach it, and a row of their y for each of its nodes.
+#[inline(always)]
+pub(super) fn climb(
+    structure: &Structure,
+    panels: &[f64],
+    mut ends: Vec<(u32, u32, f64)>,
+    count: usize,
+    may_enter: &dyn Fn(u32) -> bool,
+    mut visit: impl FnMut(&Supernode, &[u32], &[f64]),
+) {
+    let supernodes = &*structure.supernodes;
     ends.retain(|&(position, ..)| may_enter(structure.owners[position as usize]));
     ends.sort_unstable_by_key(|&(position, pair, _)| (position, pair));
     let mut ends = ends.as_slice();
-    let mut energies = vec![0.0; pairs.len()];
     let mut stack: Vec<Climbers> = Vec::new();
-    let mut front =
-        Front { pairs: Vec::new(), columns: vec![0; pairs.len()], own: Vec::new(), passed: Vec::new() };
+    let mut front = Front { pairs: Vec::new(), columns: vec![0; count], own: Vec::new(), passed: Vec::new() };
     let mut spare: Vec<(Vec<u32>, Vec<f64>)> = Vec::new();
     loop {
         let parent = |climbers: &Climbers| supernodes[climbers.supernode].parent;
         let entered = ends.first().map_or(ROOT, |&(position, ..)| structure.owners[position as usize]);
         let number = stack.last().map_or(ROOT, parent).min(entered);
-        let Some(supernode) = supernodes.get(number as usize) else { return energies };
+        let Some(supernode) = supernodes.get(number as usize) else { return };
         let elder = stack.iter().rposition(|climbers| parent(climbers) != number).map_or(0, |last| last + 1);
         let starting =
             ends.iter().take_while(|&&(position, ..)| (position as usize) < supernode.columns().end).count();
@@ -78,14 +108,8 @@ pub(super) fn resistances(
                 sign;
         }
 
-        let panel = &panels[supernode.panel()];
-        front.pass_on(supernode, panel, &mut currents);
-        for (j, row) in front.passed.chunks_exact(count).enumerate() {
-            let inverse_pivot = panel[j * (supernode.front() + 1)];
-            for (&pair, &y) in front.pairs.iter().zip(row) {
-                energies[pair as usize] += if y.abs() > noise { y * y * inverse_pivot } else { 0.0 };
-            }
-        }
+        front.pass_on(supernode, &panels[supernode.panel()], &mut currents);
+        visit(supernode, &front.pairs, &front.passed);
         if supernode.parent != ROOT && may_enter(supernode.parent) {
             stack.push(Climbers {
                 supernode: number as usize,

@@ -53,12 +53,12 @@ fn check_terminals<T: Number>(graph: &Graph, members: &[Vec<Node>], solver: Solv
     let inward: Vec<_> =
         (0..all.len()).map(|own| reference.unit_flow(&all, &others(own), &[all[own]])).collect();
     for &per in Per::ALL {
-        let found = flows::one_to_all(graph, &sets, everything(per), &settings, &job).unwrap();
+        let found = flows::one_to_all(graph, &sets, everything(per), &settings, &job).unwrap().answer;
         assert_columns(&found, &reference.map(&outward, per), ("one to all", per));
-        let found = flows::all_to_one(graph, &sets, everything(per), &settings, &job).unwrap();
+        let found = flows::all_to_one(graph, &sets, everything(per), &settings, &job).unwrap().answer;
         assert_columns(&found, &reference.map(&inward, per), ("all to one", per));
     }
-    let found = flows::absorb(graph, &sets, &settings, &job).unwrap();
+    let found = flows::absorb(graph, &sets, &settings, &job).unwrap().answer;
     for own in 0..all.len() {
         let fixed = (0..all.len())
             .flat_map(|set| all[set].iter().map(move |&node| (node, f64::from(set == own))))
@@ -160,12 +160,12 @@ fn check_boundary<T: Number>(graph: &Graph, seed: u64, solver: SolverKind) {
     let flow = [reference.solve(&[], &boundary, &currents)];
     let right: Vec<f64> = flow[0].potentials.iter().map(|x| x.to_f64().unwrap()).collect();
     assert_columns(
-        &[boundary.potentials(graph, &dense, 1, &settings, &job).unwrap()],
+        &[boundary.potentials(graph, &dense, 1, &settings, &job).unwrap().answer],
         &[right],
         "potentials",
     );
     for &per in Per::ALL {
-        let found = boundary.currents(graph, &dense, everything(per), &settings, &job).unwrap();
+        let found = boundary.currents(graph, &dense, everything(per), &settings, &job).unwrap().answer;
         assert_columns(&found, &reference.map(&flow, per), ("given", per));
     }
 }
@@ -227,7 +227,8 @@ fn a_floating_component_balances_and_sums_to_zero() {
     for &solver in SolverKind::ALL {
         let found = boundary
             .potentials(&graph, &[0.0, 1.0, 3.0, 0.0, -3.0, 0.0, 0.0], 1, &forcing(solver), &job)
-            .unwrap();
+            .unwrap()
+            .answer;
         assert_columns(&[found], &[vec![2.0, 2.5, 4.0, 1.0, -5.0, 0.0, 0.0]], solver);
     }
     let trapped =

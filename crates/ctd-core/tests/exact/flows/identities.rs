@@ -69,8 +69,8 @@ proptest! {
         let mut draw = |nodes: &[Node]| nodes.iter().map(|&node| (node, random.random::<f64>())).collect();
         let boundary = Boundary { fixed: draw(&lists[0]), grounds: draw(&lists[1]) };
         let currents: Vec<f64> = graph.nodes().map(|_| random.random::<f64>() - 0.5).collect();
-        let x = boundary.potentials(&graph, &currents, 1, &forcing(solver), &job).unwrap();
-        let flow = boundary.currents(&graph, &currents, everything(Per::Edge), &forcing(solver), &job).unwrap().remove(2);
+        let x = boundary.potentials(&graph, &currents, 1, &forcing(solver), &job).unwrap().answer;
+        let flow = boundary.currents(&graph, &currents, everything(Per::Edge), &forcing(solver), &job).unwrap().answer.remove(2);
         let mut left: Vec<f64> = outflows(&graph, &flow).iter().zip(&currents).map(|(out, into)| out - into).collect();
         boundary.grounds.iter().for_each(|&(node, leak)| left[node as usize] += leak * x[node as usize]);
         for &(node, potential) in &boundary.fixed {
@@ -97,6 +97,27 @@ fn both_ways_to_short_circuit_agree() {
         .iter()
         .zip(right)
         .for_each(|(found, right)| assert_near(found.value, right.value, right.value, "distance"));
+}
+
+/// Long borders fill several batches of the factor's block, and the ground of a boundary is a hub in a lattice.
+#[test]
+fn large_patches_of_a_whole_lattice_agree_on_both_solvers() {
+    let (graph, job) = (lattice(9, [SIDE + 10, 1], u32::MAX, 2.0), Job::default());
+    let sets = Sets::new(patches(&graph, 6, 12, 9)).unwrap();
+    let pairs: Vec<_> = (0..6).flat_map(|i| (0..i).map(move |j| [i, j])).collect();
+    let [found, right] = [SolverKind::Cg, SolverKind::Cholesky].map(|solver| {
+        let resistances =
+            flows::distances(&prepare(&graph, solver), &sets, &pairs, &[Measure::Resistance], &job);
+        let chances = flows::absorb(&graph, &sets, &forcing(solver), &job).unwrap();
+        assert_eq!(chances.solver, Some(solver));
+        (resistances.unwrap().remove(0), chances.answer.chances)
+    });
+    found
+        .0
+        .iter()
+        .zip(right.0)
+        .for_each(|(found, right)| assert_near(found.value, right.value, right.value, "R"));
+    assert_columns(&[found.1], &[right.1], "chances");
 }
 
 #[test]
@@ -147,7 +168,7 @@ fn nodes_that_barely_hang_on_get_their_chances() {
     let graph = Graph::from_edges(edges.chain(outliers).chain(among_them)).unwrap();
     let sets = Sets::new(scattered(&core, &[5, 5, 5], 4)).unwrap();
     let [found, right] = [SolverKind::Cg, SolverKind::Cholesky]
-        .map(|solver| flows::absorb(&graph, &sets, &forcing(solver), &job).unwrap());
+        .map(|solver| flows::absorb(&graph, &sets, &forcing(solver), &job).unwrap().answer);
     found.chances.chunks(3).for_each(|row| assert_near(row.iter().sum(), 1.0, 3.0, "the sum"));
     assert_columns(&[found.chances], &[right.chances], "chances");
 }
@@ -184,8 +205,10 @@ fn simulated_walks_converge_to_the_times_chances_and_crossings() {
         let (exact, ends) = (prepare(&graph, solver), Sets::new([vec![start], members[1].clone()]).unwrap());
         let time = flows::distances(&exact, &ends, &[[0, 1]], &[Measure::Hitting], &job).unwrap()[0][0].value;
         assert!(is_near(steps, time, time));
-        let chances =
-            flows::absorb(&graph, &Sets::new(&members).unwrap(), &forcing(solver), &job).unwrap().chances;
+        let chances = flows::absorb(&graph, &Sets::new(&members).unwrap(), &forcing(solver), &job)
+            .unwrap()
+            .answer
+            .chances;
         assert!(is_near(first_west, chances[2 * start as usize], 0.5));
         let flow = flows::among(&exact, &ends, everything(Per::Edge), &job).unwrap().remove(2);
         assert!(crossings.iter().zip(flow).all(|(&total, mean)| is_near(total, mean, 1.0)));
@@ -202,8 +225,8 @@ fn the_thread_count_changes_no_bit() {
             let among = flows::among(&prepare(&graph, solver), &sets, map, &job).unwrap();
             (
                 among,
-                flows::one_to_all(&graph, &sets, map, &settings, &job).unwrap(),
-                flows::absorb(&graph, &sets, &settings, &job).unwrap(),
+                flows::one_to_all(&graph, &sets, map, &settings, &job).unwrap().answer,
+                flows::absorb(&graph, &sets, &settings, &job).unwrap().answer,
             )
         };
         let [one, three] = [1, 3].map(|threads| {
