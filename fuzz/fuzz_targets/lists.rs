@@ -1,6 +1,6 @@
 #![no_main]
 
-use ctd_io::{Ids, PairReader, Unknown, read_currents, read_nodes};
+use ctd_io::{Ids, PairReader, Unknown, read_currents, read_fixed, read_grounds, read_nodes};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let words = || Ids::from_strings(["a", "b", "a b", "#c", "é"]).expect("they are distinct");
@@ -13,6 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if let Ok(nodes) = read_nodes(path, &ids, unknown) {
             (0..nodes.list.len())
                 .for_each(|row| assert_eq!(ids.find(&nodes.list.name(row)), nodes.list.node(row)));
+        }
+        for boundary in [read_fixed(path, &ids), read_grounds(path, &ids)].into_iter().flatten() {
+            assert!(boundary.values.is_sorted_by(|a, b| a.0 < b.0));
         }
         if let Ok(currents) = read_currents(path, &ids) {
             assert_eq!(currents.column(currents.width() - 1).len(), ids.len());

@@ -23,15 +23,13 @@ pub fn check_graph(bytes: &[u8], format: impl Into<Option<Format>>, knn: Option<
     let format = format.into();
     let has_sides =
         matches!(format, Some(Format::EdgeList | Format::Matrix | Format::MatrixMarket | Format::Npz));
-    let options = ReadOptions {
-        format,
-        directed: (knn.is_none() && format != Some(Format::Raster) && bytes.len() % 3 == 0).then_some(false),
-        knn,
-        weights: weights[bytes.len() % 4],
-        bipartite: has_sides && knn.is_none() && bytes.len() % 7 == 0,
-        largest_component: bytes.len() % 5 == 0,
-        ..ReadOptions::default()
-    };
+    let is_raster = matches!(format, Some(Format::Raster | Format::GeoTiff));
+    let mut options = ReadOptions::default()
+        .bipartite(has_sides && knn.is_none() && bytes.len() % 7 == 0)
+        .largest_component(bytes.len() % 5 == 0);
+    (options.format, options.knn, options.weights) = (format, knn, weights[bytes.len() % 4]);
+    options.directed = (knn.is_none() && !is_raster && bytes.len() % 3 == 0).then_some(false);
+    options.band = (is_raster && bytes.len() % 3 == 0).then_some(1 + bytes.len() % 2);
     with_file(bytes, |path| match read_graph(path, &options) {
         Ok(loaded) => {
             assert_eq!(loaded.ids.len(), loaded.graph.node_count());

@@ -59,25 +59,24 @@ pub struct ReadFlags {
 
 impl From<ReadFlags> for ReadOptions {
     fn from(ReadFlags { reading, geometry }: ReadFlags) -> Self {
-        Self {
-            format: reading.format,
-            header: (reading.header || reading.no_header).then_some(reading.header),
-            columns: reading.columns,
-            weights: reading.weights,
-            weight_column: reading.weight_column,
-            cost_column: reading.cost_column,
-            directed: reading.undirected.then_some(false),
-            duplicates: reading.duplicates,
-            nodes: reading.nodes,
-            bipartite: reading.bipartite,
-            largest_component: reading.largest_component,
-            knn: geometry.knn,
-            sigma: geometry.sigma,
-            sites: geometry.sites,
-            neighbours: geometry.neighbours,
-            average: geometry.average,
-            ..Self::default()
-        }
+        let mut options = Self::default();
+        options.format = reading.format;
+        options.header = (reading.header || reading.no_header).then_some(reading.header);
+        options.columns = reading.columns;
+        options.weights = reading.weights;
+        options.weight_column = reading.weight_column;
+        options.cost_column = reading.cost_column;
+        options.directed = reading.undirected.then_some(false);
+        options.duplicates = reading.duplicates;
+        options.nodes = reading.nodes;
+        options.bipartite = reading.bipartite;
+        options.largest_component = reading.largest_component;
+        options.knn = geometry.knn;
+        options.sigma = geometry.sigma;
+        options.sites = geometry.sites;
+        options.neighbours = geometry.neighbours;
+        options.average = geometry.average;
+        options
     }
 }
 

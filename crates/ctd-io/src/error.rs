@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::options::setting::{FORMAT, NODES, no_weights};
+use crate::options::setting::{FORMAT, GROUNDS, MERGE, NODES, UNKNOWN, no_weights};
 use crate::{Message, Spelling, message};
 
 /// The result of anything in this crate that can fail.
@@ -77,6 +77,9 @@ pub enum Fault {
     #[error("this build has no Parquet; build it with the feature \"parquet\"")]
     NoParquet,
 
+    #[error("this build has no {what}; build it with the feature \"formats\"")]
+    NoFormats { what: &'static str },
+
     #[error("the {what} in column {column} is null; drop such rows, or fill them in")]
     Null { what: &'static str, column: usize },
 
@@ -137,8 +140,33 @@ pub enum Fault {
     )]
     Miscounted { what: &'static str, claimed: u64, found: u64 },
 
-    #[error("the site {id:?} lies {position}")]
-    StraySite { id: String, position: &'static str },
+    #[error("the {what} {id:?} lies {position}")]
+    StraySite { what: &'static str, id: String, position: &'static str },
+
+    #[error("the set {name:?} has no nodes")]
+    EmptySet { name: String },
+
+    #[error("{id:?} is a set of {nodes} nodes, where one node is needed")]
+    SetForNode { id: String, nodes: usize },
+
+    #[error("the node {id:?} is in both {one:?} and {other:?}, which must not overlap")]
+    Overlap { id: String, one: String, other: String },
+
+    #[error("the node {id:?} is fixed at both {one} and {other}")]
+    TwoPotentials { id: String, one: f64, other: f64 },
+
+    #[error("the graph has no edge between {from:?} and {to:?}")]
+    NoSuchEdge { from: String, to: String },
+
+    #[error("the cell {cell}: {cause}")]
+    InCell { cell: String, cause: Box<Fault> },
+
+    #[error("it does not line up with the graph's grid: {cause}; resample it to that grid, as gdalwarp does")]
+    Misaligned { cause: String },
+
+    /// A matrix that would be a Laplacian, but for a heavier diagonal.
+    #[error("the matrix is not a Laplacian, since row {row} sums to {sum}")]
+    GroundedMatrix { row: i64, sum: f64 },
 
     /// A result that the output's format cannot hold.
     #[error("{format} cannot hold {what}; choose another format")]
@@ -163,6 +191,13 @@ impl Fault {
             Self::NotANumber { what: "weight", .. } => {
                 message!("{}; correct it, or pass {}", cause, no_weights())
             }
+            Self::GroundedMatrix { .. } => message!(
+                "{}; for a matrix L + Γ, give L as the graph and the rows' sums to {}",
+                cause,
+                GROUNDS
+            ),
+            Self::SetForNode { .. } => message!("{}; name a member, or make them one with {}", cause, MERGE),
+            Self::StraySite { .. } => message!("{}, or pass {}", cause, UNKNOWN.is("skip")),
             Self::UnknownId { hint, .. } => message!("{}{}", cause, hint.clone()),
             Self::Unlisted { .. } => {
                 message!("{} given by {}; add it there, or remove its edges", cause, NODES)

@@ -19,7 +19,7 @@ use positioned_io::ReadAt;
 use rayon::prelude::*;
 
 use crate::error::in_file;
-use crate::{AtomicFile, Fault, Result};
+use crate::{AtomicFile, Fault, Ids, Result};
 
 const MAGIC: [u8; 8] = *b"\x89CTD\r\n\x1a\n";
 
@@ -142,12 +142,14 @@ impl IndexFile {
         Self::parse(Box::new(bytes.to_vec()), bytes.len() as u64)
     }
 
-    /// A verified copy of the whole file.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+    /// A verified copy of the whole file, with `ids` in place of its own, which may lack their sets.
+    pub fn to_bytes_with(&self, ids: &Ids) -> Result<Vec<u8>> {
+        let others = || self.sections.iter().filter(|(name, _)| !name.starts_with("ids."));
         let read = |(name, section): (&String, &Section)| self.read(name, 0..section.length);
-        let contents: Vec<Array<u8>> = self.sections.iter().map(read).collect::<ctd_core::Result<_>>()?;
+        let contents: Vec<Array<u8>> = others().map(read).collect::<ctd_core::Result<_>>()?;
         let (mut sections, mut bytes) = (Sections::default(), Vec::new());
-        self.sections.keys().zip(&contents).for_each(|(name, content)| sections.add(name, content));
+        others().zip(&contents).for_each(|((name, _), content)| sections.add(name, content));
+        ids.save(&mut sections);
         Self::write_to(&mut bytes, &sections).map(|()| bytes)
     }
 

@@ -29,6 +29,12 @@ pub(crate) mod setting {
     pub const KNN: Setting = Setting::named("knn");
     pub const SIGMA: Setting = Setting::named("sigma");
     pub const SITES: Setting = Setting::named("sites");
+    pub const SETS: Setting = Setting::named("sets");
+    pub const MERGE: Setting = Setting::named("merge");
+    pub const FIXED: Setting = Setting::named("fixed");
+    pub const GROUNDS: Setting = Setting::named("grounds");
+    pub const UNKNOWN: Setting = Setting::named("unknown");
+    pub const BAND: Setting = Setting::named("band");
     pub const NEIGHBOURS: Setting = Setting::named("neighbours");
     pub const AVERAGE: Setting = Setting::named("average");
 
@@ -64,6 +70,8 @@ ctd_core::words! {
         Npy = "npy",
         /// An ESRI ASCII raster.
         Raster = "asc",
+        /// A GeoTIFF raster, or any other TIFF.
+        GeoTiff = "tif",
         /// A PNG image.
         Image = "png",
         /// A JPEG image.
@@ -105,6 +113,28 @@ ctd_core::words! {
     }
 }
 
+ctd_core::words! {
+    /// What becomes of a row with an id that the graph does not have.
+    #[derive(Default)]
+    pub enum Unknown {
+        /// It is an error.
+        #[default]
+        Error = "error",
+        /// The row stays, with no node.
+        Nan = "nan",
+        /// The row is left out.
+        Skip = "skip",
+    }
+}
+
+impl Unknown {
+    /// What to tell the user of so many `rows` with an unknown id.
+    pub fn remark(self, rows: usize) -> String {
+        let fate = if self == Self::Skip { "skipped" } else { "kept as nan" };
+        format!("{} with an unknown id {fate}", crate::counted(rows, "row"))
+    }
+}
+
 /// A column of a table: its name in the header or, failing that, its number from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColumnName(pub String);
@@ -136,8 +166,16 @@ impl fmt::Display for ColumnName {
     }
 }
 
-/// How to read a graph. The default works everything out from the file.
+/// How to read a graph. The default works everything out from the file, and each field has a method that sets it.
+///
+/// ```
+/// use ctd_io::{ReadOptions, Weights};
+///
+/// let options = ReadOptions::default().weights(Weights::Resistance).sites("sites.csv").largest_component(true);
+/// assert_eq!(options.weights, Some(Weights::Resistance));
+/// ```
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct ReadOptions {
     /// The format, in place of the extension's.
     pub format: Option<Format>,
@@ -165,12 +203,24 @@ pub struct ReadOptions {
     pub knn: Option<usize>,
     /// The width of the Gaussian weights of points and pixels.
     pub sigma: Option<f64>,
-    /// Rows of `id x y` that name cells of a grid.
+    /// Rows of `id x y`, or a raster of ids, that name cells of a grid. An id on several cells is a set.
     pub sites: Option<PathBuf>,
+    /// The band of a GeoTIFF, from 1.
+    pub band: Option<usize>,
     /// Which cells of a grid are joined.
     pub neighbours: Option<Neighbours>,
     /// What is averaged along a raster's edge.
     pub average: Option<Average>,
+    /// A list of edges to take out of the graph.
+    pub remove: Option<PathBuf>,
+    /// A list of edges to put in after that, between its own nodes.
+    pub add: Option<PathBuf>,
+    /// Rows of `node group`, or a raster of groups, each of which becomes one node.
+    pub merge: Option<PathBuf>,
+    /// Rows of `node set`, a raster of sets or a picture of strokes. Each set goes by `set:NAME`.
+    pub sets: Option<PathBuf>,
+    /// What becomes of a site, or of a member of a set or a group, that is not in the graph.
+    pub unknown: Unknown,
     /// Reads users on the left and items on the right, and ignores ratings unless weights are asked for.
     pub ratings: bool,
     /// The bytes that the search for nearest points may use; by default, what the machine has free.
@@ -179,8 +229,48 @@ pub struct ReadOptions {
     pub monitor: Monitor,
 }
 
+/// A method for each field, which takes its value or anything that becomes one.
+macro_rules! setters {
+    ($($field:ident: $given:ty => |$value:ident| $stored:expr,)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
+        #[must_use]
+        pub fn $field(self, $value: $given) -> Self {
+            Self { $field: $stored, ..self }
+        }
+    )*};
+}
+
+#[allow(clippy::should_implement_trait, reason = "`add` is the option's name in every front end")]
 impl ReadOptions {
-    /// The options that are set. Those from `ratings` on are not listed.
+    setters! {
+        format: Format => |format| Some(format),
+        header: bool => |has_header| Some(has_header),
+        columns: impl IntoIterator<Item: Into<ColumnName>> => |names| Some(names.into_iter().map(Into::into).collect()),
+        weights: Weights => |meaning| Some(meaning),
+        weight_column: impl Into<ColumnName> => |name| Some(name.into()),
+        cost_column: impl Into<ColumnName> => |name| Some(name.into()),
+        directed: bool => |is_directed| Some(is_directed),
+        duplicates: Duplicates => |rule| Some(rule),
+        nodes: impl Into<PathBuf> => |path| Some(path.into()),
+        bipartite: bool => |on| on,
+        largest_component: bool => |on| on,
+        knn: usize => |neighbours| Some(neighbours),
+        sigma: f64 => |width| Some(width),
+        sites: impl Into<PathBuf> => |path| Some(path.into()),
+        band: usize => |band| Some(band),
+        neighbours: Neighbours => |neighbours| Some(neighbours),
+        average: Average => |average| Some(average),
+        remove: impl Into<PathBuf> => |path| Some(path.into()),
+        add: impl Into<PathBuf> => |path| Some(path.into()),
+        merge: impl Into<PathBuf> => |path| Some(path.into()),
+        sets: impl Into<PathBuf> => |path| Some(path.into()),
+        unknown: Unknown => |fate| fate,
+        ratings: bool => |on| on,
+        max_memory: u64 => |bytes| Some(bytes),
+        monitor: Monitor => |monitor| monitor,
+    }
+
+    /// The options that are set. Those from `remove` on are not listed.
     pub fn settings(&self) -> Vec<Setting> {
         use setting::*;
         [
@@ -200,6 +290,7 @@ impl ReadOptions {
             (KNN, self.knn.is_some()),
             (SIGMA, self.sigma.is_some()),
             (SITES, self.sites.is_some()),
+            (BAND, self.band.is_some()),
             (NEIGHBOURS, self.neighbours.is_some()),
             (AVERAGE, self.average.is_some()),
         ]

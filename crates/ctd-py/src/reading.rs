@@ -23,7 +23,7 @@ type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 #[pyfunction]
 pub fn read_file(call: Call<'_>, path: PathBuf, reading: &Bound<'_, PyDict>) -> PyResult<Source> {
     let options = options::reading(reading)?;
-    call.run(None, move |monitor| Ok(Source(ctd::Source::read(path, &ReadOptions { monitor, ..options })?)))
+    call.run(None, move |monitor| Ok(Source(ctd::Source::read(path, &options.monitor(monitor))?)))
 }
 
 /// Reads what `Source.to_bytes` gave.
@@ -68,9 +68,7 @@ pub fn read_array(
 ) -> PyResult<Source> {
     let array = Dense { shape, values: copied(values)?, precision: Precision::Double, white };
     let options = options::reading(reading)?;
-    call.run(None, move |monitor| {
-        Ok(Source(memory::read_array(array, &ReadOptions { monitor, ..options })?.into()))
-    })
+    call.run(None, move |monitor| Ok(Source(memory::read_array(array, &options.monitor(monitor))?.into())))
 }
 
 /// How many of its first rows describe a table of so many `columns`.
@@ -201,7 +199,7 @@ impl Layout {
     ) -> PyResult<Source> {
         let (columns, layout, options) = (placed(columns)?, self.layout.clone(), self.options.clone());
         call.run(None, move |monitor| {
-            let options = ReadOptions { monitor, ..options };
+            let options = options.monitor(monitor);
             Ok(Source(layout.read(columns, nodes.as_deref(), traits.into(), &options)?.into()))
         })
     }

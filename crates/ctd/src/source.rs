@@ -38,7 +38,7 @@ impl From<Loaded> for Source {
 }
 
 impl Source {
-    /// Reads a graph file, or opens a saved index. An index takes no options on how to read it.
+    /// Reads a graph file, or opens a saved index. An index takes only the options that [amend](io::amend) a graph.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> io::Result<Self> {
         let path = path.as_ref();
         if !IndexFile::is_at(path) {
@@ -52,7 +52,11 @@ impl Source {
             }
             Self::load(IndexFile::open(path)?)
         };
-        open().map_err(|error| io::Error { path: Some(path.into()), ..error })
+        let Self { graph, ids, saved, .. } =
+            open().map_err(|error| io::Error { path: Some(path.into()), ..error })?;
+        let io::Amended { graph, ids, notes, is_another_graph } = io::amend(graph, ids, options)?;
+        notes.into_iter().try_for_each(|note| options.monitor.note(note))?;
+        Ok(Self { graph, ids, account: None, saved: saved.filter(|_| !is_another_graph) })
     }
 
     fn load(file: IndexFile) -> io::Result<Self> {
@@ -66,7 +70,7 @@ impl Source {
     /// The graph and its ids, or the whole saved index, for [`from_bytes`](Self::from_bytes) in another process.
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         if let Some(file) = &self.saved {
-            return file.to_bytes();
+            return file.to_bytes_with(&self.ids);
         }
         let (mut sections, mut bytes) = (Sections::default(), Vec::new());
         self.graph.save(&mut sections);

@@ -19,7 +19,7 @@ pub struct Recommend {
 
 impl Recommend {
     pub(super) fn run(self) -> Result<(), Error> {
-        let options = ReadOptions { ratings: true, ..ReadOptions::default() };
+        let options = ReadOptions::default().ratings(true);
         let comparison =
             Comparison::new(read_graph(&self.train, &options)?, &read_graph(&self.test, &options)?)?;
         eprintln!("users judged: {}; test ratings left out: {}", comparison.users(), comparison.skipped);

@@ -55,7 +55,7 @@ enum Job {
 impl Time {
     pub(super) fn run(self) -> Result<(), Error> {
         for job in self.jobs {
-            let reading = ReadOptions { ratings: job == Job::Recommend, ..ReadOptions::default() };
+            let reading = ReadOptions::default().ratings(job == Job::Recommend);
             let ((), usage) = measure(|| job.run(&Source::read(&self.graph, &reading)?, &self.into))?;
             println!("{}\t{:.4}", format!("{job:?}").to_lowercase(), usage.seconds);
         }

@@ -39,7 +39,7 @@ impl Command for Sparsify {
 
     fn check_output(&self, output: Option<&Path>) -> Result<()> {
         match OutputFormat::of(output)? {
-            map @ (OutputFormat::Raster | OutputFormat::Png) => Err(Failure::usage(format!(
+            map if map.is_map() => Err(Failure::usage(format!(
                 "a graph cannot be written as a .{map} map; use .tsv, .csv or .mtx"
             ))),
             _ => Ok(()),

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod components;
+mod edits;
 mod hops;
 mod matrices;
 mod repeats;

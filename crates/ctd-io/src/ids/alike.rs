@@ -9,15 +9,18 @@ use super::{Ids, Names, Scheme};
 impl Ids {
     /// Two such ids, if there are any.
     pub(crate) fn near_equals(&self) -> Option<[String; 2]> {
-        let sets = match &self.0 {
+        let sets = match &self.scheme {
             Scheme::Plain(names) => std::slice::from_ref(names),
             Scheme::Sides { sides, .. } => sides,
-            Scheme::Cells { sites, .. } => std::slice::from_ref(&sites.names),
+            Scheme::Cells { .. } => &[],
         };
-        sets.iter().find_map(|names| match names {
-            Names::Text { table, integers: false } => near_equals(table),
-            _ => None,
-        })
+        sets.iter().find_map(Names::near_equals)
+    }
+}
+
+impl Names {
+    pub fn near_equals(&self) -> Option<[String; 2]> {
+        if let Self::Text { table, integers: false } = self { near_equals(table) } else { None }
     }
 }
 

@@ -1,18 +1,33 @@
 //! A list of ids that remembers how each was typed.
 
+use std::collections::HashMap;
+
 use ctd_core::Node;
 
-use super::{Code, Ids, Strings};
-use crate::Result;
+use super::aliases::Alias;
+use super::lookup::{Code, Ids};
+use super::table::Strings;
+use crate::error::excerpt;
 use crate::text::numbers::integer;
+use crate::{Error, Fault, Place, Result};
 
-/// Ids as they were typed, each with its node: two sites may share a node, and an unknown id has none.
+/// Ids as they were typed, each with its nodes: a set has several, two sites may share one, and an unknown id has none.
 #[derive(Clone, Debug)]
 pub struct IdList {
     ids: Ids,
     /// Codes past those of `ids` stand for `strangers`.
     codes: Vec<Code>,
     strangers: Strings,
+}
+
+impl Ids {
+    /// The sets in their order or, if there are none, the sites.
+    pub fn sets(&self) -> IdList {
+        let aliases = &self.aliases;
+        let first = if aliases.sets.len() > 0 { aliases.first_set() } else { aliases.first_site() };
+        let codes = (self.len() as Code + first..self.code_count() as Code).collect();
+        IdList { ids: self.admitting_sets(), codes, strangers: Strings::default() }
+    }
 }
 
 impl IdList {
@@ -52,13 +67,54 @@ impl IdList {
         self.codes.is_empty()
     }
 
-    /// The node in `row`, unless its id is unknown.
+    /// The node in `row`, unless its id is unknown or a set of several.
     #[inline]
     pub fn node(&self, row: usize) -> Option<Node> {
         self.ids.node_of(*self.codes.get(row)?)
     }
 
-    /// The nodes of the rows whose ids are known.
+    /// The nodes in `row`, ascending: those of a set, or just one, or none for an unknown id.
+    pub fn members(&self, row: usize) -> &[Node] {
+        self.codes.get(row).map_or(&[], |code| self.ids.members_of(code))
+    }
+
+    /// Whether some row is a set of several nodes.
+    pub fn has_sets(&self) -> bool {
+        (0..self.len()).any(|row| self.members(row).len() > 1)
+    }
+
+    /// Fails if two rows share a node.
+    pub fn check_disjoint(&self) -> Result<()> {
+        let mut owners = HashMap::new();
+        for row in 0..self.len() {
+            for &node in self.members(row) {
+                if let Some(earlier) = owners.insert(node, row) {
+                    return Err(self.overlap(node, [earlier, row]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Blames the later of the two lines that put `node` in these rows.
+    fn overlap(&self, node: Node, rows: [usize; 2]) -> Error {
+        let [one, other] = rows.map(|row| excerpt(self.name(row).as_bytes()));
+        if one == other {
+            return Fault::RepeatedId { id: one }.into();
+        }
+        let origin = |row: usize| match self.ids.alias(self.codes[row])? {
+            Alias::Set { sets, set, .. } => Some((sets.line(set, node), sets.path.as_deref()?)),
+            Alias::Member(..) => None,
+        };
+        let origin = origin(rows[0]).max(origin(rows[1]));
+        Error {
+            path: origin.map(|(_, path)| path.into()),
+            place: origin.and_then(|(line, _)| line.map(Place::Line)),
+            fault: Box::new(Fault::Overlap { id: excerpt(self.ids.name(node).as_bytes()), one, other }),
+        }
+    }
+
+    /// The nodes of the rows that have [one](Self::node).
     pub fn nodes(&self) -> Vec<Node> {
         (0..self.len()).filter_map(|row| self.node(row)).collect()
     }
@@ -88,6 +144,14 @@ impl IdList {
         let mut text = Vec::new();
         self.push_text(row, &mut text);
         String::from_utf8_lossy(&text).into()
+    }
+
+    /// The same, but a set goes without `set:`.
+    pub fn bare_name(&self, row: usize) -> String {
+        match self.ids.alias(self.codes[row]) {
+            Some(Alias::Set { sets, set, .. }) => sets.name(set),
+            _ => self.name(row),
+        }
     }
 
     /// Adds a row: a known code, or the text of an unknown id.
@@ -123,6 +187,6 @@ impl IdList {
     }
 
     pub(crate) fn integer(&self, row: usize) -> Option<i64> {
-        self.get(row).map_or_else(integer, |code| self.ids.integer(code))
+        self.get(row).map_or_else(integer, |code| self.ids.integer_of(code))
     }
 }

@@ -133,7 +133,7 @@ impl Numbering {
         } else {
             Scheme::Plain(name(&mut ends, &[0, 1], self.table)?)
         };
-        Ok(Numbered { ends, ids: Ids(scheme), from_floats })
+        Ok(Numbered { ends, ids: Ids::new(scheme), from_floats })
     }
 }
 

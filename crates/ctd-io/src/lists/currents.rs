@@ -4,9 +4,12 @@ use std::path::Path;
 
 use ctd_core::{Monitor, Node};
 
+use super::file::{self, ListFile, about, no_numbers, node_cells, node_in};
 use crate::error::in_file;
+use crate::raster::Band;
 use crate::table::roles::ListRoles;
-use crate::table::{Naming, Reader, Row};
+use crate::table::{Expected, Naming, Reader, Row, Table};
+use crate::text::numbers::finite;
 use crate::{Fault, Ids, Message, Result};
 
 /// The currents put into some nodes, in one or more columns.
@@ -54,7 +57,7 @@ struct CurrentReader<'a> {
 }
 
 impl Reader for CurrentReader<'_> {
-    type Part = Currents;
+    type Chunk = Currents;
 
     fn columns(&self) -> Vec<usize> {
         [&[self.roles.id], &self.roles.values[..]].concat()
@@ -65,8 +68,7 @@ impl Reader for CurrentReader<'_> {
     }
 
     fn read(&self, row: &mut impl Row, part: &mut Currents) -> Result<(), Fault> {
-        let (ids, id) = (self.ids, row.id(self.roles.id)?);
-        part.nodes.push(ids.code(id).and_then(|code| ids.node_of(code)).ok_or_else(|| ids.unknown(id))?);
+        part.nodes.push(node_in(row, self.roles.id, self.ids)?);
         for &column in &self.roles.values {
             part.values.push(row.finite(column, "current")?);
         }
@@ -74,29 +76,43 @@ impl Reader for CurrentReader<'_> {
     }
 }
 
-/// Reads rows of an id and one or more numbers, from text or Parquet. An unknown id is an error.
+/// Reads rows of an id and one or more numbers, or a raster of currents. An unknown id is an error.
 pub fn read_currents(path: impl AsRef<Path>, ids: &Ids) -> Result<Currents> {
     let path = path.as_ref();
     in_file(path, || {
-        let mut table = super::open(path, 1, Some(ids))?;
-        let (schema, mut roles) = (&table.schema, ListRoles::choose(&table.schema, Some(ids), 1));
-        // With no numbers at all, the reader says what is wrong with the first place that should have one.
-        let first = roles.values.first().copied().unwrap_or(roles.id + 1);
-        roles.values.retain(|&column| schema[column].has_a_number());
-        if roles.values.is_empty() {
-            roles.values.push(first);
-        }
-        let name =
-            |&column: &usize| schema.columns.get(column).map_or(String::new(), |column| column.name.clone());
-        let names = (schema.naming != Naming::None).then(|| roles.values.iter().map(name).collect());
-        let mut all =
-            Currents { names, width: roles.values.len(), node_count: ids.len(), ..Currents::default() };
-        table.read_all(&CurrentReader { ids, roles }, &Monitor::default(), |part, _| {
-            all.nodes.extend(part.nodes);
-            all.values.extend(part.values);
-            Ok(())
-        })?;
-        all.notes = super::notes(&table, path);
-        if all.nodes.is_empty() { Err(Fault::Empty { what: "currents" }.into()) } else { Ok(all) }
+        let currents =
+            match ListFile::open(path, ids, &Expected::list(1, Some(ids)), |value| finite(value, "current"))?
+            {
+                ListFile::Table(table) => of_table(table, ids, path)?,
+                ListFile::Raster(band) => of_raster(&band, ids, path),
+                ListFile::Picture(_) => return Err(no_numbers()),
+            };
+        if currents.nodes.is_empty() { Err(Fault::Empty { what: "currents" }.into()) } else { Ok(currents) }
     })
+}
+
+fn of_raster(band: &Band, ids: &Ids, path: &Path) -> Currents {
+    let (cells, notes) = node_cells(band, ids);
+    let (nodes, values) = cells.iter().map(|cell| (cell.node, cell.value)).unzip();
+    Currents { names: None, notes: about(path, notes), width: 1, node_count: ids.len(), nodes, values }
+}
+
+fn of_table(mut table: Table, ids: &Ids, path: &Path) -> Result<Currents> {
+    let (schema, mut roles) = (&table.schema, ListRoles::choose(&table.schema, Some(ids), 1));
+    // With no numbers at all, the reader says what is wrong with the first place that should have one.
+    let first = roles.values.first().copied().unwrap_or(roles.id + 1);
+    roles.values.retain(|&column| schema[column].has_a_number());
+    if roles.values.is_empty() {
+        roles.values.push(first);
+    }
+    let name =
+        |&column: &usize| schema.columns.get(column).map_or(String::new(), |column| column.name.clone());
+    let names = (schema.naming != Naming::None).then(|| roles.values.iter().map(name).collect());
+    let mut all = Currents { names, width: roles.values.len(), node_count: ids.len(), ..Currents::default() };
+    table.read_all(&CurrentReader { ids, roles }, &Monitor::default(), |part, _| {
+        all.nodes.extend(part.nodes);
+        all.values.extend(part.values);
+        Ok(())
+    })?;
+    Ok(Currents { notes: file::notes(&table, path), ..all })
 }

@@ -1,8 +1,7 @@
 //! Looks up the id columns of a table's rows.
 
-use super::Unknown;
 use crate::table::{Reader, Row, Values};
-use crate::{Fault, IdList, Ids, Kind};
+use crate::{Fault, IdList, Ids, Kind, Unknown};
 
 /// Rows of `N` ids.
 pub(super) struct IdRows<const N: usize> {
@@ -36,7 +35,7 @@ impl<const N: usize> IdReader<N> {
 }
 
 impl<const N: usize> Reader for IdReader<N> {
-    type Part = IdRows<N>;
+    type Chunk = IdRows<N>;
 
     fn columns(&self) -> Vec<usize> {
         self.columns.into_iter().chain(self.kept.iter().map(|&(column, _)| column)).collect()
@@ -53,7 +52,9 @@ impl<const N: usize> Reader for IdReader<N> {
         for (code, &column) in codes.iter_mut().zip(&self.columns) {
             let id = row.id(column)?;
             *code = self.ids.code(id);
-            if code.is_none() && (self.unknown == Unknown::Error || str::from_utf8(id).is_err()) {
+            if code.is_none()
+                && (self.unknown == Unknown::Error || str::from_utf8(id).is_err() || self.ids.knows(id))
+            {
                 return Err(self.ids.unknown(id));
             }
         }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use ctd_core::Pair;
 
-use super::{IdReader, Unknown};
+use super::file::{notes, open};
+use super::id_rows::IdReader;
 use crate::error::in_file;
 use crate::table::roles::pair_columns;
 use crate::table::{Reader, Stored, Table, Values};
-use crate::{IdList, Ids, Kind, Message, Result, message};
+use crate::{IdList, Ids, Kind, Message, Result, Unknown, message};
 
 /// Consecutive rows of a pair list.
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct PairBatch {
     pub sources: IdList,
     /// Each row's target, as typed.
     pub targets: IdList,
-    /// The nodes of the rows in which both ids are known.
+    /// The nodes of the rows in which each id is [one node](IdList::node).
     pub pairs: Vec<Pair>,
     /// The list's other columns, if they are [kept](PairReader::keep_columns).
     pub kept: Vec<Values>,
@@ -59,7 +60,7 @@ impl PairReader {
     pub fn open(path: impl AsRef<Path>, ids: &Ids, unknown: Unknown) -> Result<Self> {
         let path = path.as_ref();
         in_file(path, || {
-            let table = super::open(path, 2, Some(ids))?;
+            let table = open(path, 2, Some(ids))?;
             let reader = IdReader::new(pair_columns(&table.schema, Some(ids))?, ids, unknown);
             Ok(Self { path: path.into(), table, reader, has_ended: false, unknown: 0, notes: Vec::new() })
         })
@@ -98,7 +99,7 @@ impl PairReader {
 
     /// What the user should check in the rows so far.
     pub fn notes(&self) -> Vec<Message> {
-        [super::notes(&self.table, &self.path), self.notes.clone()].concat()
+        [notes(&self.table, &self.path), self.notes.clone()].concat()
     }
 
     /// The next batch, which has at least `count` rows unless it is the last.

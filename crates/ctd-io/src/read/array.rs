@@ -6,11 +6,12 @@ use ctd_core::graph::{MAX_EDGES, Precision};
 use super::counted::{Entries, check_claim};
 use super::draft::Draft;
 use super::fitting::Holding;
-use super::image::Image;
+use super::image;
 use super::matrix::SparseMatrix;
 use super::npy::Array;
 use super::points::Cloud;
 use crate::options::setting::{FORMAT, KNN};
+use crate::raster::Image;
 use crate::source::Stream;
 use crate::{Fault, Format, ReadOptions, Result, message};
 
@@ -83,7 +84,7 @@ impl Dense {
         let misfit =
             |what, needs| Err(Fault::malformed(what, format!("its shape is {shape:?}, but {needs}")).into());
         match (kind, &shape[..]) {
-            (ArrayKind::Image, _) => Image::of_array(&shape, values, white)?.into_draft(options),
+            (ArrayKind::Image, _) => image::draft(Image::of_array(&shape, values, white)?, options),
             (ArrayKind::Points, [_]) => Cloud { coordinates: values, dimensions: 1 }.into_draft(options),
             (ArrayKind::Points, &[_, dimensions]) => {
                 Cloud { coordinates: values, dimensions }.into_draft(options)

@@ -1,14 +1,21 @@
 //! What rasters and images share: the edges between cells, and the sites that name cells.
 
-use std::path::Path;
-
 use ctd_core::{Node, Pair};
 
 use crate::ids::{Names, Scheme};
-use crate::lists::read_sites;
-use crate::{Grid, Ids, Message, Neighbours, Result};
+use crate::lists::{Locate, read_sites};
+use crate::projection::Projection;
+use crate::{Grid, Ids, Message, Neighbours, ReadOptions, Result};
 
 const NO_NODE: Node = Node::MAX;
+
+/// The way from a cell to a neighbour.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Across,
+    Down,
+    Diagonal,
+}
 
 /// A grid, some of whose cells are nodes.
 pub(super) struct Cells {
@@ -28,48 +35,41 @@ impl Cells {
         Self { grid, nodes, cells }
     }
 
-    /// Each pair of neighbours, and its `value` from the two cells and whether they meet only at a corner.
+    /// Each pair of neighbours, and its `value` from the two cells and the step between them.
     pub fn edges(
         &self,
         neighbours: Neighbours,
-        value: impl Fn([usize; 2], bool) -> f64,
+        value: impl Fn([usize; 2], Step) -> f64,
     ) -> (Vec<Pair>, Vec<f64>) {
-        const FORWARD: [(usize, isize); 4] = [(0, 1), (1, 0), (1, -1), (1, 1)];
+        const FORWARD: [(usize, isize, Step); 4] =
+            [(0, 1, Step::Across), (1, 0, Step::Down), (1, -1, Step::Diagonal), (1, 1, Step::Diagonal)];
         let steps = &FORWARD[..if neighbours == Neighbours::Four { 2 } else { 4 }];
         let (rows, columns, most) =
             (self.grid.rows as usize, self.grid.columns as usize, steps.len() * self.cells.len());
         let (mut ends, mut values) = (Vec::with_capacity(most), Vec::with_capacity(most));
         for (cell, node) in self.cells.iter().map(|&cell| cell as usize).zip(0..) {
-            for &(down, across) in steps {
+            for &(down, across, step) in steps {
                 let (row, column) = (cell / columns + down, (cell % columns).wrapping_add_signed(across));
                 if row < rows && column < columns && self.nodes[row * columns + column] != NO_NODE {
                     ends.push([node, self.nodes[row * columns + column]]);
-                    values.push(value([cell, row * columns + column], down != 0 && across != 0));
+                    values.push(value([cell, row * columns + column], step));
                 }
             }
         }
         (ends, values)
     }
 
-    /// `locate` gives the cell at a site's x and y. What there is to say of the sites goes in `notes`.
+    /// What there is to say of the sites goes in `notes`.
     pub fn into_ids(
         self,
-        sites: Option<&Path>,
-        projection: Option<Vec<u8>>,
+        projection: Option<Projection>,
+        options: &ReadOptions,
         notes: &mut Vec<Message>,
-        locate: impl Fn(f64, f64) -> Option<i64> + Sync,
+        locate: Locate<'_>,
     ) -> Result<Ids> {
-        let node_at = |x, y| match locate(x, y).map(|cell| self.nodes[cell as usize]) {
-            None => Err("outside the grid; give x, then y, in the grid's units"),
-            Some(NO_NODE) => Err("on a cell with no data; move it, or leave it out"),
-            Some(node) => Ok(node),
-        };
-        let sites = sites.map(|path| read_sites(path, node_at, notes)).transpose()?;
-        Ok(Ids(Scheme::Cells {
-            grid: self.grid,
-            cells: Names::ascending(self.cells),
-            sites: sites.unwrap_or_default(),
-            projection: projection.map(Into::into),
-        }))
+        let ids =
+            Ids::new(Scheme::Cells { grid: self.grid, cells: Names::ascending(self.cells), projection });
+        let Some(path) = &options.sites else { return Ok(ids) };
+        Ok(ids.with_sites(read_sites(path, &ids, locate, options.unknown, notes)?))
     }
 }

@@ -15,7 +15,7 @@ use crate::{Fault, Format, Place, ReadOptions, Result, message};
 
 /// Consecutive rows, counted from 0.
 #[derive(Default)]
-pub(crate) struct Part {
+pub(crate) struct MatrixChunk {
     entries: Entries,
     labels: Strings,
     /// The line of each row, in text.
@@ -24,17 +24,17 @@ pub(crate) struct Part {
 }
 
 impl Reader for MatrixRoles {
-    type Part = Part;
+    type Chunk = MatrixChunk;
 
     fn columns(&self) -> Vec<usize> {
         self.labels.iter().chain(&self.cells).copied().collect()
     }
 
-    fn start(&self) -> Part {
-        Part::default()
+    fn start(&self) -> MatrixChunk {
+        MatrixChunk::default()
     }
 
-    fn read(&self, row: &mut impl Row, part: &mut Part) -> Result<(), Fault> {
+    fn read(&self, row: &mut impl Row, part: &mut MatrixChunk) -> Result<(), Fault> {
         if let Some(column) = self.labels {
             let label = row.id(column)?;
             part.labels.push(str::from_utf8(label).map_err(|_| Fault::Encoding)?.as_bytes());
@@ -55,7 +55,7 @@ impl Reader for MatrixRoles {
 
 pub(super) fn read(table: &mut Table, roles: &MatrixRoles, options: &ReadOptions) -> Result<Draft> {
     let (mut all, side, is_told) =
-        (Part::default(), roles.cells.len(), options.format == Some(Format::Matrix));
+        (MatrixChunk::default(), roles.cells.len(), options.format == Some(Format::Matrix));
     let may_be_oblong = is_told && options.two_sided();
     table.read_all(roles, &options.monitor, |mut part, above| {
         part.entries.ends.iter_mut().for_each(|[row, _]| *row += all.rows as Node);
@@ -107,7 +107,7 @@ fn not_square(rows: &str, columns: usize, is_told: bool) -> Fault {
 fn labels(
     schema: &Schema,
     roles: &MatrixRoles,
-    all: &mut Part,
+    all: &mut MatrixChunk,
     two_sided: bool,
 ) -> Result<[Names; 2], Fault> {
     let are_strings = roles.labels.is_some_and(|column| schema[column].stored == Some(Stored::Text));

@@ -3,10 +3,11 @@
 use ctd_core::graph::MAX_EDGES;
 
 use super::counted::{Entries, check_claim, check_count, counts, node};
-use super::draft::{Draft, edge_conductance};
+use super::draft::Draft;
 use crate::source::Stream;
 use crate::text::numbers::number;
 use crate::text::{Dialect, Rows, TextFile};
+use crate::weight::edge_conductance;
 use crate::{Fault, Ids, ReadOptions, Result, Weights};
 
 fn is_comment(line: &str) -> bool {

@@ -2,15 +2,26 @@
 
 use std::path::Path;
 
-use ctd_core::{EdgeRows, Node};
+use ctd_core::{EdgeRows, Graph, Node};
 use rayon::prelude::*;
 
-use super::Loaded;
 use super::direction::{self, Claims};
+use crate::amend::{Amended, amend};
 use crate::error::{in_file, quoted};
 use crate::ids::{Names, Scheme, Strings};
 use crate::text::numbers::{any_whole, integer};
 use crate::{Account, Fault, Ids, Place, ReadOptions, Result, Side, lists, message};
+
+/// A graph, the ids of its nodes, and how they were read.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The graph.
+    pub graph: Graph,
+    /// Its nodes' ids, and its [grid](Ids::grid) if it has one.
+    pub ids: Ids,
+    /// What was read, and how.
+    pub account: Account,
+}
 
 /// What a format's reader makes of its file. The weights are conductances already.
 pub(super) struct Draft {
@@ -44,31 +55,6 @@ impl LineMap {
     }
 }
 
-/// Checks a value from a file, and inverts it if it is a resistance.
-#[inline(always)]
-pub(super) fn conductance(value: f64, invert: bool) -> Result<f64, Fault> {
-    match non_negative(value, if invert { "resistance" } else { "weight" })? {
-        weight if !invert => Ok(weight),
-        resistance if resistance.recip().is_finite() => Ok(resistance.recip()),
-        _ => Err(Fault::ZeroResistance),
-    }
-}
-
-/// The same for an edge. A loop of no length, as on the diagonal of a table of distances, is no edge.
-#[inline(always)]
-pub(super) fn edge_conductance(
-    value: f64,
-    invert: bool,
-    is_loop: impl FnOnce() -> bool,
-) -> Result<f64, Fault> {
-    conductance(value, invert).or_else(|fault| if value == 0.0 && is_loop() { Ok(0.0) } else { Err(fault) })
-}
-
-#[inline(always)]
-pub(super) fn non_negative(value: f64, what: &'static str) -> Result<f64, Fault> {
-    if (0.0..f64::INFINITY).contains(&value) { Ok(value) } else { Err(Fault::BadValue { what, value }) }
-}
-
 impl Draft {
     pub fn new(rows: EdgeRows, ids: Ids) -> Self {
         Self { rows, ids, account: Account::default(), lines: LineMap::default(), claims: Claims::default() }
@@ -78,7 +64,7 @@ impl Draft {
         if let Some(path) = &options.nodes {
             self.fix_nodes(path)?;
         }
-        let Self { mut rows, mut ids, mut account, claims, .. } = self;
+        let Self { mut rows, ids, mut account, claims, .. } = self;
         if ids.is_empty() {
             return Err(Fault::Empty { what: "edges" }.into());
         }
@@ -88,7 +74,7 @@ impl Draft {
             || direction::settle(rows, claims, &ids, options, &mut account),
             || ids.near_equals(),
         );
-        let mut graph = graph?;
+        let graph = graph?;
         account.notes.extend(near_equals.map(|[one, other]| {
             let [one, other] = [one, other].map(|id| quoted(&id));
             message!(
@@ -97,10 +83,18 @@ impl Draft {
                 other
             )
         }));
+        let Amended { mut graph, mut ids, notes, .. } = amend(graph, ids, options)?;
+        account.notes.extend(notes);
         if options.largest_component && graph.components().count() > 1 {
             let (largest, kept) = graph.largest_component();
+            let sets = ids.set_count();
             account.dropped_nodes = ids.len() - kept.len();
             (graph, ids) = (largest, ids.select(&kept));
+            if let dropped @ 1.. = sets - ids.set_count() {
+                account
+                    .notes
+                    .push(message!("{} of the sites or sets lay outside the largest component", dropped));
+            }
         }
         (account.nodes, account.edges) = (graph.node_count(), graph.edge_count());
         account.loops = graph.edges().par_iter().filter(|[u, v]| u == v).count();
@@ -140,8 +134,8 @@ impl Draft {
     pub fn listed_ids(&self, listed: &Strings) -> Result<Ids, Fault> {
         let names =
             |ids: Vec<&[u8]>, floats: bool| Names::listed(&ids, if floats { any_whole } else { integer });
-        let Scheme::Sides { sides, .. } = &self.ids.0 else {
-            return Ok(Ids(Scheme::Plain(names(listed.iter().collect(), self.ids.are_integers())?)));
+        let Scheme::Sides { sides, .. } = &self.ids.scheme else {
+            return Ok(Ids::new(Scheme::Plain(names(listed.iter().collect(), self.ids.are_integers())?)));
         };
         if let Some(id) =
             listed.iter().find(|id| !Side::BOTH.iter().any(|side| id.starts_with(side.prefix())))
@@ -154,6 +148,6 @@ impl Draft {
                 sides[side as usize].are_integers(),
             )
         });
-        Ok(Ids(Scheme::Sides { sides: [left?, right?], bare: None }))
+        Ok(Ids::new(Scheme::Sides { sides: [left?, right?], bare: None }))
     }
 }

@@ -4,7 +4,7 @@ use ctd_core::EdgeRows;
 
 use super::direction::{Claims, Direction};
 use super::doubts;
-use super::draft::{Draft, LineMap, edge_conductance, non_negative};
+use super::draft::{Draft, LineMap};
 use crate::error::excerpt;
 use crate::ids::{Numbering, Tokens};
 use crate::options::setting::{WEIGHT_COLUMN, no_weights};
@@ -12,11 +12,12 @@ use crate::table::roles::{EdgeRoles, unclear_times};
 use crate::table::text::Top;
 use crate::table::{Reader, Row, Schema, Stored, Table, are_unix_times};
 use crate::text::numbers::{float, precision_of};
+use crate::weight::{edge_conductance, non_negative};
 use crate::{Account, Fault, ReadOptions, Result, message};
 
 /// The edges in consecutive rows.
 #[derive(Default)]
-struct Part {
+struct EdgeChunk {
     ids: Tokens,
     weights: Vec<f64>,
     costs: Vec<f64>,
@@ -34,19 +35,19 @@ struct EdgeReader {
 }
 
 impl Reader for EdgeReader {
-    type Part = Part;
+    type Chunk = EdgeChunk;
 
     fn columns(&self) -> Vec<usize> {
         let EdgeRoles { ids, values, direction } = &self.roles;
         ids.iter().chain(&values.weight).chain(&values.cost).chain(direction).copied().collect()
     }
 
-    fn start(&self) -> Part {
-        Part::default()
+    fn start(&self) -> EdgeChunk {
+        EdgeChunk::default()
     }
 
     #[inline(always)]
-    fn read(&self, row: &mut impl Row, part: &mut Part) -> Result<(), Fault> {
+    fn read(&self, row: &mut impl Row, part: &mut EdgeChunk) -> Result<(), Fault> {
         let EdgeRoles { ids: [source, target], ref values, direction } = self.roles;
         if let Some(line) = row.line() {
             part.lines.record(part.rows, line);
@@ -102,7 +103,8 @@ pub(super) fn read(table: &mut Table, roles: &EdgeRoles, options: &ReadOptions) 
     }
     let is_weight_optional = roles.values.weight.is_some_and(|column| table.schema[column].is_optional);
     let is_bipartite = table.top().and_then(|top| top.konect).is_some_and(|konect| konect.is_bipartite);
-    let (mut numbering, mut all) = (Numbering::new(options.two_sided() || is_bipartite), Part::default());
+    let (mut numbering, mut all) =
+        (Numbering::new(options.two_sided() || is_bipartite), EdgeChunk::default());
     table.read_all(
         &EdgeReader { roles: roles.clone(), is_weight_optional },
         &options.monitor,

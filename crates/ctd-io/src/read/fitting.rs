@@ -32,7 +32,7 @@ impl Holding {
             Format::MatrixMarket | Format::Npz => Self::Matrix,
             Format::Metis | Format::Dimacs => Self::Numbered,
             Format::GraphMl | Format::Gml | Format::Pajek => Self::Network,
-            Format::Raster => Self::Raster,
+            Format::Raster | Format::GeoTiff => Self::Raster,
             Format::Image | Format::Jpeg | Format::Pixels => Self::Image,
         })
     }
@@ -63,7 +63,7 @@ impl Holding {
             || (is(&[KNN]) && matches!(self, PointTable | Points))
             || (is(&[SIGMA]) && matches!(self, PointTable | Points | Image))
             || (is(&[SITES, NEIGHBOURS]) && matches!(self, Raster | Image))
-            || (is(&[AVERAGE]) && self == Raster)
+            || (is(&[AVERAGE, BAND]) && self == Raster)
     }
 
     pub fn check(self, options: &ReadOptions) -> Result<(), Fault> {

@@ -5,15 +5,11 @@ use ctd_core::{EdgeRows, Node};
 
 use super::counted::Entries;
 use super::direction::{Claims, Direction};
-use super::draft::{Draft, LineMap, edge_conductance};
+use super::draft::{Draft, LineMap};
 use crate::ids::{Names, Scheme};
 use crate::options::setting::{BIPARTITE, WEIGHTS};
+use crate::weight::{edge_conductance, is_one};
 use crate::{Fault, Ids, Place, ReadOptions, Result, Weights, message};
-
-/// Whether a sum of chances is 1, but for their rounding to two digits.
-pub(crate) fn is_one(sum: f64) -> bool {
-    (sum - 1.0).abs() <= 0.011
-}
 
 pub(super) struct SparseMatrix {
     pub shape: [usize; 2],
@@ -58,6 +54,9 @@ impl SparseMatrix {
         let is_chain = !two_sided && !laplacian && self.is_stochastic();
         let weighted = !self.entries.values.is_empty() && !options.ignores_weights();
         if weighted {
+            if !two_sided {
+                self.refuse_grounded()?;
+            }
             self.check_weights(invert, two_sided)?
         } else {
             self.drop_zeros()
@@ -78,7 +77,7 @@ impl SparseMatrix {
         };
         let counted = self.shape.map(|count| Names::Counted { first: self.first, count: count as u32 });
         let sides = self.labels.take().unwrap_or(counted);
-        let ids = if two_sided { self.split_sides(sides) } else { Ids(Scheme::Plain(sides[0].clone())) };
+        let ids = if two_sided { self.split_sides(sides) } else { Ids::new(Scheme::Plain(sides[0].clone())) };
         let source = if laplacian { "the Laplacian's entries" } else { "the matrix's entries" };
         let draft = self.entries.into_draft(ids, weighted.then_some(source), invert)?;
         Ok(Draft { lines: self.lines, claims, ..draft })
@@ -112,6 +111,37 @@ impl SparseMatrix {
             self.drop_zeros();
         }
         laplacian
+    }
+
+    /// Fails if the matrix is L + Γ: a Laplacian with conductances to ground on its diagonal.
+    fn refuse_grounded(&self) -> Result<(), Fault> {
+        /// A row's sum may be off by this share of its diagonal: rounding in a file's digits.
+        const SLACK: f64 = 1e-5;
+        let Entries { ends, values } = &self.entries;
+        if !values.iter().any(|&value| value < 0.0) {
+            return Ok(());
+        }
+        let is_triangle = !self.has_both_triangles();
+        let (mut diagonal, mut sums) = (vec![0.0; self.shape[0]], vec![0.0; self.shape[0]]);
+        for (&[row, column], &value) in ends.iter().zip(values) {
+            sums[row as usize] += value;
+            if row == column {
+                diagonal[row as usize] += value;
+            } else if value > 0.0 {
+                return Ok(());
+            } else if is_triangle {
+                sums[column as usize] += value;
+            }
+        }
+        let is_dominant = sums.iter().zip(&diagonal).all(|(sum, entry)| *sum >= -SLACK * entry);
+        let excess = |row: usize| sums[row] / diagonal[row];
+        match (0..sums.len()).filter(|&row| sums[row] > 0.0).max_by(|&a, &b| excess(a).total_cmp(&excess(b)))
+        {
+            Some(row) if is_dominant => {
+                Err(Fault::GroundedMatrix { row: row as i64 + self.first, sum: sums[row] })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A stored zero is no edge, even where the other values are ignored.
@@ -151,6 +181,6 @@ impl SparseMatrix {
             }
         }
         ends.iter_mut().for_each(|[_, column]| *column += self.shape[0] as Node);
-        Ids(Scheme::Sides { sides, bare: None })
+        Ids::new(Scheme::Sides { sides, bare: None })
     }
 }

@@ -6,10 +6,11 @@ use ctd_core::Node;
 use ctd_core::graph::MAX_EDGES;
 
 use super::counted::{Entries, check_claim, check_count, counts, node};
-use super::draft::{Draft, conductance};
+use super::draft::Draft;
 use crate::source::Stream;
 use crate::text::numbers::number;
 use crate::text::{Dialect, Rows, TextFile};
+use crate::weight::conductance;
 use crate::{Fault, Ids, ReadOptions, Result, Weights};
 
 struct Header {

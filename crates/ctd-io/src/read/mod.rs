@@ -10,7 +10,7 @@ mod doubts;
 mod draft;
 mod edge_list;
 mod fitting;
-pub(crate) mod format;
+mod format;
 mod image;
 mod market;
 mod matrix;
@@ -18,34 +18,24 @@ pub mod memory;
 mod metis;
 mod networks;
 mod npy;
+#[cfg(feature = "formats")]
 mod npz;
-mod picture;
 mod points;
 mod raster;
 
 use std::path::Path;
 
-use ctd_core::Graph;
 use draft::Draft;
+pub use draft::Loaded;
 use fitting::Holding;
-pub(crate) use matrix::is_one;
 
 use crate::error::in_file;
+use crate::feature::with_formats;
+use crate::raster::read_image;
 use crate::source::Input;
 use crate::table::roles::Roles;
 use crate::table::{Expected, Table};
-use crate::{Account, Format, Ids, ReadOptions, Result};
-
-/// A graph, the ids of its nodes, and how they were read.
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    /// The graph.
-    pub graph: Graph,
-    /// Its nodes' ids, and its [grid](Ids::grid) if it has one.
-    pub ids: Ids,
-    /// What was read, and how.
-    pub account: Account,
-}
+use crate::{Format, ReadOptions, Result};
 
 /// Reads a graph from a file, from standard input if `path` is `-`, or from a folder of Parquet parts.
 pub fn read_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
@@ -71,16 +61,18 @@ fn read_draft(input: Input, format: Format, options: &ReadOptions) -> Result<Dra
             read_table(table, &roles, options)
         }
         Format::MatrixMarket => market::read(input.stream, options),
-        Format::Npz => npz::read(input, options),
+        Format::Npz => with_formats!(".npz", npz::read(input, options)),
         Format::Npy | Format::Pixels => array::read(input.stream, options),
         Format::Metis => metis::read(input.stream, options),
         Format::Dimacs => dimacs::read(input.stream, options),
-        Format::GraphMl => networks::graphml::read(input.stream, options),
+        Format::GraphMl => with_formats!("GraphML", networks::graphml::read(input.stream, options)),
         Format::Gml => networks::gml::read(input.stream, options),
         Format::Pajek => networks::pajek::read(input.stream, options),
-        Format::Raster => raster::read(input, options),
-        Format::Image => picture::png(input.stream)?.into_draft(options),
-        Format::Jpeg => picture::jpeg(input.stream)?.into_draft(options),
+        Format::GeoTiff if options.format == Some(Format::Pixels) => {
+            image::draft(read_image(input, format)?, options)
+        }
+        Format::Raster | Format::GeoTiff => raster::read(input, format, options),
+        Format::Image | Format::Jpeg => image::draft(read_image(input, format)?, options),
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct Cloud {
 }
 
 impl Reader for PointRoles {
-    type Part = Cloud;
+    type Chunk = Cloud;
 
     fn columns(&self) -> Vec<usize> {
         self.columns.clone()

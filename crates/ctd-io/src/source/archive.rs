@@ -3,12 +3,11 @@
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use zip::ZipArchive;
-
 use super::packing::{Meter, damaged};
-use super::{Stream, bytes_of};
+use super::stream::{Stream, bytes_of};
 use crate::Fault;
 use crate::error::{listed, quoted};
+use crate::feature::with_formats;
 
 #[derive(Clone, Copy)]
 pub(super) enum Archive {
@@ -33,8 +32,8 @@ impl Archive {
 
     pub fn open(self, stream: Stream, packed: &Meter) -> Result<Contents, Fault> {
         match self {
-            Self::Zip => open_zip(bytes_of(stream)?, packed),
-            Self::Tar => open_tar(stream),
+            Self::Zip => with_formats!("zip or .npz", open_zip(bytes_of(stream)?, packed)),
+            Self::Tar => with_formats!("tar", open_tar(stream)),
         }
     }
 }
@@ -52,9 +51,10 @@ fn not_one(names: &[String]) -> Fault {
     Fault::SeveralFiles { names: listed(names.iter().map(|name| quoted(name))) }
 }
 
+#[cfg(feature = "formats")]
 fn open_zip(bytes: Vec<u8>, packed: &Meter) -> Result<Contents, Fault> {
     let broken = |error| damaged("zip", io::Error::from(error));
-    let mut zip = ZipArchive::new(Cursor::new(&bytes[..])).map_err(broken)?;
+    let mut zip = zip::ZipArchive::new(Cursor::new(&bytes[..])).map_err(broken)?;
     let all: Vec<String> = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into()).collect();
     let has = |ending: &str| all.iter().any(|name| name.ends_with(ending));
     if has("xl/workbook.xml") || has("xl/workbook.bin") {
@@ -78,6 +78,7 @@ fn open_zip(bytes: Vec<u8>, packed: &Meter) -> Result<Contents, Fault> {
     }
 }
 
+#[cfg(feature = "formats")]
 fn open_tar(stream: Stream) -> Result<Contents, Fault> {
     let broken = |error| damaged("tar", error);
     let mut archive = tar::Archive::new(stream);

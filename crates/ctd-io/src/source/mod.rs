@@ -3,6 +3,7 @@
 mod archive;
 mod packing;
 mod steady;
+mod stream;
 
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -15,14 +16,14 @@ use packing::{Meter, Packing};
 pub(crate) use steady::Stamp;
 pub(crate) use steady::SteadyFile;
 
+pub(crate) use stream::{Stream, bytes_of, decoded};
+
 use crate::Fault;
 
 /// Enough of the start to tell a format, even behind a long comment.
 const HEAD_BYTES: u64 = 1 << 15;
 /// As in `edges.csv.gz` inside `data.tar.xz`. An archive that holds itself has no end.
 const MAX_LAYERS: usize = 3;
-
-pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// A file, standard input or a folder, with its packing taken off.
 pub(crate) struct Input {
@@ -101,17 +102,6 @@ fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     let mut head = Vec::new();
     stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
-}
-
-/// The rest of a stream.
-pub(crate) fn bytes_of(mut stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// Text as UTF-8, which it is already unless a byte-order mark says UTF-16.
-pub(crate) fn decoded<R: Read>(stream: R) -> impl Read + use<R> {
-    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream)
 }
 
 /// The extension in lower case, and the last of those for packing that follow it.

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use flate2::bufread::GzDecoder;
 
-use super::Stream;
+use super::stream::Stream;
+use crate::Fault;
+use crate::feature::with_formats;
 
 /// Any archive may unpack to this many bytes,
 const FREE_UNPACKED: u64 = 1 << 30;
@@ -41,19 +43,28 @@ impl Packing {
         }
     }
 
-    pub fn unpack(self, packed: Stream) -> io::Result<Stream> {
+    fn word(self) -> &'static str {
+        ["gzip", "zstd", "xz", "bzip2"][self as usize]
+    }
+
+    pub fn unpack(self, packed: Stream) -> Result<Stream, Fault> {
         let packed = BufReader::with_capacity(1 << 16, packed);
-        let (kind, inner): (_, Stream) = match self {
-            Self::Gzip => ("gzip", Box::new(GzipMembers(Some(GzDecoder::new(packed))))),
-            Self::Zstd => {
+        let inner: Result<Stream, Fault> = match self {
+            Self::Gzip => Ok(Box::new(GzipMembers(Some(GzDecoder::new(packed))))),
+            Self::Zstd => with_formats!(self.word(), {
                 let mut decoder = zstd::Decoder::with_buffer(packed)?;
                 decoder.window_log_max(ZSTD_WINDOW_LOG)?;
-                ("zstd", Box::new(decoder))
+                Ok(Box::new(decoder))
+            }),
+            Self::Xz => with_formats!(
+                self.word(),
+                Ok(Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, XZ_MEMORY_KIB)))
+            ),
+            Self::Bzip2 => {
+                with_formats!(self.word(), Ok(Box::new(bzip2::bufread::MultiBzDecoder::new(packed))))
             }
-            Self::Xz => ("xz", Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, XZ_MEMORY_KIB))),
-            Self::Bzip2 => ("bzip2", Box::new(bzip2::bufread::MultiBzDecoder::new(packed))),
         };
-        Ok(Box::new(Unpacked { kind, inner }))
+        Ok(Box::new(Unpacked { kind: self.word(), inner: inner? }))
     }
 }
 

@@ -14,7 +14,7 @@ const MISSING: [&str; 9] = ["", "NA", "N/A", "#N/A", "null", "None", "-", "nan",
 /// From 1990 to the end of 2030.
 const UNIX_SECONDS: Range<f64> = 631_152_000.0..1_924_992_000.0;
 
-pub(super) fn is_missing(text: &str) -> bool {
+pub(crate) fn is_missing(text: &str) -> bool {
     MISSING.contains(&text)
 }
 

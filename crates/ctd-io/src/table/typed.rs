@@ -150,7 +150,7 @@ pub(crate) struct Slice {
 
 impl Slice {
     /// Reads some of the rows. A fault comes with its row.
-    pub fn read<R: Reader>(&self, reader: &R, rows: Range<usize>) -> Result<R::Part, (usize, Fault)> {
+    pub fn read<R: Reader>(&self, reader: &R, rows: Range<usize>) -> Result<R::Chunk, (usize, Fault)> {
         let (mut part, mut cursor) =
             (reader.start(), TypedRow { columns: &self.columns, row: 0, scratch: Vec::new() });
         for row in rows {
@@ -164,7 +164,7 @@ impl Slice {
         &self,
         reader: &R,
         monitor: &Monitor,
-        mut consume: impl FnMut(R::Part) -> Result<()>,
+        mut consume: impl FnMut(R::Chunk) -> Result<()>,
     ) -> Result<()> {
         let step = (TASK_CELLS / reader.columns().len().max(1)).max(64);
         let starts: Vec<usize> = (0..self.rows).step_by(step).collect();

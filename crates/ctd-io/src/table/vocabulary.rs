@@ -229,6 +229,13 @@ pub(crate) fn names_nodes(name: &str) -> bool {
     NODES.contains(&one) || ["source", "target", "from", "to", "vertice"].contains(&one)
 }
 
+/// Whether `name` heads a column that says which set a node is in.
+pub(crate) fn names_sets(name: &str) -> bool {
+    const SETS: [&str; 9] =
+        ["set", "group", "cluster", "label", "class", "community", "region", "patch", "likeliest"];
+    SETS.contains(&Stem::of(name).word.as_str())
+}
+
 /// Whether `name` is empty, or what pandas or Dask calls an index whose name was.
 pub(crate) fn is_unnamed(name: &str) -> bool {
     name.is_empty()

@@ -4,23 +4,10 @@ use ctd_core::{Node, Pair};
 
 use crate::table::Data;
 use crate::text::numbers::{push_float, push_integer, push_number};
-use crate::{Fault, IdList, Ids, Values};
+use crate::{Fault, IdList, Ids, Kind, Values};
 
 /// Text ids lie scattered in memory, so each is fetched this many rows before it is written.
 const ROWS_AHEAD: usize = 12;
-
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Node ids.
-    Id,
-    /// Any text.
-    Text,
-    /// Whole numbers.
-    Integer,
-    /// Real numbers.
-    Float,
-}
 
 /// The values of one or more columns in a batch.
 #[derive(Clone, Copy, Debug)]
@@ -65,13 +52,13 @@ pub(super) enum Cells<'a> {
 }
 
 /// Columns of equal length that fit the table's kinds.
-pub(super) struct Batch<'a> {
+pub(super) struct OutputRows<'a> {
     pub rows: usize,
     pub columns: Vec<Cells<'a>>,
     pub ids: &'a Ids,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> OutputRows<'a> {
     pub fn new(given: &[Column<'a>], kinds: &[Kind], ids: &'a Ids) -> Result<Self, Fault> {
         let (mut columns, mut lengths, mut in_range) = (Vec::new(), Vec::new(), true);
         let below =
@@ -183,11 +170,12 @@ impl Cells<'_> {
         }
     }
 
-    pub fn node(&self, row: usize) -> Option<Node> {
+    /// The node in `row`, or those of its set.
+    pub fn members(&self, row: usize) -> &[Node] {
         match *self {
-            Self::Nodes(nodes, step) => Some(nodes[row * step]),
-            Self::Listed(list, picks) => list.node(picked(picks, row)),
-            _ => None,
+            Self::Nodes(nodes, step) => std::slice::from_ref(&nodes[row * step]),
+            Self::Listed(list, picks) => list.members(picked(picks, row)),
+            _ => &[],
         }
     }
 }

@@ -1,16 +1,16 @@
 //! A graph, or one of its matrices, in another format.
 
-use std::io::Write;
 use std::path::Path;
 
 use ctd_core::{Graph, Laplacian, Node};
 use sprs::CsMat;
 
-use super::npy::{VALUES_PER_WRITE, header, id_lines, ids_path};
+use super::npy::{header, id_lines, ids_path};
 use super::output::Output;
 use super::text::end_line;
-use super::{AtomicFile, Batch, Column, Kind, OutputFormat, Sink, TableWriter, blame, file_or_stdout};
+use super::{Column, Kind, OutputFormat, OutputRows, Sink, TableWriter, blame, file_or_stdout};
 use crate::counted;
+use crate::feature::with_formats;
 use crate::text::numbers::{push_integer, push_number};
 use crate::{Fault, Ids, Result};
 
@@ -65,7 +65,7 @@ pub fn write_graph(path: Option<&Path>, graph: &Graph, ids: &Ids) -> Result<Vec<
         }
         (OutputFormat::Metis, Some(path)) => numbered(path, write_metis),
         (OutputFormat::Dimacs, Some(path)) => numbered(path, write_dimacs),
-        (OutputFormat::Raster | OutputFormat::Png, _) => {
+        (OutputFormat::Raster | OutputFormat::GeoTiff | OutputFormat::Png, _) => {
             Err(Fault::Usage("a graph cannot be written as a map".into()).into())
         }
         _ => write_edges(path, graph, ids),
@@ -123,11 +123,18 @@ pub fn write_matrix(path: Option<&Path>, graph: &Graph, ids: &Ids, which: Matrix
         (OutputFormat::MatrixMarket, Some(path)) => {
             with_ids(path, ids, 1, || write_market(path, &matrix(), symmetric))
         }
-        (OutputFormat::Npz, Some(path)) => with_ids(path, ids, 0, || write_npz(path, &matrix())),
-        (OutputFormat::Npy, Some(path)) => with_ids(path, ids, 0, || write_dense(path, &matrix())),
-        (OutputFormat::Metis | OutputFormat::Dimacs | OutputFormat::Raster | OutputFormat::Png, _) => {
-            Err(Fault::Usage("a matrix is written as .mtx, .npz, .npy or a table".into()).into())
+        (OutputFormat::Npz, Some(path)) => {
+            with_formats!(".npz", with_ids(path, ids, 0, || super::npz::write(path, &matrix())))
         }
+        (OutputFormat::Npy, Some(path)) => with_ids(path, ids, 0, || write_dense(path, &matrix())),
+        (
+            OutputFormat::Metis
+            | OutputFormat::Dimacs
+            | OutputFormat::Raster
+            | OutputFormat::GeoTiff
+            | OutputFormat::Png,
+            _,
+        ) => Err(Fault::Usage("a matrix is written as .mtx, .npz, .npy or a table".into()).into()),
         _ => write_entries(path, &matrix(), ids, which == Matrix::Incidence),
     })?;
     Ok([notes, lost_costs(graph)].concat())
@@ -144,7 +151,7 @@ fn with_ids(
     let (mut list, mut notes) = (None, Vec::new());
     if !nodes.iter().zip(first..).all(|(&node, number)| ids.integer(node) == Some(number)) {
         let mut lines = id_lines(&beside)?;
-        lines.write(&Batch::new(&[Column::Nodes(&nodes)], &[Kind::Id], ids)?)?;
+        lines.write(&OutputRows::new(&[Column::Nodes(&nodes)], &[Kind::Id], ids)?)?;
         list = lines.into_file()?;
         notes.push(format!("the nodes' ids are in {}", beside.display()));
     }
@@ -199,41 +206,6 @@ fn write_market(path: &Path, matrix: &CsMat<f64>, symmetric: bool) -> Result<Out
         listed(row).for_each(|(column, value)| push_entry(out, [row, column], value))
     })?;
     Ok(output)
-}
-
-/// The arrays of `scipy.sparse.save_npz`, uncompressed.
-fn write_npz(path: &Path, matrix: &CsMat<f64>) -> Result<Output> {
-    let mut archive = zip::ZipWriter::new(AtomicFile::create(path)?);
-    let (starts, shape) = (matrix.proper_indptr(), [matrix.rows(), matrix.cols()]);
-    for (name, values) in [("indices", matrix.indices()), ("indptr", &starts), ("shape", &shape)] {
-        let length = [values.len()];
-        match matrix.nnz().max(matrix.rows()) > i32::MAX as usize {
-            true => {
-                add_array(&mut archive, name, header("<i8", &length), values, |x| (x as i64).to_le_bytes())
-            }
-            false => {
-                add_array(&mut archive, name, header("<i4", &length), values, |x| (x as i32).to_le_bytes())
-            }
-        }?;
-    }
-    add_array(&mut archive, "format", header("|S3", &[]), b"csr", |letter| [letter])?;
-    add_array(&mut archive, "data", header("<f8", &[matrix.nnz()]), matrix.data(), f64::to_le_bytes)?;
-    Ok(Output::Plain(archive.finish().map_err(std::io::Error::from)?))
-}
-
-fn add_array<T: Copy, const SIZE: usize>(
-    archive: &mut zip::ZipWriter<AtomicFile>,
-    name: &str,
-    header: Vec<u8>,
-    values: &[T],
-    encode: impl Fn(T) -> [u8; SIZE],
-) -> std::io::Result<()> {
-    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    archive.start_file(format!("{name}.npy"), options.large_file(true))?;
-    archive.write_all(&header)?;
-    values.chunks(VALUES_PER_WRITE).try_for_each(|values| {
-        archive.write_all(Vec::from_iter(values.iter().map(|&value| encode(value))).as_flattened())
-    })
 }
 
 fn write_dense(path: &Path, matrix: &CsMat<f64>) -> Result<Output> {

@@ -3,96 +3,33 @@
 mod atomic;
 mod column;
 mod convert;
+mod format;
 mod map;
 mod npy;
+#[cfg(feature = "formats")]
+mod npz;
 mod output;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod sink;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 pub use atomic::{AtomicFile, remove_unfinished_files};
-use column::Batch;
-pub use column::{Column, Kind};
+pub use column::Column;
+use column::OutputRows;
 pub use convert::{Matrix, write_graph, write_matrix};
+pub use format::OutputFormat;
 use output::Output;
+use sink::Sink;
 
-use crate::{Error, Fault, IdList, Ids, Result, source};
-
-ctd_core::words! {
-    /// The formats that can be written, each with its extension.
-    pub enum OutputFormat {
-        /// Tab-separated values.
-        Tsv = "tsv",
-        /// Comma-separated values.
-        Csv = "csv",
-        /// JSON Lines.
-        JsonLines = "jsonl",
-        /// Parquet.
-        Parquet = "parquet",
-        /// A NumPy array, with the ids beside it.
-        Npy = "npy",
-        /// A grid's values as an ESRI raster.
-        Raster = "asc",
-        /// A grid's labels as a picture.
-        Png = "png",
-        /// Matrix Market, for graphs and their matrices.
-        MatrixMarket = "mtx",
-        /// A SciPy sparse matrix, for graphs and their matrices.
-        Npz = "npz",
-        /// METIS, for graphs.
-        Metis = "graph",
-        /// DIMACS, for graphs.
-        Dimacs = "gr",
-    }
-}
-
-impl OutputFormat {
-    /// The format of `path`. Standard output and a name with no extension are TSV.
-    pub fn of(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::Tsv) };
-        let (extension, packing) = source::extensions(path);
-        let refusal = match extension.as_str() {
-            "" | "txt" | "tab" | "edges" | "edgelist" | "out" => return Ok(Self::Tsv),
-            "ndjson" => return Ok(Self::JsonLines),
-            // A pipe or a device may have any name.
-            _ if path.metadata().is_ok_and(|found| !found.is_file())
-                && extension.parse::<Self>().is_err() =>
-            {
-                return Ok(Self::Tsv);
-            }
-            other => match other.parse() {
-                Ok(Self::Parquet | Self::Npy | Self::Png | Self::Npz) if packing.is_some() => {
-                    format!("only text can be compressed, and .{other} is not")
-                }
-                Ok(format) => return Ok(format),
-                Err(unknown) => format!("the extension {unknown}"),
-            },
-        };
-        Err(Error::from(Fault::Usage(refusal)).in_file(path))
-    }
-}
-
-/// A format's writer.
-trait Sink: Send {
-    fn write(&mut self, batch: &Batch<'_>) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<()>;
-
-    fn notes(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Keeps the rows that wait to be written within about `bytes`, and returns the bytes that they may take.
-    fn hold_at_most(&mut self, _bytes: u64) -> u64 {
-        0
-    }
-}
+use crate::{Fault, IdList, Ids, Kind, Result};
 
 /// Writes a table to standard output or to a file, in the format of its extension.
 ///
 /// Nothing is written before the first batch, and a file appears only on [`finish`](Self::finish).
-/// For a grid, `.asc` maps a table of one measure and `.png` one of labels, by its last column of ids.
+/// For a grid, `.tif` maps a table by its last column of ids, and so do `.asc` and `.png` if it has one measure.
 ///
 /// ```
 /// use ctd_io::{Column, Ids, Kind, TableWriter};
@@ -143,8 +80,8 @@ impl TableWriter {
                 }
                 #[cfg(not(feature = "parquet"))]
                 (OutputFormat::Parquet, _) => return Err(Fault::NoParquet.into()),
-                (format @ (OutputFormat::Raster | OutputFormat::Png), Some(path)) => {
-                    Box::new(map::Map::create(path, format, ids, &kinds)?)
+                (format, Some(path)) if format.is_map() => {
+                    Box::new(map::Map::create(path, format, ids, &names, &kinds)?)
                 }
                 (format @ (OutputFormat::Tsv | OutputFormat::Csv), _) => {
                     let separator = if format == OutputFormat::Csv { b',' } else { b'\t' };
@@ -163,7 +100,7 @@ impl TableWriter {
 
     /// Writes a batch, whose columns are of equal length and of the table's kinds.
     pub fn write(&mut self, columns: &[Column<'_>]) -> Result<()> {
-        blame(self.path.as_deref(), || self.sink.write(&Batch::new(columns, &self.kinds, &self.ids)?))
+        blame(self.path.as_deref(), || self.sink.write(&OutputRows::new(columns, &self.kinds, &self.ids)?))
     }
 
     /// Keeps the rows that wait to be written within about `bytes`, and returns the bytes that they may take.

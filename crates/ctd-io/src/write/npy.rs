@@ -3,7 +3,7 @@
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::column::{Batch, Cells};
+use super::column::{Cells, OutputRows};
 use super::output::Output;
 use super::text::Delimited;
 use super::{AtomicFile, Kind, Sink};
@@ -65,7 +65,7 @@ impl Npy {
         Ok(Self { file, beside, labels, integers: !kinds.contains(&Kind::Float), shape: [0, width] })
     }
 
-    fn write_numbers(&mut self, columns: &[Cells<'_>], batch: &Batch<'_>) -> std::io::Result<()> {
+    fn write_numbers(&mut self, columns: &[Cells<'_>], batch: &OutputRows<'_>) -> std::io::Result<()> {
         let width = columns.len();
         if let Some(values) = as_matrix(columns).filter(|_| cfg!(target_endian = "little")) {
             return self.file.write_all(bytemuck::cast_slice(values));
@@ -90,14 +90,14 @@ impl Npy {
 }
 
 impl Sink for Npy {
-    fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
+    fn write(&mut self, batch: &OutputRows<'_>) -> Result<()> {
         let (numbers, columns): (Vec<_>, Vec<_>) =
             batch.columns.iter().partition(|cells| is_number(cells.kind()));
         self.shape[0] += batch.rows;
         let mut labels = self.labels.take();
         let (array, ids) = rayon::join(
             || self.write_numbers(&numbers, batch),
-            || labels.as_mut().map_or(Ok(()), |labels| labels.write(&Batch { columns, ..*batch })),
+            || labels.as_mut().map_or(Ok(()), |labels| labels.write(&OutputRows { columns, ..*batch })),
         );
         self.labels = labels;
         array?;

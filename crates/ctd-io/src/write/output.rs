@@ -8,6 +8,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::AtomicFile;
+use crate::feature::with_formats;
 use crate::{Fault, Result, source};
 
 /// Fields formatted by one task: a few hundred kilobytes.
@@ -21,6 +22,7 @@ pub(super) enum Output {
     Stdout,
     Plain(AtomicFile),
     Gzip(Box<flate2::write::GzEncoder<AtomicFile>>),
+    #[cfg(feature = "formats")]
     Zstd(zstd::Encoder<'static, AtomicFile>),
 }
 
@@ -28,17 +30,20 @@ impl Output {
     /// Standard output, or a file that is packed as its extension says.
     pub fn create(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else { return Ok(Self::Stdout) };
-        Ok(match source::extensions(path).1 {
-            None => Self::Plain(AtomicFile::create(path)?),
-            Some("gz") => Self::Gzip(Box::new(flate2::write::GzEncoder::new(
-                AtomicFile::create(path)?,
-                flate2::Compression::new(GZIP_LEVEL),
-            ))),
-            Some("zst") => {
-                Self::Zstd(zstd::Encoder::new(AtomicFile::create(path)?, zstd::DEFAULT_COMPRESSION_LEVEL)?)
+        match source::extensions(path).1 {
+            None => Ok(Self::Plain(AtomicFile::create(path)?)),
+            Some("gz") => {
+                let level = flate2::Compression::new(GZIP_LEVEL);
+                Ok(Self::Gzip(Box::new(flate2::write::GzEncoder::new(AtomicFile::create(path)?, level))))
             }
-            Some(other) => return Err(Fault::Usage(format!("cannot write .{other}; use .gz or .zst")).into()),
-        })
+            Some("zst") => with_formats!("zstd", {
+                Ok(Self::Zstd(zstd::Encoder::new(
+                    AtomicFile::create(path)?,
+                    zstd::DEFAULT_COMPRESSION_LEVEL,
+                )?))
+            }),
+            Some(other) => Err(Fault::Usage(format!("cannot write .{other}; use .gz or .zst")).into()),
+        }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -46,6 +51,7 @@ impl Output {
             Self::Stdout => io::stdout().write_all(bytes),
             Self::Plain(file) => file.write_all(bytes),
             Self::Gzip(encoder) => encoder.write_all(bytes),
+            #[cfg(feature = "formats")]
             Self::Zstd(encoder) => encoder.write_all(bytes),
         }
     }
@@ -87,6 +93,7 @@ impl Output {
             Self::Stdout => io::stdout().flush().map(|()| None)?,
             Self::Plain(file) => Some(file),
             Self::Gzip(encoder) => Some(encoder.finish()?),
+            #[cfg(feature = "formats")]
             Self::Zstd(encoder) => Some(encoder.finish()?),
         })
     }

@@ -15,7 +15,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
-use super::column::{Batch, Cells};
+use super::column::{Cells, OutputRows};
 use super::{AtomicFile, Kind, Sink};
 use crate::ids::Strings;
 use crate::{Ids, Result};
@@ -141,7 +141,7 @@ impl Sink for Parquet {
         VALUE_BYTES * self.group_values as u64
     }
 
-    fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
+    fn write(&mut self, batch: &OutputRows<'_>) -> Result<()> {
         let (group_rows, mut first) = ((self.group_values / self.pending.len().max(1)).max(SLICE_ROWS), 0);
         while first < batch.rows {
             let rows = first..batch.rows.min(first + group_rows - self.rows);

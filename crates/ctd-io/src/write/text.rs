@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::column::{Batch, Cells};
+use super::column::{Cells, OutputRows};
 use super::output::Output;
 use super::{AtomicFile, Kind, Sink};
 use crate::{Ids, Result};
@@ -72,7 +72,7 @@ fn is_formula(field: &[u8]) -> bool {
 }
 
 impl Sink for Delimited {
-    fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
+    fn write(&mut self, batch: &OutputRows<'_>) -> Result<()> {
         self.write_header()?;
         let (fields, text_ids) = (&self.fields, !batch.ids.are_integers());
         Ok(self.output.write_rows(batch.rows, batch.columns.len(), |row, out| {
@@ -148,7 +148,7 @@ impl JsonLines {
 }
 
 impl Sink for JsonLines {
-    fn write(&mut self, batch: &Batch<'_>) -> Result<()> {
+    fn write(&mut self, batch: &OutputRows<'_>) -> Result<()> {
         let keys = &self.keys;
         Ok(self.output.write_rows(batch.rows, keys.len(), |row, out| {
             for (key, cells) in keys.iter().zip(&batch.columns) {

@@ -64,7 +64,9 @@ proptest! {
         let folder = Folder::new();
         let path = folder.file(name, bytes);
         let knn = (name == "g.npy" || (points && name.ends_with("sv"))).then_some(1);
-        match read_graph(&path, &ReadOptions { knn, weights: Some(Weights::Conductance), ..ReadOptions::default() }) {
+        let mut options = ReadOptions::default().weights(Weights::Conductance);
+        options.knn = knn;
+        match read_graph(&path, &options) {
             Err(error) => prop_assert_eq!(error.path, Some(path)),
             Ok(loaded) => {
                 let ids = &loaded.ids;

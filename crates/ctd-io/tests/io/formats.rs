@@ -114,18 +114,14 @@ fn sites_name_cells() {
     let ids = sites("name,y,x\nwell,23,11\nspring,22.5,10.5\nford,20,16\n").unwrap().ids;
     let list = ctd_io::IdList::resolve(&ids, ["spring", "well", "0:0", "ford"]).unwrap();
     assert_eq!((list.nodes(), list.name(0), list.name(2)), (vec![0, 0, 0, 4], "spring".into(), "0:0".into()));
-    assert_refused(sites("1 11 21\n1 13 21\n"), "s.txt, line 2: the id \"1\" is listed twice");
+    assert_eq!(sites("1 11 21\n1 13 21\n").unwrap().ids.sets().members(0), [2, 3]);
     assert_refused(sites("1 15 23\n"), "no data");
     assert_refused(sites("1 21 11\n"), "outside the grid");
 }
 
 #[test]
 fn images() {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 2, 2);
-    encoder.set_color(png::ColorType::Rgba);
-    let pixels = [[0, 0, 0, 255], [3, 4, 0, 255], [0, 0, 0, 9], [0, 0, 0, 0]];
-    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
+    let bytes = crate::png(2, &[[0, 0, 0, 255], [3, 4, 0, 255], [0, 0, 0, 9], [0, 0, 0, 0]]);
     let image = read_with("p.png", &bytes, |options| options.sigma = Some(5.0));
     assert_eq!(edges(image), format!("0:0 0:1 {}; 0:0 1:0 1", (-1f64).exp()));
     assert_refused(read("p.png", &bytes[..40]), "not valid PNG");

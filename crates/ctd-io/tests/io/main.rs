@@ -4,21 +4,26 @@ mod columns;
 mod damage;
 mod direction;
 mod edge_lists;
+mod edits;
 mod formats;
+mod geotiff;
 mod ids;
 mod layouts;
 mod lists;
+mod maps;
 mod matrices;
 mod networks;
 mod output;
 #[cfg(feature = "plot")]
 mod plots;
 mod round_trip;
+mod sets;
 mod sources;
 
 use std::path::PathBuf;
 
-use ctd_io::{Loaded, ReadOptions, Result, read_graph};
+use ctd_core::store::Sections;
+use ctd_io::{Ids, IndexFile, Loaded, ReadOptions, Result, read_graph};
 
 /// A scratch folder.
 struct Folder(tempfile::TempDir);
@@ -88,6 +93,33 @@ fn assert_all_refused(words: &str, files: &[&str]) {
     let results = files.iter().map(|file| (file, edges(read("g.txt", file))));
     let wrong: Vec<_> = results.filter(|(_, found)| !found.contains(words)).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// An ESRI raster of unit cells with its corner at the origin, whose rows end at `;`. A dot is NODATA.
+fn raster(cells: &str) -> String {
+    let rows: Vec<String> = cells.split(';').map(|row| row.replace(" .", " -9999")).collect();
+    let columns = rows[0].split_whitespace().count();
+    format!(
+        "ncols {columns}\nnrows {}\nxllcorner 0\nyllcorner 0\ncellsize 1\n{}\n",
+        rows.len(),
+        rows.join("\n")
+    )
+}
+
+fn png(columns: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, columns, pixels.len() as u32 / columns);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
+    bytes
+}
+
+/// The ids after a trip through an index file.
+fn saved(ids: &Ids) -> Ids {
+    let (mut sections, mut bytes) = (Sections::default(), Vec::new());
+    ids.save(&mut sections);
+    IndexFile::write_to(&mut bytes, &sections).unwrap();
+    Ids::load(&IndexFile::from_bytes(&bytes).unwrap()).unwrap()
 }
 
 /// A version 1 `.npy` file.

@@ -65,7 +65,7 @@ fn a_map_keeps_its_rasters_projection() {
     let folder = Folder::new();
     folder.file("g.prj", "PROJCS[\"here\"]");
     let raster = folder.file("g.asc", "ncols 2\nnrows 1\nxllcenter 5\nyllcenter 7\ncellsize 2\n1 1\n");
-    let options = ctd_io::ReadOptions { weights: Some(Weights::None), ..Default::default() };
+    let options = ctd_io::ReadOptions::default().weights(Weights::None);
     write(&folder, "m.asc", &ctd_io::read_graph(raster, &options).unwrap().ids, &[1.0, 2.0]).unwrap();
     assert!(folder.text("m.asc").contains("xllcorner 4\nyllcorner 6\ncellsize 2\n"));
     assert_eq!(folder.text("m.prj"), folder.text("g.prj"));

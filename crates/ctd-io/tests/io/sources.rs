@@ -102,7 +102,7 @@ fn a_file_that_changes_while_it_is_read_is_refused() {
             file.set_len(1000).unwrap();
             ControlFlow::Continue(())
         });
-        let options = ReadOptions { monitor, ..ReadOptions::default() };
+        let options = ReadOptions::default().monitor(monitor);
         assert_refused(
             one_thread.install(|| read_graph(&path, &options)),
             "the file changed while it was being read",

@@ -134,11 +134,26 @@ fn a_file_that_is_overwritten_in_use_gives_its_own_answers_or_an_error() {
 }
 
 #[test]
+fn a_saved_index_takes_sets_and_edits() {
+    let folder = TempDir::new().unwrap();
+    let (index, edit) = (folder.path().join("ring.ctd"), folder.path().join("list"));
+    let ring = Graph::from_edges((0..4).map(|u| (u, (u + 1) % 4, 1.0))).unwrap();
+    Index::build(ring, &Options::default()).unwrap().save(&index, &Ids::indices(4)).unwrap();
+    fs::write(&edit, "0 1\n").unwrap();
+
+    let path = Source::read(&index, &ReadOptions::default().remove(&edit)).unwrap();
+    let resistance =
+        path.index(&Options::default()).unwrap().distances(&[[0, 1]], Measure::Resistance).unwrap();
+    assert!((resistance[0] - 3.0).abs() < 1e-6);
+    let with_sets = Source::read(&index, &ReadOptions::default().sets(&edit)).unwrap();
+    assert_eq!(Source::from_bytes(&with_sets.to_bytes().unwrap()).unwrap().ids.find("set:1"), Some(0));
+}
+
+#[test]
 fn a_newer_version_and_reading_options_are_refused() {
     let folder = TempDir::new().unwrap();
     let (_, path) = save(&folder, Options::default());
-    let refusal =
-        Source::read(&path, &ReadOptions { bipartite: true, ..ReadOptions::default() }).err().unwrap();
+    let refusal = Source::read(&path, &ReadOptions::default().bipartite(true)).err().unwrap();
     assert!(refusal.is_usage() && refusal.to_string().contains("--bipartite"), "{refusal}");
 
     let mut bytes = fs::read(&path).unwrap();

@@ -90,8 +90,7 @@ impl Command for Distance {
             ));
         }
         let format = OutputFormat::of(self.common.output())?;
-        if self.keep_columns && matches!(format, OutputFormat::Npy | OutputFormat::Raster | OutputFormat::Png)
-        {
+        if self.keep_columns && (format == OutputFormat::Npy || format.is_map()) {
             return Err(Failure::usage(format!(
                 "a .{format} file has no place for the columns of --keep-columns"
             )));

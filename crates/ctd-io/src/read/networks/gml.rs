@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Keys, Network, ids_of, ids_of_labels};
 use crate::error::quoted;
+use crate::feature::with_formats;
 use crate::read::direction::{Claims, Direction};
 use crate::read::draft::Draft;
 use crate::source::{Stream, bytes_of, decoded};
@@ -112,8 +113,11 @@ pub(in crate::read) fn is_start(text: &str) -> bool {
 }
 
 /// A string without its entities, such as `&#233;`. A bare ampersand is common, and stays.
-fn unescaped(text: &str) -> Cow<'_, str> {
-    quick_xml::escape::unescape(text).unwrap_or(text.into())
+fn unescaped(text: &str) -> Result<Cow<'_, str>, Fault> {
+    if !text.contains('&') {
+        return Ok(text.into());
+    }
+    with_formats!("XML entities", Ok(quick_xml::escape::unescape(text).unwrap_or(text.into())))
 }
 
 #[derive(Default)]
@@ -184,7 +188,7 @@ impl Parser {
         self.keys.list(value(entries, "id").ok_or_else(|| malformed("a node has no id"))?)?;
         // igraph writes no label, but its vertices' names.
         let label = value(entries, "label").or(value(entries, "name")).filter(|label| !label.is_empty());
-        self.labels.push(label.map(|label| unescaped(label).into()));
+        self.labels.push(label.map(unescaped).transpose()?.map(Into::into));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Formats that list nodes, and then edges with attributes. The attributes are chosen among as columns are.
 
 pub(super) mod gml;
+#[cfg(feature = "formats")]
 pub(super) mod graphml;
 pub(super) mod pajek;
 
@@ -10,12 +11,13 @@ use ctd_core::graph::{MAX_EDGES, MAX_NODES};
 use ctd_core::{EdgeRows, Node, Pair};
 
 use super::direction::Claims;
-use super::draft::{Draft, edge_conductance, non_negative};
+use super::draft::Draft;
 use crate::error::excerpt;
 use crate::ids::{Names, Scheme};
 use crate::table::roles::ValueRoles;
 use crate::table::{Profile, Schema, sample_rows};
 use crate::text::numbers::{float, integer, precision_of};
+use crate::weight::{edge_conductance, non_negative};
 use crate::{Fault, Ids, Message, ReadOptions, Result, message};
 
 /// Far more kinds of attribute than edges have.
@@ -182,7 +184,7 @@ impl Keys {
 }
 
 fn ids_of(names: &[String]) -> Result<Ids, Fault> {
-    Ok(Ids(Scheme::Plain(Names::listed(names, integer)?)))
+    Ok(Ids::new(Scheme::Plain(Names::listed(names, integer)?)))
 }
 
 /// The `labels` as ids if no two are the same, and else what `numbers` gives, with a note.

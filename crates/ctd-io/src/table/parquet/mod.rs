@@ -8,7 +8,7 @@ mod store;
 use std::collections::HashMap;
 
 use ctd_core::Monitor;
-use part::{Group, Part};
+use part::{Group, ParquetFile};
 use rayon::prelude::*;
 use store::Location;
 
@@ -28,7 +28,7 @@ struct GroupAt {
 }
 
 pub(super) struct ParquetTable {
-    parts: Vec<Part>,
+    parts: Vec<ParquetFile>,
     /// The row groups that are not yet open, last first.
     groups: Vec<GroupAt>,
     /// The one that batches are being read from.
@@ -58,8 +58,9 @@ impl ParquetTable {
             part.places = own;
         }
 
-        let groups_of =
-            |(part, found): (usize, &Part)| (0..found.groups()).map(move |group| GroupAt { part, group });
+        let groups_of = |(part, found): (usize, &ParquetFile)| {
+            (0..found.groups()).map(move |group| GroupAt { part, group })
+        };
         let groups = parts.iter().enumerate().flat_map(groups_of).rev().collect();
         let table = Self { parts, groups, current: None };
         let schema = table.schema(firsts, with_sample)?;
@@ -67,7 +68,7 @@ impl ParquetTable {
     }
 
     fn schema(&self, columns: Vec<(String, Origin)>, with_sample: bool) -> Result<Schema> {
-        let rows = self.parts.iter().map(Part::rows).fold(0, u64::saturating_add) as usize;
+        let rows = self.parts.iter().map(ParquetFile::rows).fold(0, u64::saturating_add) as usize;
         let types: Vec<Stored> = (0..columns.len()).map(|column| self.stored(column)).collect();
         let mut samples = vec![Vec::new(); columns.len()];
         if with_sample {
@@ -123,7 +124,7 @@ impl ParquetTable {
         &self,
         reader: &R,
         monitor: &Monitor,
-        mut consume: impl FnMut(R::Part) -> Result<()> + Send,
+        mut consume: impl FnMut(R::Chunk) -> Result<()> + Send,
     ) -> Result<()> {
         let (files, columns) = (&self.parts, reader.columns());
         let read_group = |&at: &GroupAt| {
@@ -134,7 +135,7 @@ impl ParquetTable {
             }
             Ok(parts)
         };
-        let mut ready = Vec::<Result<Vec<R::Part>>>::new();
+        let mut ready = Vec::<Result<Vec<R::Chunk>>>::new();
         for wave in self.groups.rchunks(rayon::current_num_threads()).chain([&[][..]]) {
             let hand_over =
                 || ready.into_iter().try_for_each(|parts| parts?.into_iter().try_for_each(&mut consume));
@@ -147,7 +148,7 @@ impl ParquetTable {
     pub fn read_batch<R: Reader>(
         &mut self,
         reader: &R,
-        mut consume: impl FnMut(R::Part) -> Result<()>,
+        mut consume: impl FnMut(R::Chunk) -> Result<()>,
     ) -> Result<bool> {
         let mut rows = 0;
         while rows < BATCH_ROWS {
@@ -166,16 +167,16 @@ impl ParquetTable {
     }
 }
 
-fn open_parts(input: Input) -> Result<Vec<Part>> {
+fn open_parts(input: Input) -> Result<Vec<ParquetFile>> {
     if !input.path.is_dir() {
         let location = match input.is_plain_file {
             true => Location::of_file(&input.path)?,
             false => Location::Memory(bytes_of(input.stream)?.into()),
         };
-        return Ok(vec![Part::open(input.path, location, Vec::new())?]);
+        return Ok(vec![ParquetFile::open(input.path, location, Vec::new())?]);
     }
     let open = |folder::Listed { path, partitions }| {
-        in_file(&path, || Ok(Part::open(path.clone(), Location::of_file(&path)?, partitions)?))
+        in_file(&path, || Ok(ParquetFile::open(path.clone(), Location::of_file(&path)?, partitions)?))
     };
     let parts = folder::list(&input.path)?.into_iter().map(open).collect::<Result<Vec<_>>>()?;
     if parts.is_empty() {

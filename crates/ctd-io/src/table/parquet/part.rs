@@ -22,7 +22,7 @@ const SLICE_CELLS: usize = 1 << 17;
 const LIST_CELLS: usize = 1 << 8;
 const LEAST_SLICE_ROWS: usize = 1 << 8;
 
-pub(super) struct Part {
+pub(super) struct ParquetFile {
     pub path: PathBuf,
     pub columns: Vec<PartColumn>,
     /// Its own number for each of the whole table's columns that it has.
@@ -50,7 +50,7 @@ enum Source {
     },
 }
 
-impl Part {
+impl ParquetFile {
     pub fn open(path: PathBuf, location: Location, partitions: Vec<Partition>) -> Result<Self, Fault> {
         let store = location.open()?;
         let metadata = guarded(|| ParquetMetaDataReader::new().parse_and_finish(&store));
@@ -214,7 +214,7 @@ impl Group {
     }
 
     /// Reads the next slice, if any rows are left, and tells how many it had.
-    pub fn read<R: Reader>(&mut self, reader: &R) -> Result<Option<(R::Part, usize)>> {
+    pub fn read<R: Reader>(&mut self, reader: &R) -> Result<Option<(R::Chunk, usize)>> {
         if self.rows.is_empty() {
             return Ok(None);
         }

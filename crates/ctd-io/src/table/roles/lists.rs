@@ -7,7 +7,7 @@ use crate::{Fault, Ids, message};
 /// Whether the graph has most of a column's values.
 fn is_known(column: &Profile, ids: Option<&Ids>) -> bool {
     ids.is_some_and(|ids| {
-        2 * column.sample.iter().filter(|id| ids.find(id).is_some()).count() > column.sample.len()
+        2 * column.sample.iter().filter(|id| ids.knows(id.as_bytes())).count() > column.sample.len()
     })
 }
 

@@ -145,7 +145,8 @@ impl MatrixRoles {
 
     fn rows_sum_to_one(&self, schema: &Schema) -> bool {
         let places = || 0..self.cells.len();
-        places().all(|row| crate::read::is_one(places().map(|column| self.entry(schema, row, column)).sum()))
+        places()
+            .all(|row| crate::weight::is_one(places().map(|column| self.entry(schema, row, column)).sum()))
     }
 
     fn would_have_fractions_for_ids(&self, schema: &Schema) -> bool {

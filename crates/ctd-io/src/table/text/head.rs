@@ -235,9 +235,11 @@ impl<'a> Evidence<'a> {
     /// Whether the row has the usual names for ids, and the ids below do not look like them.
     fn names_ids(&self, at: usize) -> bool {
         let (row, body) = self.split(at);
+        let recurs = |name: &String| body.iter().any(|below| below.fields.contains(name));
         let column = match self.expected.id_columns {
             0 => None,
-            1 => row.fields.iter().position(|name| vocabulary::names_nodes(name)),
+            1 => (row.fields.iter().position(|name| vocabulary::names_nodes(name)))
+                .or_else(|| row.fields.iter().position(|name| vocabulary::names_sets(name) && !recurs(name))),
             _ => vocabulary::named_pair(&row.fields).map(|named| named.ends[0]),
         };
         // `u` above `a`, and `node1` above `node3`, are ids like the rest.

@@ -144,7 +144,7 @@ impl TextTable {
         schema: &Schema,
         reader: &R,
         monitor: Option<&Monitor>,
-        mut consume: impl FnMut(R::Part, u64) -> Result<()> + Send,
+        mut consume: impl FnMut(R::Chunk, u64) -> Result<()> + Send,
     ) -> Result<bool> {
         let (dialect, width, keys) = (self.dialect, self.width, self.has_attributes.then_some(schema));
         let parse = |rows: &mut Rows<'_>| -> Result<_, Fault> {
@@ -156,7 +156,7 @@ impl TextTable {
             Ok(Parsed { part, decimals, row_like: RowLike::among(&rows.comments, schema, dialect) })
         };
         let (mut marks, row_like) = (Decimals::default(), &mut self.row_like);
-        let absorb = |parsed: Parsed<R::Part>, lines| {
+        let absorb = |parsed: Parsed<R::Chunk>, lines| {
             marks.absorb(parsed.decimals, lines);
             row_like.absorb(parsed.row_like, lines);
             consume(parsed.part, lines)

@@ -6,11 +6,11 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::image::{Image, Samples, check_size};
+use super::pixels::{Image, Samples, check_size};
 use crate::Fault;
 use crate::source::{Stream, bytes_of};
 
-pub(super) fn png(stream: Stream) -> Result<Image, Fault> {
+pub(crate) fn png(stream: Stream) -> Result<Image, Fault> {
     let malformed = |error| Fault::malformed("PNG", error);
     let mut decoder = png::Decoder::new(Cursor::new(bytes_of(stream)?));
     decoder.set_transformations(png::Transformations::EXPAND);
@@ -28,7 +28,7 @@ pub(super) fn png(stream: Stream) -> Result<Image, Fault> {
     Ok(Image { rows, columns, channels: frame.color_type.samples(), samples, note: None })
 }
 
-pub(super) fn jpeg(stream: Stream) -> Result<Image, Fault> {
+pub(crate) fn jpeg(stream: Stream) -> Result<Image, Fault> {
     let malformed =
         |error: zune_jpeg::errors::DecodeErrors| Fault::malformed("JPEG", error.to_string().trim());
     // Unless it is strict, the decoder fills a file that is cut short with grey.
