@@ -59,7 +59,9 @@ pub fn execute(name: &'static str, command: &dyn Command, common: &Common) -> Re
 
     let console = Console::new(common.output.quiet);
     let interrupts = interrupt::watch(console.clone())?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(common.resources.threads.unwrap_or(0)).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads(common.resources.threads, options.max_memory))
+        .build();
     let pool = pool.map_err(|cause| Failure::Other(format!("{cause}; pass fewer --threads")))?;
     (reading.monitor, options.monitor) = (console.monitor(), console.monitor());
     let outcome = pool.install(|| {
@@ -88,4 +90,14 @@ pub fn execute(name: &'static str, command: &dyn Command, common: &Common) -> Re
     interrupts.obey();
     console.hide_bar();
     outcome
+}
+
+/// The threads to start: as many as were `asked` for or as there are cores, but no more than a `limit` on memory allows.
+fn threads(asked: Option<usize>, limit: Option<u64>) -> usize {
+    /// The allocator holds about 10 MB of huge pages for each thread, which may take a tenth of the limit.
+    const LIMIT_PER_THREAD: u64 = 100_000_000;
+    let Some(limit) = limit else { return asked.unwrap_or(0) };
+    let wanted =
+        asked.filter(|&asked| asked > 0).or(std::thread::available_parallelism().ok().map(usize::from));
+    wanted.unwrap_or(1).min(2 + (limit / LIMIT_PER_THREAD) as usize)
 }

@@ -46,6 +46,9 @@ pub(crate) struct Prices {
     pub pair: f64,
     /// One column of G, within its component.
     pub column: f64,
+    /// With the table, a column read at some targets: its top, and the way down to each target.
+    pub root: f64,
+    pub target: f64,
     /// One solve over all components.
     pub solve: f64,
     /// One random projection.
@@ -107,8 +110,9 @@ impl Workload {
         let columns = self.columns + self.rankings;
         let items = self.pairs + self.diagonal + self.edges + columns + self.solves + self.projections;
         let calls = self.calls.max(1.0).min(items);
-        let tabulated = ((self.diagonal + self.edges) * prices.pair).min(prices.table);
-        let by_columns = columns * prices.column + columns.min(1.0) * FIRST_COLUMN * prices.solve;
+        let first = columns.min(1.0) * FIRST_COLUMN * prices.solve;
+        let by_columns = first + self.columns * prices.column;
+        let tabulated = self.without_table(prices).min(self.with_table(prices));
         // Past a column for each node, every further pair of a batch is free.
         let everything = calls * nodes as f64 * prices.column;
         (self.pairs * prices.pair + tabulated + by_columns).min(everything)
@@ -120,7 +124,17 @@ impl Workload {
 
     /// Whether a solver would make or use its table for it.
     pub(crate) fn takes_table(self, prices: Prices) -> bool {
-        prices.table <= (self.pairs + self.diagonal + self.edges) * prices.pair
+        prices.table <= self.pairs * prices.pair || self.with_table(prices) <= self.without_table(prices)
+    }
+
+    /// The seconds of the work that a table can serve, without one.
+    fn without_table(self, prices: Prices) -> f64 {
+        (self.diagonal + self.edges) * prices.pair + self.rankings * prices.column
+    }
+
+    fn with_table(self, prices: Prices) -> f64 {
+        let by_targets = if self.entries > 0.0 { self.entries * prices.target } else { f64::INFINITY };
+        prices.table + (self.rankings * prices.root + by_targets).min(self.rankings * prices.column)
     }
 
     fn zip(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {

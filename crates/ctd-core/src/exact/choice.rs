@@ -1,34 +1,15 @@
 //! Choosing a network's solver by predicted time and memory.
-//!
-//! Ordering is itself slow where the factor is hopeless, so the factor's cost is first guessed from a
-//! breadth-first search, and the network is ordered only if that guess or the stakes justify it.
 
 use crate::solver::cg::ConjugateGradients;
-use crate::solver::cholesky::{Cholesky, Symbolic, prices_by_size};
+use crate::solver::cholesky::outlook::{self, OrderingSeconds};
+use crate::solver::cholesky::{Cholesky, Footprint, Symbolic};
 use crate::solver::peel::{Peeled, peel};
-use crate::solver::{Network, Prices, Solver};
-use crate::support::prices::{climbing, factoring, ordering};
+use crate::solver::{Network, Prices, Solver, permuted};
 use crate::{Job, Result, Settings, SolverKind, Workload};
-
-/// The worst price of ordering an edge holds at this many edges, and grows with this power of their number.
-const WORST_AT_EDGES: f64 = 5e6;
-const WORST_GROWTH: f64 = 0.7;
 
 /// The bytes held while a network is ordered, for each node and each edge.
 const ORDERING_NODE_BYTES: usize = 100;
 const ORDERING_EDGE_BYTES: usize = 52;
-
-/// A plane's levels hold about this many times √n nodes. Wider ones mean more dimensions, and fill
-/// beyond one level by the square of the excess, up to a limit.
-const PLANE_WIDTH: f64 = 2.0;
-const MOST_CROWDING: f64 = 16.0;
-
-/// With a widest level of w nodes: the operations of factoring over w³, and over w² the entries of the
-/// factor and those on a pair's paths. A dense factor of n nodes takes the last times n³ operations.
-const LEVEL_FLOPS: f64 = 2.0;
-const LEVEL_ENTRIES: f64 = 5.0;
-const LEVEL_PATH_ENTRIES: f64 = 2.0;
-const DENSE_FLOPS: f64 = 1.0 / 12.0;
 
 /// Work is planned again only once it has grown by this factor, so that looks take a bounded share of it.
 const REGROWTH: f64 = 1.5;
@@ -36,8 +17,13 @@ const REGROWTH: f64 = 1.5;
 /// Other work may suit a factor better, so it is taken to save at least this share of iteration's time.
 const LEAST_SAVING: f64 = 0.25;
 
-/// The share of the iterative solver's time that may be staked on an ordering against the odds.
+/// The share of the iterative solver's time that may be staked against the odds: on ordering the whole
+/// network, and on one more ball of it.
 const STAKE: f64 = 0.1;
+const BALL_STAKE: f64 = 0.01;
+
+/// A factor that was asked for is ordered unseen if a refusal would still come within this many seconds.
+const PROMPT_REFUSAL: f64 = 4.0;
 
 /// Solves that take this many times the set-up repay a better memory layout.
 const MANY_SOLVES: f64 = 5.0;
@@ -59,69 +45,49 @@ enum Way {
     Direct(Symbolic),
 }
 
+/// What a look at the factor found.
+enum Verdict<T> {
+    Promising(T),
+    /// With the prices that it may have, if it may fit in memory.
+    Slower(Option<Prices>),
+}
+
+/// One network's work, and what the iterative solver would charge for it.
+struct Contest<'a> {
+    network: &'a Network,
+    peeled: &'a Peeled,
+    works: &'a [Workload],
+    iterative: Prices,
+    ordering: OrderingSeconds,
+    settings: &'a Settings,
+    job: &'a Job,
+}
+
 impl Plan {
     /// Chooses the solver that is soonest done with any one of `works`.
     pub fn new(mut network: Network, works: &[Workload], settings: &Settings, job: &Job) -> Result<Self> {
-        let (peeled, nodes) = (peel(&network), network.len());
-        let work =
-            |prices| works.iter().map(|work| work.price(prices, nodes)).reduce(f64::min).unwrap_or(0.0);
-        let total = |prices: Prices| prices.setup + work(prices);
-        let iterative = ConjugateGradients::predict(
-            nodes,
-            peeled.rest.len(),
-            peeled.edges.len(),
-            network.level_ends.len(),
-        );
-        let break_even = |factor: Prices| {
-            let saving = 1.0 - work(factor) / work(iterative).max(f64::MIN_POSITIVE);
-            iterative.setup + (factor.setup - iterative.setup) / saving.max(LEAST_SAVING)
-        };
-        let OrderingSeconds { usual, worst } = ordering_seconds(&peeled);
-        let guess = guess_factor(&network, &peeled);
-        let guess = Prices { setup: usual + guess.setup, ..guess };
-        let is_worth_ordering = total(guess) < total(iterative) || worst < STAKE * total(iterative);
-        let mut patience = settings.solver.map_or(break_even(guess).min(worst / STAKE), |_| f64::INFINITY);
-
-        let ordering_bytes = (ORDERING_NODE_BYTES * nodes + ORDERING_EDGE_BYTES * network.edges.len()) as u64;
-        let fits = |bytes: u64| match settings.memory.check("the Cholesky factor", bytes, iterate_instead()) {
-            Err(_) if settings.solver.is_none() => {
-                let note = "the Cholesky factor would be faster but does not fit in memory, so cg is used";
-                job.monitor.note(note).map(|()| false)
+        let peeled = peel(&network);
+        let (core_nodes, core_edges) = (peeled.rest.len(), peeled.edges.len());
+        let iterative =
+            ConjugateGradients::predict(network.len(), core_nodes, core_edges, network.level_ends.len());
+        let ordering = outlook::ordering_seconds(core_edges);
+        let contest =
+            Contest { network: &network, peeled: &peeled, works, iterative, ordering, settings, job };
+        let (way, prices, [kept, peak], patience) = match contest.judge()? {
+            Verdict::Promising(symbolic) => {
+                let bytes = symbolic.memory();
+                let prices = contest.within_memory(symbolic.prices(), bytes);
+                (Way::Direct(symbolic), prices, [bytes.kept, bytes.peak()], f64::INFINITY)
             }
-            checked => checked.map(|()| true),
-        };
-        if settings.solver.map_or(is_worth_ordering, |kind| kind == SolverKind::Cholesky) {
-            patience = f64::INFINITY;
-            if fits(ordering_bytes)? {
-                job.monitor.start("ordering", 1, usual)?;
-                let symbolic = Symbolic::new(&network, &peeled)?;
-                let (mut prices, bytes) = (symbolic.prices(), symbolic.memory());
-                let (kept, peak) = (bytes.kept, bytes.kept + bytes.working);
-                if peak + bytes.table > settings.memory.spare() {
-                    prices.table = f64::INFINITY;
-                }
-                if settings.solver.is_none() && total(prices) > total(iterative) {
-                    if peak <= settings.memory.spare() {
-                        patience = break_even(Prices { setup: usual + prices.setup, ..prices });
-                    }
-                } else if fits(peak)? {
-                    network.edges = Vec::new();
-                    return Ok(Self { network, way: Way::Direct(symbolic), prices, kept, peak, patience });
-                }
+            Verdict::Slower(rival) => {
+                let patience = rival.map_or(f64::INFINITY, |rival| contest.patience(rival));
+                let many_solves = contest.work(iterative) > MANY_SOLVES * (iterative.setup + iterative.call);
+                let bytes = ConjugateGradients::memory(&peeled);
+                (Way::Iterative { peeled, many_solves }, iterative, [bytes; 2], patience)
             }
-        }
+        };
         network.edges = Vec::new();
-        let many_solves = work(iterative) > MANY_SOLVES * (iterative.setup + iterative.call);
-        let (kept, patience) =
-            (ConjugateGradients::memory(&peeled), patience.max(REGROWTH * total(iterative)));
-        Ok(Self {
-            network,
-            way: Way::Iterative { peeled, many_solves },
-            prices: iterative,
-            kept,
-            peak: kept,
-            patience,
-        })
+        Ok(Self { network, way, prices, kept, peak, patience })
     }
 
     pub fn len(&self) -> usize {
@@ -136,49 +102,136 @@ impl Plan {
     }
 
     /// Returns the solver, the graph's node at each of its positions, and the network's scale.
-    pub fn build(self, settings: &Settings, job: &Job) -> Result<(Box<dyn Solver>, Vec<u32>, f64)> {
-        let (solver, mut order): (Box<dyn Solver>, _) = match self.way {
+    pub fn build(self, settings: &Settings, job: &Job) -> Result<(Solver, Vec<u32>, f64)> {
+        let (solver, order) = match self.way {
             Way::Iterative { peeled, many_solves } => {
                 job.monitor.start("preconditioning", 1, self.prices.setup)?;
-                ConjugateGradients::new(peeled, self.prices, many_solves, settings, job)
-                    .map(|(solver, order)| (Box::new(solver) as _, order))?
+                let (solver, order) =
+                    ConjugateGradients::new(peeled, self.prices, many_solves, settings, job)?;
+                (Solver::Iterative(solver.into()), order)
             }
-            Way::Direct(symbolic) => Cholesky::new(symbolic, settings, job)
-                .map(|(solver, order)| (Box::new(solver) as _, order))?,
+            Way::Direct(symbolic) => {
+                let (factor, order) = Cholesky::new(symbolic, settings, job)?;
+                (Solver::Direct(factor.into()), order)
+            }
         };
-        order.iter_mut().for_each(|node| *node = self.network.nodes[*node as usize]);
-        Ok((solver, order, self.network.scale))
+        Ok((solver, permuted(&self.network.nodes, &order), self.network.scale))
     }
 }
 
-/// How long ordering and analysis take.
-pub(crate) struct OrderingSeconds {
-    pub usual: f64,
-    pub worst: f64,
-}
+impl Contest<'_> {
+    /// The seconds of the cheapest of the works, once prepared.
+    fn work(&self, prices: Prices) -> f64 {
+        self.works.iter().map(|work| work.price(prices, self.network.len())).reduce(f64::min).unwrap_or(0.0)
+    }
 
-pub(crate) fn ordering_seconds(peeled: &Peeled) -> OrderingSeconds {
-    let edges = peeled.edges.len() as f64;
-    let usual = ordering::EDGE * edges;
-    let worst = ordering::WORST_EDGE * edges * (edges / WORST_AT_EDGES).powf(WORST_GROWTH);
-    OrderingSeconds { usual, worst: usual.max(worst) }
-}
+    fn total(&self, prices: Prices) -> f64 {
+        prices.setup + self.work(prices)
+    }
 
-/// Each breadth-first level separates the network, and the factor is about dense on its widest
-/// separator.
-pub(crate) fn guess_factor(network: &Network, peeled: &Peeled) -> Prices {
-    let mut rest = peeled.rest.as_slice();
-    let width =
-        |&end: &u32| rest.split_off(..rest.partition_point(|&node| node < end)).map_or(0, <[u32]>::len);
-    let widest = network.level_ends.iter().map(width).max().unwrap_or(0) as f64;
-    let (nodes, core, square) = (network.len() as f64, peeled.rest.len() as f64, widest * widest);
-    let crowding = (square / (PLANE_WIDTH.powi(2) * core)).clamp(1.0, MOST_CROWDING);
-    let flops = (LEVEL_FLOPS * crowding * widest.powi(3)).min(DENSE_FLOPS * core.powi(3));
-    let setup = factoring::GUESSED_NODE * nodes
-        + factoring::GUESSED_EDGE * peeled.edges.len() as f64
-        + factoring::FLOP * flops;
-    let pair = climbing::GUESSED_PAIR + climbing::ENTRY * LEVEL_PATH_ENTRIES * square;
-    prices_by_size(setup, pair, nodes, LEVEL_ENTRIES * square)
+    /// Whether a factor that is still to be ordered would win at these `prices`.
+    fn would_win(&self, prices: Prices) -> bool {
+        self.ordering.usual + self.total(prices) < self.total(self.iterative)
+    }
+
+    /// The seconds of iteration at which a factor of these prices would draw level.
+    fn patience(&self, rival: Prices) -> f64 {
+        let saving = 1.0 - self.work(rival) / self.work(self.iterative).max(f64::MIN_POSITIVE);
+        let behind = self.ordering.usual + rival.setup - self.iterative.setup;
+        let level = self.iterative.setup + behind / saving.max(LEAST_SAVING);
+        // From there on the network is ordered whatever the odds.
+        let staked = self.ordering.worst / STAKE;
+        let patience = if self.total(self.iterative) < staked { level.min(staked) } else { level };
+        patience.max(REGROWTH * self.total(self.iterative))
+    }
+
+    fn within_memory(&self, prices: Prices, bytes: Footprint) -> Prices {
+        match self.settings.memory.spare() {
+            spare if bytes.peak() + bytes.table <= spare => prices,
+            spare if bytes.peak() <= spare => Prices { table: f64::INFINITY, ..prices },
+            _ => Prices { setup: f64::INFINITY, ..prices },
+        }
+    }
+
+    /// Whether `what` fits in `bytes`. If not, that is an error where the factor was asked for, and else a note.
+    fn fits(&self, what: &'static str, bytes: u64) -> Result<bool> {
+        match self.settings.memory.check(what, bytes, iterate_instead()) {
+            Err(_) if self.settings.solver.is_none() => {
+                let note = "the Cholesky factor would be faster but does not fit in memory, so cg is used";
+                self.job.monitor.note(note).map(|()| false)
+            }
+            checked => checked.map(|()| true),
+        }
+    }
+
+    /// The analysed factor, if that is the way.
+    fn judge(&self) -> Result<Verdict<Symbolic>> {
+        match self.settings.solver {
+            Some(SolverKind::Cg) => return Ok(Verdict::Slower(None)),
+            Some(SolverKind::Cholesky) => self.refuse_early()?,
+            None => {
+                if let Verdict::Slower(rival) = self.survey()? {
+                    return Ok(Verdict::Slower(rival));
+                }
+            }
+        }
+        let bytes = ORDERING_NODE_BYTES * self.network.len() + ORDERING_EDGE_BYTES * self.network.edges.len();
+        if !self.fits("ordering the Cholesky factor", bytes as u64)? {
+            return Ok(Verdict::Slower(None));
+        }
+        self.job.monitor.start("ordering", 1, self.ordering.usual)?;
+        let symbolic = Symbolic::new(self.network, self.peeled)?
+            .with_best_root(|prices, bytes| self.total(self.within_memory(prices, bytes)));
+        let (prices, bytes) = (symbolic.prices(), symbolic.memory());
+        let afforded = self.within_memory(prices, bytes);
+        let judged = if afforded.setup.is_finite() { afforded } else { prices };
+        Ok(if self.settings.solver.is_none() && self.total(judged) > self.total(self.iterative) {
+            Verdict::Slower(afforded.setup.is_finite().then_some(afforded))
+        } else if self.fits("the Cholesky factor", bytes.peak())? {
+            Verdict::Promising(symbolic)
+        } else {
+            Verdict::Slower(None)
+        })
+    }
+
+    /// Whether the network is worth ordering.
+    fn survey(&self) -> Result<Verdict<()>> {
+        let (by_iteration, best) = (self.total(self.iterative), outlook::best_factor(self.peeled));
+        if self.ordering.worst < STAKE * by_iteration
+            || self.would_win(outlook::guess_factor(self.network, self.peeled))
+        {
+            return Ok(Verdict::Promising(()));
+        }
+        if !self.would_win(best) {
+            return Ok(Verdict::Slower(Some(best)));
+        }
+        for look in outlook::looks(self.peeled) {
+            let look = look?;
+            self.job.monitor.check()?;
+            if look.least_bytes > self.settings.memory.spare() {
+                return Ok(Verdict::Slower(None));
+            }
+            let is_worth_a_bet = look.next_risk < BALL_STAKE * by_iteration && self.would_win(look.least);
+            if !self.would_win(look.likely) && !is_worth_a_bet {
+                return Ok(Verdict::Slower(Some(look.likely)));
+            }
+        }
+        Ok(Verdict::Promising(()))
+    }
+
+    /// Fails if a part of the factor is too large already, where ordering all of it might take long.
+    fn refuse_early(&self) -> Result<()> {
+        let is_safe = self.ordering.worst < PROMPT_REFUSAL
+            || self.network.grounds.len() > 1
+            || outlook::guess_factor(self.network, self.peeled).setup < self.ordering.worst;
+        if !is_safe {
+            for look in outlook::looks(self.peeled) {
+                self.job.monitor.check()?;
+                self.fits("even a part of the Cholesky factor", look?.least_bytes)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The remedy for a factor that does not fit.

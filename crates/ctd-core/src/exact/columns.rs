@@ -118,7 +118,11 @@ impl Columns<'_> {
 
         let sources: Vec<_> = probes.iter().map(|probe| vec![(probe.position, 1.0)]).collect();
         let solving = job.muted().tightened(ENTRY_MARGIN);
-        self.part.solver.inspect(&Inspection { sources: &sources, inspect: &inspect }, &solving)?;
+        let targets: Vec<Position> = self.targets.iter().map(|probe| probe.position).collect();
+        self.part.solver.inspect(
+            &Inspection { sources: &sources, targets: Some(&targets), inspect: &inspect },
+            &solving,
+        )?;
         let (all, outcome) = folded.into_inner().unwrap_or_else(PoisonError::into_inner);
         outcome.map(|()| all.into_iter().map(|state| state.expect("every column is shown")).collect())
     }

@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use choice::{guess_factor, ordering_seconds};
 pub use columns::Columns;
 pub use part::Part;
 pub(crate) use potentials::check_balance;

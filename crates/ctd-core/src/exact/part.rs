@@ -25,8 +25,7 @@ const BEST: f64 = 1e-13;
 
 /// One large component, or all the small ones, with a prepared solver.
 pub struct Part {
-    pub(super) solver: Box<dyn Solver>,
-    kind: SolverKind,
+    pub(super) solver: Solver,
     nodes: Array<Node>,
     /// True potentials are the solver's times this.
     pub(super) scale: f64,
@@ -40,20 +39,14 @@ pub struct Part {
 impl Part {
     /// Builds the solver of `plan`, for which its peak is `reserved`.
     pub(super) fn new(plan: Plan, mut reserved: Reserved, settings: &Settings, job: &Job) -> Result<Self> {
-        let (kind, kept) = (plan.kind(), plan.kept);
+        let kept = plan.kept;
         let (solver, nodes, scale) = plan.build(settings, job)?;
         reserved.shrink_to(kept);
-        Ok(Self::assemble(solver, kind, nodes.into(), scale, reserved))
+        Ok(Self::assemble(solver, nodes.into(), scale, reserved))
     }
 
-    fn assemble(
-        solver: Box<dyn Solver>,
-        kind: SolverKind,
-        nodes: Array<Node>,
-        scale: f64,
-        _reserved: Reserved,
-    ) -> Self {
-        Self { solver, kind, nodes, scale, diagonal: Mutex::default(), loaded: Default::default(), _reserved }
+    fn assemble(solver: Solver, nodes: Array<Node>, scale: f64, _reserved: Reserved) -> Self {
+        Self { solver, nodes, scale, diagonal: Mutex::default(), loaded: Default::default(), _reserved }
     }
 
     /// The bytes that making its table would take.
@@ -63,10 +56,10 @@ impl Part {
 
     /// Adds its factor as part `number`. An iterative solver is quick to prepare, and is not saved.
     pub(super) fn save<'a>(&'a self, number: usize, sections: &mut Sections<'a>) {
-        if self.kind == SolverKind::Cholesky {
+        if let Solver::Direct(factor) = &self.solver {
             sections.add(format!("factor.{number}.nodes"), &self.nodes);
             sections.add_copy(format!("factor.{number}.scale"), &[self.scale]);
-            self.solver.save(&format!("factor.{number}"), sections);
+            factor.save(&format!("factor.{number}"), sections);
         }
     }
 
@@ -86,7 +79,7 @@ impl Part {
         ensure(is_its_own(&nodes), &name)?;
         let solver = Cholesky::load(&name, nodes.len(), store, settings)?;
         let reserved = settings.memory.reserve("the saved factor", solver.footprint().kept, MORE_MEMORY)?;
-        Ok(Some(Self::assemble(Box::new(solver), SolverKind::Cholesky, nodes, scale, reserved)))
+        Ok(Some(Self::assemble(Solver::Direct(solver.into()), nodes, scale, reserved)))
     }
 
     /// The graph's node at each of the solver's positions.
@@ -96,12 +89,12 @@ impl Part {
 
     /// Which solver it has.
     pub fn kind(&self) -> SolverKind {
-        self.kind
+        self.solver.kind()
     }
 
     /// Its solver, which sees the weights multiplied by [`scale`](Self::scale).
-    pub(crate) fn solver(&self) -> &dyn Solver {
-        &*self.solver
+    pub(crate) fn solver(&self) -> &Solver {
+        &self.solver
     }
 
     pub(crate) fn scale(&self) -> f64 {
@@ -123,18 +116,17 @@ impl Part {
         Ok(cached(&self.loaded[slot], solve)?)
     }
 
-    /// Whether the table is cheaper than `count` solves.
-    fn prefers_table(&self, count: usize) -> bool {
-        let prices = self.solver.prices();
-        prices.table <= count as f64 * prices.pair
+    /// The factor, if its table is cheaper than `count` solves.
+    fn table_for(&self, count: usize) -> Option<&Cholesky> {
+        self.solver.factor().filter(|factor| factor.prices().table <= count as f64 * factor.prices().pair)
     }
 
     /// G_uu for each of `nodes`, accurate enough to subtract.
     pub(super) fn diagonal(&self, nodes: &[Position], job: &Job) -> Result<Vec<Estimate>> {
         let job = &job.tightened(DIAGONAL_MARGIN);
         let missing = self.missing_diagonal(nodes.iter().copied(), job);
-        if self.prefers_table(missing.len()) {
-            return self.solver.table(&nodes.iter().map(|&node| [node; 2]).collect::<Vec<_>>(), job);
+        if let Some(factor) = self.table_for(missing.len()) {
+            return factor.table(&nodes.iter().map(|&node| [node; 2]).collect::<Vec<_>>(), job);
         }
         let to_ground: Vec<Ends> = missing.iter().map(|&node| [node, self.solver.ground(node)]).collect();
         let found = self.solver.resistances(&to_ground, job)?;
@@ -144,7 +136,7 @@ impl Part {
 
     /// Those of `nodes` whose diagonal entry would have to be solved for, each once.
     fn missing_diagonal(&self, nodes: impl Iterator<Item = Position>, job: &Job) -> Vec<Position> {
-        if self.prefers_table(0) {
+        if self.table_for(0).is_some() {
             return Vec::new();
         }
         let known = self.remember([]);
@@ -170,28 +162,31 @@ impl Part {
         known
     }
 
-    /// Takes the pairs of `open` that the table has out of it, if they are enough to pay for the table.
-    fn take_tabulated(&self, pairs: &[Ends], open: &mut Vec<usize>) -> Vec<usize> {
-        if !self.prefers_table(open.len()) {
-            return Vec::new();
-        }
+    /// Fills in the `entries` of those `open` pairs that the table has, if they are enough to pay for it.
+    /// Returns them, and leaves the others open.
+    fn take_tabulated(
+        &self,
+        pairs: &[Ends],
+        open: &mut Vec<usize>,
+        entries: &mut [Estimate],
+        job: &Job,
+    ) -> Result<Vec<usize>> {
+        let Some(factor) = self.table_for(open.len()) else { return Ok(Vec::new()) };
         let (inside, outside): (Vec<_>, _) =
-            open.par_iter().with_min_len(1 << 12).partition(|&&i| self.solver.tabulates(pairs[i]));
-        if !self.prefers_table(inside.len()) {
-            return Vec::new();
+            open.par_iter().with_min_len(1 << 12).partition(|&&i| factor.tabulates(pairs[i]));
+        if self.table_for(inside.len()).is_none() {
+            return Ok(Vec::new());
         }
+        scatter(entries, &inside, factor.table(&gather(pairs, &inside), job)?);
         *open = outside;
-        inside
+        Ok(inside)
     }
 
     /// G_uv for each pair, accurate enough to subtract.
     pub(super) fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         let mut entries = vec![Estimate::UNKNOWN; pairs.len()];
         let mut open: Vec<usize> = (0..pairs.len()).collect();
-        let tabulated = self.take_tabulated(pairs, &mut open);
-        if !tabulated.is_empty() {
-            scatter(&mut entries, &tabulated, self.solver.table(&gather(pairs, &tabulated), job)?);
-        }
+        self.take_tabulated(pairs, &mut open, &mut entries, job)?;
         let by_hub = group_by_hub(pairs, &open, self.nodes.len());
         self.solve_columns(&by_hub, &mut entries, job)?;
         Ok(entries)
@@ -219,10 +214,7 @@ impl Part {
     pub(super) fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         let mut values = vec![Estimate::UNKNOWN; pairs.len()];
         let mut open: Vec<usize> = (0..pairs.len()).collect();
-        let mut shared = self.take_tabulated(pairs, &mut open);
-        if !shared.is_empty() {
-            scatter(&mut values, &shared, self.solver.table(&gather(pairs, &shared), job)?);
-        }
+        let mut shared = self.take_tabulated(pairs, &mut open, &mut values, job)?;
         let by_hub = self.worth_sharing(pairs, &open, job);
         self.solve_columns(&by_hub, &mut values, job)?;
         shared.extend(by_hub.into_iter().map(|(_, i)| i as usize));

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Exact, Part};
+use crate::solver::Solver;
 use crate::solver::cg::{PROBES, Probes, RoughSolves};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
 use crate::support::aligned::Aligned;
@@ -73,15 +74,13 @@ impl Exact {
         for (number, part) in self.parts.iter().enumerate() {
             let wanted = &wanted[first_place..][..part.nodes().len()];
             if wanted.contains(&true) {
-                let way = match (part.solver.factor(), part.solver.iterative()) {
-                    (Some(factor), _) => Way::Factor(factor.random_potentials(
+                let way = match &part.solver {
+                    Solver::Direct(factor) => Way::Factor(factor.random_potentials(
                         wanted,
                         cut.map_or(0, |cut| cut.0),
                         monitor.clone(),
                     )),
-                    (_, solver) => {
-                        Way::Iterative(Box::new(RoughSolves::new(solver.expect("it has no factor"))))
-                    }
+                    Solver::Iterative(solver) => Way::Iterative(Box::new(RoughSolves::new(solver))),
                 };
                 sources.push(Source { part: number, first_place, way });
             }
@@ -143,8 +142,8 @@ impl Exact {
 
     /// The bytes that one projector takes.
     pub fn projector_memory(&self) -> u64 {
-        let rows: usize =
-            self.parts.iter().map(|part| part.nodes().len() + part.solver.workspace_rows()).sum();
+        let workspace = |part: &Part| part.solver.iterative().map_or(0, |solver| solver.workspace_rows());
+        let rows: usize = self.parts.iter().map(|part| part.nodes().len() + workspace(part)).sum();
         (rows * size_of::<Draws>()) as u64
     }
 }

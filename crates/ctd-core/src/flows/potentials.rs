@@ -386,7 +386,7 @@ fn solve_loads(wiring: &Wiring, loads: Vec<Load>, simd: InstructionSet, job: &Jo
             }
         };
         let monitor = if part == 0 { job.monitor.clone() } else { job.monitor.muted() };
-        let inspection = Inspection { sources: &share.sources, inspect: &keep };
+        let inspection = Inspection { sources: &share.sources, targets: None, inspect: &keep };
         wiring.parts[part].solver().inspect(&inspection, &Job { error: job.error.max(BEST_AIM), monitor })?;
         for (column, own) in share.columns.iter().zip(locked(&found).iter()) {
             let all = &mut locked(&tiles[column / LANES]).errors[column % LANES];

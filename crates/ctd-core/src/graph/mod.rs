@@ -4,7 +4,9 @@ mod adjacency;
 mod components;
 mod edits;
 mod hops;
+mod listed;
 mod matrices;
+mod node;
 mod repeats;
 mod rows;
 mod sorted;
@@ -16,17 +18,12 @@ pub use adjacency::Adjacency;
 pub(crate) use adjacency::Buckets;
 pub use components::Components;
 pub(crate) use components::find_root;
+pub use listed::{Duplicates, EdgeRows};
 pub use matrices::Laplacian;
+pub use node::{Node, Pair};
 pub use repeats::{Merged, Precision, Uneven};
-pub use rows::{Duplicates, EdgeRows};
 
 use crate::{Array, Error, Result};
-
-/// A node's index in its graph, from 0.
-pub type Node = u32;
-
-/// A source and a target.
-pub type Pair = [Node; 2];
 
 /// The most nodes that a graph may have.
 pub const MAX_NODES: usize = 500_000_000;

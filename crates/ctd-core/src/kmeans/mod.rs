@@ -7,6 +7,7 @@ mod lloyd;
 mod seeding;
 #[cfg(test)]
 mod tests;
+mod weighted;
 
 use std::cmp::Reverse;
 
@@ -18,6 +19,7 @@ use crate::points::Points;
 use crate::support::prices::clustering;
 use crate::{Error, Monitor, Result};
 use lloyd::Partition;
+use weighted::Weighted;
 
 /// The least size of the sample: it ranks restarts to about one part in a hundred.
 const SAMPLE: usize = 1 << 14;
@@ -45,20 +47,6 @@ pub struct Clustering {
     pub sizes: Vec<usize>,
     /// The sum of squared distances from the points to the means of their clusters.
     pub inertia: f64,
-}
-
-/// Points that each stand for some number of points; for one, without `weights`.
-#[derive(Clone, Copy)]
-struct Weighted<'a> {
-    points: Points<'a>,
-    weights: Option<&'a [f64]>,
-}
-
-impl Weighted<'_> {
-    #[inline(always)]
-    fn weight(&self, point: usize) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[point])
-    }
 }
 
 impl KMeans {

@@ -1,6 +1,5 @@
 //! A working copy of the points, which a search rearranges so that near ones lie together.
 
-use super::Points;
 use crate::Node;
 
 /// ‖a − b‖², summed in a fixed order that vectorises.
@@ -32,12 +31,12 @@ pub(super) struct Part<'a> {
 }
 
 impl Cloud {
-    pub fn gather(points: Points<'_>, ids: Vec<Node>, scale: f64) -> Self {
-        let mut coordinates = Vec::with_capacity(ids.len() * points.dimensions);
+    pub fn gather(points: &[f64], dimensions: usize, ids: Vec<Node>, scale: f64) -> Self {
+        let mut coordinates = Vec::with_capacity(ids.len() * dimensions);
         for &id in &ids {
-            coordinates.extend(points.get(id as usize).iter().map(|x| x * scale));
+            coordinates.extend(points[id as usize * dimensions..][..dimensions].iter().map(|x| x * scale));
         }
-        Self { coordinates, ids, dimensions: points.dimensions }
+        Self { coordinates, ids, dimensions }
     }
 
     pub fn whole(&mut self) -> Part<'_> {

@@ -146,7 +146,7 @@ impl<'a> Points<'a> {
         let each = k.min(ids.len() - 1);
         let mut nearest = vec![Neighbour::NONE; self.count() * each];
         if each > 0 {
-            let mut cloud = Cloud::gather(*self, ids, scale);
+            let mut cloud = Cloud::gather(self.coordinates, self.dimensions, ids, scale);
             let mut found = vec![Neighbour::NONE; cloud.ids.len() * each];
             let search = if tree::suits(&cloud) { tree::search } else { products::search };
             search(&mut cloud, Nearest::new(&mut found, each), monitor)?;

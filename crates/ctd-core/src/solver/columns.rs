@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::support::simd::{Lanes, Real};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Columns<T> {
+pub(crate) struct Eliminations<T> {
     pub starts: Vec<u32>,
     /// Each column's first parent has the largest share.
     pub parents: Vec<u32>,
@@ -16,7 +18,7 @@ pub(crate) struct Columns<T> {
     pub pivots: Vec<f64>,
 }
 
-impl<T: Real> Columns<T> {
+impl<T: Real> Eliminations<T> {
     pub fn new() -> Self {
         Self { starts: vec![0], parents: Vec::new(), shares: Vec::new(), pivots: Vec::new() }
     }
@@ -75,8 +77,12 @@ impl<T: Real> Columns<T> {
         self.column(column).zip(self.parents[start..][..range.len()].iter().map(|&coming| coming as usize))
     }
 
-    pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
-        self.parents.iter_mut().for_each(|parent| *parent = number(*parent));
+    /// Gives each parent its new place.
+    pub fn renumber(&mut self, places: &[u32]) {
+        self.parents
+            .par_iter_mut()
+            .with_min_len(1 << 14)
+            .for_each(|parent| *parent = places[*parent as usize]);
     }
 
     /// The mean of `potentials` over the parents of `column`.

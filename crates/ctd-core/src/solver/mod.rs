@@ -9,105 +9,101 @@ pub(crate) mod cholesky;
 mod columns;
 pub(crate) mod network;
 pub(crate) mod peel;
+mod position;
 pub(crate) mod signs;
 mod tiles;
 
 pub(crate) use network::Network;
+pub(crate) use position::{Ends, Position, invert, permuted};
 pub(crate) use tiles::Inspection;
 
 pub(crate) use crate::workload::Prices;
 
 use crate::support::simd::Lanes;
-use crate::support::store::Sections;
-use crate::{Estimate, Job, Result};
-
-/// A node's place in a solver's elimination order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub(crate) struct Position(pub u32);
-
-impl Position {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl From<Position> for u32 {
-    fn from(position: Position) -> Self {
-        position.0
-    }
-}
-
-/// Two positions in one component.
-pub(crate) type Ends = [Position; 2];
+use crate::{Estimate, Job, Result, SolverKind};
+use cg::ConjugateGradients;
+use cholesky::Cholesky;
 
 /// A prepared solver. It aims at `job.error` and reports what it reached; callers judge that.
-pub(crate) trait Solver: Send + Sync {
+pub(crate) enum Solver {
+    Iterative(Box<ConjugateGradients>),
+    Direct(Box<Cholesky>),
+}
+
+/// Calls the method of one name that both solvers have.
+macro_rules! either {
+    ($solver:ident.$method:ident($($argument:expr),*)) => {
+        match $solver {
+            Self::Iterative(solver) => solver.$method($($argument),*),
+            Self::Direct(solver) => solver.$method($($argument),*),
+        }
+    };
+}
+
+impl Solver {
+    pub fn kind(&self) -> SolverKind {
+        match self {
+            Self::Iterative(_) => SolverKind::Cg,
+            Self::Direct(_) => SolverKind::Cholesky,
+        }
+    }
+
+    /// Its exact factor, if it has one.
+    pub fn factor(&self) -> Option<&Cholesky> {
+        if let Self::Direct(factor) = self { Some(factor) } else { None }
+    }
+
+    /// Its iteration and preconditioner, if it has no factor.
+    pub fn iterative(&self) -> Option<&ConjugateGradients> {
+        if let Self::Iterative(solver) = self { Some(solver) } else { None }
+    }
+
     /// What further work costs.
-    fn prices(&self) -> Prices;
-
-    /// Adds sections whose names start with `name`, unless building afresh is as good as loading.
-    fn save<'a>(&'a self, _name: &str, _sections: &mut Sections<'a>) {}
-
-    /// Itself, if it has a preconditioner to lend.
-    fn iterative(&self) -> Option<&cg::ConjugateGradients> {
-        None
+    pub fn prices(&self) -> Prices {
+        either!(self.prices())
     }
 
     /// The ground of the component of `node`.
-    fn ground(&self, node: Position) -> Position;
-
-    /// (e_u − e_v)ᵀG(e_u − e_v) for each pair by itself, without cancellation.
-    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>>;
-
-    /// G_uv for each `[u, v]`, aiming at `job.error` · √(G_uu G_vv). Each run of one `u` costs a column.
-    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>>;
-
-    /// Shows Gb for sparse currents b, as accurate as [`entries`](Self::entries). A column may be shown again, improved.
-    fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()>;
-
-    /// Whether the table has G_uv.
-    fn tabulates(&self, _pair: Ends) -> bool {
-        false
+    pub fn ground(&self, node: Position) -> Position {
+        either!(self.ground(node))
     }
 
-    /// G_uv for pairs that the table has. The first call makes the table.
-    fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
-        self.entries(pairs, job)
+    /// (e_u − e_v)ᵀG(e_u − e_v) for each pair by itself, without cancellation.
+    pub fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        either!(self.resistances(pairs, job))
+    }
+
+    /// G_uv for each `[u, v]`, aiming at `job.error` · √(G_uu G_vv). Each run of one `u` costs a column.
+    pub fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        either!(self.entries(pairs, job))
+    }
+
+    /// Shows Gb for sparse currents b, as accurate as [`entries`](Self::entries). A column may be shown again, improved.
+    pub fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()> {
+        either!(self.inspect(columns, job))
     }
 
     /// Writes Gb to `potentials` for each column b of `currents`; both have a row of `width` for each position.
     ///
     /// Returns each column's error in the energy norm ‖x‖ = √(xᵀLx), aiming at `job.error` · ‖Gb‖.
-    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>>;
+    pub fn solve(
+        &self,
+        currents: &[f64],
+        potentials: &mut [f64],
+        width: usize,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
+        either!(self.solve(currents, potentials, width, job))
+    }
 
-    /// The same for eight columns in place, on one thread. Returns the largest of their errors.
-    fn solve_tile(&self, tile: &mut [Lanes<f64, 8>], job: &Job) -> Result<f64> {
-        let currents: Vec<f64> = bytemuck::cast_slice(tile).to_vec();
-        Ok(self.solve(&currents, bytemuck::cast_slice_mut(tile), 8, job)?.into_iter().fold(0.0, f64::max))
+    /// The same for eight columns in place. Returns the largest of their errors.
+    pub fn solve_tile(&self, tile: &mut [Lanes<f64, 8>], job: &Job) -> Result<f64> {
+        either!(self.solve_tile(tile, job))
     }
 
     /// The error of one potential from [`solve`](Self::solve), given its column's error and the
     /// potential `size` that the currents would give there if all were positive.
-    fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64;
-
-    /// Its exact factor, if it has one.
-    fn factor(&self) -> Option<&cholesky::Cholesky> {
-        None
+    pub fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64 {
+        either!(self.potential_error(node, size, column_error))
     }
-
-    /// The rows of sixteen f32 that a projector works in.
-    fn workspace_rows(&self) -> usize {
-        0
-    }
-}
-
-/// The inverse of a permutation.
-pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
-    let mut place = vec![0; order.len()];
-    for (index, &item) in order.iter().enumerate() {
-        place[item as usize] = index as u32;
-    }
-    place
 }

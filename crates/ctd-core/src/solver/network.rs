@@ -33,6 +33,14 @@ pub(super) fn edge_counts(nodes: usize, edges: &[Edge]) -> Vec<u32> {
     counts
 }
 
+/// Gives each end of `edges` its new place.
+pub(super) fn renumber(edges: &mut [Edge], places: &[u32]) {
+    edges
+        .par_iter_mut()
+        .with_min_len(1 << 14)
+        .for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
+}
+
 /// The least and the greatest of some positive values.
 pub(super) fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)))
@@ -102,9 +110,6 @@ impl Network {
         let (mut network, mut links) = (Self::default(), Vec::new());
         let queue = &mut network.nodes;
         for &ground in grounds {
-            if numbers[ground as usize] != u32::MAX {
-                continue;
-            }
             if numbers[ground as usize] != u32::MAX {
                 continue;
             }

@@ -3,18 +3,25 @@
 //! A node with one or two edges goes without error or subtraction. Neighbours never go in the same
 //! round, so a path of n nodes takes log n rounds and a current crosses it in as many steps.
 
-use super::columns::Columns;
+use super::columns::Eliminations;
 use super::network::{Edge, Network};
 
 /// A network without its trees and chains.
 pub(crate) struct Peeled {
     /// The eliminated nodes, in order, and their columns.
     pub order: Vec<u32>,
-    pub columns: Columns<f64>,
+    pub columns: Eliminations<f64>,
     /// The other nodes, ascending.
     pub rest: Vec<u32>,
     /// The edges between those, by their places in `rest`. A pair may have several.
     pub edges: Vec<Edge>,
+}
+
+impl Peeled {
+    /// The nodes of the whole network.
+    pub fn len(&self) -> usize {
+        self.order.len() + self.rest.len()
+    }
 }
 
 /// A set of edge numbers that can be listed while it has at most two: by their sum and sum of squares.
@@ -63,7 +70,7 @@ pub(crate) fn peel(network: &Network) -> Peeled {
     let mut touched = vec![0; network.len()];
     network.grounds.iter().for_each(|&ground| touched[ground as usize] = GROUND);
 
-    let (mut order, mut columns) = (Vec::new(), Columns::new());
+    let (mut order, mut columns) = (Vec::new(), Eliminations::new());
     let mut waiting: Vec<u32> =
         (0..network.len() as u32).filter(|&u| incident[u as usize].count <= 2).collect();
     let mut round = 0;

@@ -115,20 +115,29 @@ impl Tiled for UnitColumns<'_> {
 pub(crate) struct Inspection<'a> {
     /// For each column, where current enters and how much.
     pub sources: &'a [Vec<(Position, f64)>],
+    /// The only rows that are read beside the sources' own, if not all are.
+    pub targets: Option<&'a [Position]>,
     pub inspect: &'a Inspect<'a>,
 }
 
 /// Takes the arguments of [`Tiled::store_with_errors`].
 type Inspect<'a> = dyn Fn(&[usize], &[f64], usize, &[f64]) + Sync + 'a;
 
-impl Tiled for Inspection<'_> {
-    fn load(&self, columns: &[usize], tile: &mut [f64], lanes: usize) {
-        tile.fill(0.0);
+impl Inspection<'_> {
+    /// Like [`load`](Tiled::load), where the rows that matter are zero already.
+    pub(super) fn place(&self, columns: &[usize], tile: &mut [f64], lanes: usize) {
         for (lane, &column) in columns.iter().enumerate() {
             for &(position, amount) in &self.sources[column] {
                 tile[position.index() * lanes + lane] += amount;
             }
         }
+    }
+}
+
+impl Tiled for Inspection<'_> {
+    fn load(&self, columns: &[usize], tile: &mut [f64], lanes: usize) {
+        tile.fill(0.0);
+        self.place(columns, tile, lanes);
     }
 
     fn store(&self, columns: &[usize], tile: &[f64], lanes: usize) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::lobpcg::Outcome;
 use super::pencil::{Goal, Modes, Pencil, Request};
 use super::shifts::Shifter;
-use super::{Eigensolver, Matrix, check_memory, direct, lanczos, light, lobpcg};
+use super::{Eigensolver, Matrix, basis, check_memory, direct, lanczos, light, lobpcg};
 use crate::graph::Buckets;
 use crate::solver::Solver;
 use crate::solver::network::Edge;
@@ -34,13 +34,13 @@ pub(super) struct Solved {
 }
 
 fn is_dense(nodes: usize, count: usize) -> bool {
-    nodes <= ALWAYS_DENSE.max((lanczos::LEAST_BLOCKS + 2) * lanczos::width(count))
+    nodes <= ALWAYS_DENSE.max((basis::LEAST_BLOCKS + 2) * basis::width(count))
 }
 
 fn memory(nodes: usize, count: usize) -> u64 {
     match is_dense(nodes, count) {
         true => direct::memory(nodes),
-        false => lanczos::memory(nodes, count, lanczos::LEAST_BLOCKS),
+        false => basis::memory(nodes, count, basis::LEAST_BLOCKS),
     }
 }
 
@@ -207,7 +207,7 @@ impl Problems<'_> {
 }
 
 /// Tries the methods from the fastest to the surest, until one meets the error allowed.
-fn iterate(pencil: &Pencil<'_>, solver: Option<&dyn Solver>, request: Request) -> Result<Modes> {
+fn iterate(pencil: &Pencil<'_>, solver: Option<&Solver>, request: Request) -> Result<Modes> {
     let mut shifter = Shifter::new(pencil, solver, request);
     let mut found = search(pencil, solver, request, &mut shifter);
     // A shifted factor keeps fewer digits than that of L, so patience may succeed where it has failed.
@@ -225,7 +225,7 @@ fn iterate(pencil: &Pencil<'_>, solver: Option<&dyn Solver>, request: Request) -
 
 fn search(
     pencil: &Pencil<'_>,
-    solver: Option<&dyn Solver>,
+    solver: Option<&Solver>,
     request: Request,
     shifter: &mut Shifter<'_>,
 ) -> Result<Modes> {

@@ -11,6 +11,7 @@ use bytemuck::cast_slice_mut;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::basis::{LEAST_BLOCKS, memory, step_seconds, width};
 use super::block::{Block, WIDTH_STEP, combine};
 use super::locked::Locked;
 use super::pencil::{Goal, Modes, Pencil, Request, Watch};
@@ -18,11 +19,7 @@ use super::ritz::Ritz;
 use super::shifts::{Precision, Shift, Shifter};
 use super::small::{self, product, set_columns};
 use crate::solver::Solver;
-use crate::support::prices::eigenvalues;
 use crate::{Estimate, Job, Result};
-
-/// The fewest blocks that the basis must have room for. A restart keeps half of them.
-pub(super) const LEAST_BLOCKS: usize = 4;
 
 /// The basis has about this many vectors: enough that most searches for a few never restart.
 const USUAL_COLUMNS: usize = 160;
@@ -50,25 +47,9 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// The share of the error allowed that may go to a basis that is not quite orthonormal.
 const SLACK: f64 = 0.01;
 
-/// The vectors in a block, for `count` eigenpairs.
-pub(super) fn width(count: usize) -> usize {
-    count.next_multiple_of(WIDTH_STEP)
-}
-
-/// The bytes needed with room for `blocks` blocks in the basis.
-pub(super) fn memory(nodes: usize, count: usize, blocks: usize) -> u64 {
-    // Besides the basis: the next block, the solver's copy of it, and locked vectors.
-    (8 * nodes as u64).saturating_mul((width(count) * (blocks + 3)) as u64)
-}
-
-/// The predicted seconds of a step on `width` vectors, each of whose solves takes `solve` seconds.
-pub(super) fn step_seconds(nodes: usize, width: usize, solve: f64) -> f64 {
-    width as f64 * (solve + eigenvalues::NODE * nodes as f64)
-}
-
 /// What multiplies by A.
 enum Inverse<'a> {
-    Plain(&'a dyn Solver),
+    Plain(&'a Solver),
     Shifted(Box<Shift>),
 }
 
@@ -111,7 +92,7 @@ impl Inverse<'_> {
 /// The lowest eigenpairs. It starts with a shift if it is told the `lowest` eigenvalue, or has no `solver`.
 pub(super) fn solve(
     pencil: &Pencil<'_>,
-    solver: Option<&dyn Solver>,
+    solver: Option<&Solver>,
     request: Request,
     shifter: &mut Shifter<'_>,
     lowest: Option<Estimate>,

@@ -11,14 +11,13 @@ use bytemuck::cast_slice_mut;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::basis::step_seconds;
 use super::block::{Block, combine, gram};
 use super::kernel::Scalar;
-use super::lanczos::step_seconds;
 use super::operator::Operator;
 use super::pencil::{Goal, Modes, Pencil, Request, Watch};
 use super::shifts::Shifter;
 use super::small::{self, Axes, product, set_columns};
-use crate::solver::Solver;
 use crate::solver::cg::ConjugateGradients;
 use crate::support::prices::eigenvalues;
 use crate::support::simd::Lanes;

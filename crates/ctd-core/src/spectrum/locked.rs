@@ -2,8 +2,8 @@
 
 use faer::{Mat, MatRef};
 
+use super::basis::width;
 use super::block::{Block, combine, gram};
-use super::lanczos::width;
 use super::pencil::{Goal, Modes, Pencil};
 use super::small::{Axes, product};
 use crate::{Estimate, Result};

@@ -4,6 +4,7 @@
 //! those with a Cholesky factor by block Lanczos on L⁺, and the others by LOBPCG. Where eigenvalues lie
 //! too close together for either, Lanczos goes on with factors of L − σM.
 
+mod basis;
 mod block;
 mod components;
 mod direct;

@@ -5,11 +5,11 @@
 
 use bytemuck::cast_slice_mut;
 
+use super::basis;
 use super::block::{Block, WIDTH_STEP, gram};
-use super::lanczos;
 use super::operator::Operator;
 use super::pencil::{Pencil, Request};
-use crate::exact::{guess_factor, ordering_seconds};
+use crate::solver::cholesky::outlook::{guess_factor, ordering_seconds};
 use crate::solver::cholesky::{Hubless, Pattern, Shifted};
 use crate::solver::{Prices, Solver};
 use crate::support::simd::Lanes;
@@ -115,14 +115,14 @@ enum Knowledge {
 pub(super) struct Shifter<'a> {
     pencil: &'a Pencil<'a>,
     /// A factor of L, if there is one. The nodes are then in a good order already.
-    factor: Option<&'a dyn Solver>,
+    factor: Option<&'a Solver>,
     count: usize,
     knowledge: Knowledge,
     factors: usize,
 }
 
 impl<'a> Shifter<'a> {
-    pub fn new(pencil: &'a Pencil<'a>, solver: Option<&'a dyn Solver>, request: Request) -> Self {
+    pub fn new(pencil: &'a Pencil<'a>, solver: Option<&'a Solver>, request: Request) -> Self {
         let factor = solver.filter(|solver| solver.factor().is_some());
         Self { pencil, factor, count: request.count, knowledge: Knowledge::Nothing, factors: 0 }
     }
@@ -147,7 +147,7 @@ impl<'a> Shifter<'a> {
 
     /// The operator that measures the solves, the list that it is made from, and three tiles for each solve.
     fn working_memory(&self) -> u64 {
-        (48 * self.pencil.edge_count + 24 * lanczos::width(self.count) * self.pencil.masses.len()) as u64
+        (48 * self.pencil.edge_count + 24 * basis::width(self.count) * self.pencil.masses.len()) as u64
     }
 
     /// Whether shifts fit in memory, and would take less than the `stake`: the seconds of going on without.
@@ -171,7 +171,7 @@ impl<'a> Shifter<'a> {
                 (None, Some(hubless)) => hubless.order()?,
                 (None, None) => Hubless::new(nodes, &edges)?.order()?,
             };
-            let taken = lanczos::memory(nodes, self.count, lanczos::LEAST_BLOCKS) + self.working_memory();
+            let taken = basis::memory(nodes, self.count, basis::LEAST_BLOCKS) + self.working_memory();
             let pattern = Pattern::new(order, edges, pencil.settings.memory.spare().saturating_sub(taken));
             self.knowledge = pattern.map_or(Knowledge::Hopeless, Knowledge::Analysed);
         }
@@ -179,14 +179,14 @@ impl<'a> Shifter<'a> {
     }
 
     fn guess(&self, Hubless { network, peeled, .. }: &Hubless) -> f64 {
-        let ordering = ordering_seconds(peeled);
+        let ordering = ordering_seconds(peeled.edges.len());
         let likely = ordering.usual + self.seconds(guess_factor(network, peeled));
         likely.min(DOUBT * ordering.worst)
     }
 
     /// The predicted seconds of the shifts to come: several at first, and then one at a time.
     fn seconds(&self, prices: Prices) -> f64 {
-        let step = lanczos::step_seconds(self.pencil.masses.len(), lanczos::width(self.count), prices.column);
+        let step = basis::step_seconds(self.pencil.masses.len(), basis::width(self.count), prices.column);
         (prices.setup + USUAL_PRODUCTS * step) * if self.was_used() { 1.0 } else { USUAL_SHIFTS }
     }
 

@@ -53,6 +53,8 @@ pub mod substituting {
     pub const ENTRY: f64 = 4e-10;
     /// For each node, and column.
     pub const NODE: f64 = 8e-9;
+    /// For each entry read from the inverse of the factor's root.
+    pub const ROOT_ENTRY: f64 = 7e-10;
 }
 
 /// The task "sketching", on a factor.

@@ -10,7 +10,7 @@ use ctd_core::{
     Workload, measures,
 };
 
-use crate::graphs::{chimera, clique, random_pairs, torus, unweighted};
+use crate::graphs::{chimera, clique, lattice, random_pairs, torus, unweighted};
 use crate::{every_way, prepare, prepare_with, values};
 
 #[test]
@@ -51,9 +51,9 @@ fn pairs_among_k_nodes_cost_about_k_solves() {
 
 #[test]
 fn a_factor_that_does_not_fit_is_refused_or_avoided() {
-    let graph = unweighted(torus(300));
+    let graph = lattice(1, [28, 28], 1000, 1.0);
     let prepare = |solver| {
-        let settings = Settings { solver, memory: Budget::new(60_000_000), ..Settings::default() };
+        let settings = Settings { solver, memory: Budget::new(25_000_000), ..Settings::default() };
         Exact::new(&graph, Workload::pairs(10_000), &settings, &Job::default())
     };
     let roomy = Exact::new(&graph, Workload::pairs(10_000), &Settings::default(), &Job::default()).unwrap();

@@ -2,7 +2,7 @@
 
 use ctd_core::memory::Budget;
 use ctd_core::points::{Points, Weighting};
-use ctd_core::{Graph, Job, Measure, Pair, Settings, SolverKind};
+use ctd_core::{Error, Graph, Job, Measure, Pair, Settings, SolverKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
@@ -52,7 +52,9 @@ proptest! {
 
     #[test]
     fn potentials_match_exact_fractions(seed: u64, decades in decades()) {
-        check_potentials(seed, decades);
+        // Beyond eight decades a solver may say that it cannot reach the error, but must not be wrong.
+        let refused = check_potentials(seed, decades);
+        assert!(decades > 8.0 || refused.is_empty(), "{refused:?}");
     }
 
     #[test]
@@ -127,7 +129,8 @@ fn check_against_factor(graph: &Graph, pairs: &[Pair], seed: u64) {
     }
 }
 
-fn check_potentials(seed: u64, decades: f64) {
+/// Checks each solver's potentials, and returns the solvers that found them out of reach.
+fn check_potentials(seed: u64, decades: f64) -> Vec<Option<SolverKind>> {
     let graph = chimera(seed, 3, 5, decades);
     let mut currents = vec![0.0; graph.node_count()];
     for ([u, v], amount) in
@@ -138,21 +141,26 @@ fn check_potentials(seed: u64, decades: f64) {
     }
     let right = Fractions::new(&graph).potentials(&currents);
     let largest = right.iter().fold(0.0, |largest, x| x.abs().max(largest));
+    let mut refused = Vec::new();
     for settings in every_way(seed) {
         match prepare_with(&graph, settings.clone()).solve(&currents, 1, &Job::default()) {
             Ok(found) => found
                 .iter()
                 .zip(&right)
                 .for_each(|(&found, &right)| assert_near(found, right, largest, &settings)),
-            Err(error) => assert!(decades > 8.0, "{error}"),
+            Err(Error::Inaccurate { .. }) => refused.push(settings.solver),
+            Err(error) => panic!("{error}"),
         }
     }
+    refused
 }
 
 /// Currents that cancel within a strong cluster leave rounding errors, which a weak edge magnifies.
 #[test]
 fn potentials_beyond_a_very_weak_edge() {
     check_potentials(16280862403024181878, 30.0);
+    let answered = (0..40).filter(|&seed| check_potentials(seed, 30.0).is_empty()).count();
+    assert!(answered >= 30, "only {answered} of 40 such graphs were answered by every solver");
 }
 
 /// The same errors lift a whole cluster, and no residual in single precision shows it.

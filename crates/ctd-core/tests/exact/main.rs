@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod chimeras;
+mod choice;
 mod closed_forms;
 mod flows;
 mod graphs;

@@ -8,15 +8,12 @@ use std::sync::OnceLock;
 
 use super::currents::Currents;
 use super::iteration::Iteration;
-use super::operator::CHUNK;
 use super::sweeps::Vectors;
+use super::witness::{PROBES, Witness};
 use crate::Result;
 use crate::support::aligned::Aligned;
 use crate::support::parallel::cached;
 use crate::support::simd::{Lanes, Real};
-
-/// Probes are solved this many at a time. A fault in a single mode is all but sure to show in one of them.
-pub const PROBES: usize = 8;
 
 /// The aim for a probe's energy. Any x is the exact solution for Lx, so this only keeps that near to c.
 const TOLERANCE: f64 = 0.01;
@@ -29,14 +26,6 @@ pub(crate) struct Probes {
     pub(super) known: Lanes<f64, PROBES>,
     pub(super) quick: OnceLock<Option<Witness<f32>>>,
     pub(super) careful: OnceLock<Option<Witness<f64>>>,
-}
-
-/// Solved probes.
-pub(super) struct Witness<T> {
-    /// Fᵀx, since the iteration holds F⁻¹r.
-    potentials: Aligned<Lanes<T, PROBES>>,
-    /// Σ cᵀGc, which is also the mean of Σ (cᵀz)² over random potentials z.
-    energy: f64,
 }
 
 impl Probes {
@@ -68,31 +57,5 @@ impl Probes {
             Ok(is_solved.then_some(Witness { potentials, energy }))
         };
         Ok(cached(cell, solve)?.as_ref())
-    }
-}
-
-impl<T: Real> Witness<T> {
-    /// The relative mean square error of the probes' values in `N` systems, given F⁻¹r · `scale` of each.
-    #[inline(always)]
-    pub fn gap<const N: usize>(&self, residuals: &[Lanes<T, N>], scale: Lanes<f64, N>) -> f64 {
-        let mut errors = [Lanes::<f64, N>::zero(); PROBES];
-        for (potentials, residuals) in self.potentials.chunks(CHUNK).zip(residuals.chunks(CHUNK)) {
-            let mut partial = [Lanes::<T, N>::zero(); PROBES];
-            for (x, &r) in potentials.iter().zip(residuals) {
-                for (sum, &potential) in partial.iter_mut().zip(&x.0) {
-                    *sum += r * potential;
-                }
-            }
-            for (error, sum) in errors.iter_mut().zip(partial) {
-                *error += sum.widen();
-            }
-        }
-        let squares =
-            errors.iter().flat_map(|error| error.zip(scale, |error, scale| (error / scale).powi(2)).0);
-        match squares.sum::<f64>() {
-            0.0 => 0.0,
-            sum if sum.is_nan() => f64::INFINITY,
-            sum => sum / (N as f64 * self.energy),
-        }
     }
 }

@@ -6,10 +6,10 @@
 //! the first term bears that out. Otherwise a true residual is taken, and another round starts from
 //! that if need be. With x in f64 that is iterative refinement.
 
-use super::audit::Witness;
 use super::currents::Currents;
 use super::operator::Operator;
 use super::sweeps::{System, Vectors};
+use super::witness::Witness;
 use crate::support::simd::{InstructionSet, Lanes, Real};
 use crate::{Monitor, Result};
 

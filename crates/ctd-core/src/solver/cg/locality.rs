@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::solver::columns::Columns;
+use crate::solver::columns::Eliminations;
 use crate::solver::network::{Edge, neighbours};
 use crate::support::simd::Real;
 
@@ -65,7 +65,7 @@ pub(super) fn clusters(nodes: usize, edges: &[Edge]) -> Vec<u32> {
 /// An elimination order with the same factor that sweeps the graph once, where the phases swept it once each.
 ///
 /// Columns are taken in the order `sweep`. One that must wait for others follows as soon as they are done.
-pub(super) fn one_sweep<T: Real>(factor: &Columns<T>, sweep: &[u32]) -> Vec<u32> {
+pub(super) fn one_sweep<T: Real>(factor: &Eliminations<T>, sweep: &[u32]) -> Vec<u32> {
     let mut waiting = vec![1u32; factor.len()];
     factor.parents.iter().for_each(|&parent| waiting[parent as usize] += 1);
     let mut order = Vec::with_capacity(factor.len());

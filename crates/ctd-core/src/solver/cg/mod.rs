@@ -14,10 +14,10 @@ mod reduction;
 mod sampling;
 mod sweeps;
 mod vicinity;
+mod witness;
 
 use std::sync::OnceLock;
 
-pub use audit::PROBES;
 pub(crate) use audit::Probes;
 use currents::Currents;
 use iteration::{Iteration, Outcome};
@@ -25,10 +25,11 @@ pub(crate) use projection::RoughSolves;
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use sweeps::{System, Vectors};
 use vicinity::{Rows, Vicinity};
+pub use witness::PROBES;
 
 use super::peel::Peeled;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
-use super::{Ends, Position, Prices, Solver};
+use super::{Ends, Position, Prices};
 use crate::support::aligned::Aligned;
 use crate::support::memory::{Budget, Workers};
 use crate::support::parallel::{cached, map_with};
@@ -110,6 +111,8 @@ impl ConjugateGradients {
             pair,
             column,
             solve: column,
+            root: column,
+            target: 0.0,
             projection: pair + dense,
             table: f64::INFINITY,
         }
@@ -117,9 +120,8 @@ impl ConjugateGradients {
 
     /// The bytes needed by the solver and one worker's block.
     pub fn memory(peeled: &Peeled) -> u64 {
-        let nodes = peeled.order.len() + peeled.rest.len();
         let block = peeled.rest.len() * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
-        (NODE_BYTES * nodes + EDGE_BYTES * peeled.edges.len() + block) as u64
+        (NODE_BYTES * peeled.len() + EDGE_BYTES * peeled.edges.len() + block) as u64
     }
 
     /// Returns the solver and the network's node at each of its positions.
@@ -286,20 +288,17 @@ impl ConjugateGradients {
     }
 }
 
-impl Solver for ConjugateGradients {
-    fn iterative(&self) -> Option<&Self> {
-        Some(self)
-    }
-
-    fn prices(&self) -> Prices {
+/// The contract of [`Solver`](super::Solver).
+impl ConjugateGradients {
+    pub fn prices(&self) -> Prices {
         self.prices
     }
 
-    fn ground(&self, _node: Position) -> Position {
+    pub fn ground(&self, _node: Position) -> Position {
         Position(self.len() as u32 - 1)
     }
 
-    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+    pub fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         let tolerance = (job.error - 2.0 * ROUNDING).max(ROUNDING);
         // A current that never reaches the core needs no iteration.
         let settle = |injection: &Injection| match injection.currents.is_empty() {
@@ -335,25 +334,37 @@ impl Solver for ConjugateGradients {
         Ok(outcomes.into_iter().map(estimate).collect())
     }
 
-    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+    pub fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         let columns = UnitColumns::new(pairs);
         let errors = self.solve_columns(columns.len(), &columns, job)?;
         Ok(columns.finish(|column, node, value| self.potential_error(node, value, errors[column])))
     }
 
-    fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()> {
+    pub fn inspect(&self, columns: &Inspection<'_>, job: &Job) -> Result<()> {
         self.solve_columns(columns.sources.len(), columns, job).map(drop)
     }
 
-    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
+    pub fn solve(
+        &self,
+        currents: &[f64],
+        potentials: &mut [f64],
+        width: usize,
+        job: &Job,
+    ) -> Result<Vec<f64>> {
         self.solve_columns(width, &DenseColumns::new(currents, potentials, width), job)
     }
 
-    fn workspace_rows(&self) -> usize {
+    pub fn solve_tile(&self, tile: &mut [Lanes<f64, 8>], job: &Job) -> Result<f64> {
+        let currents: Vec<f64> = bytemuck::cast_slice(tile).to_vec();
+        Ok(self.solve(&currents, bytemuck::cast_slice_mut(tile), 8, job)?.into_iter().fold(0.0, f64::max))
+    }
+
+    /// The rows of sixteen f32 that a projector works in.
+    pub fn workspace_rows(&self) -> usize {
         self.reduction.core_size * Vectors::<f32, f32, 1>::BYTES_PER_NODE / size_of::<f32>()
     }
 
-    fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64 {
+    pub fn potential_error(&self, node: Position, size: f64, column_error: f64) -> f64 {
         ROUNDING * size.abs() + self.sensitivity()[node.index()] * column_error
     }
 }

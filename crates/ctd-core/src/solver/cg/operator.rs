@@ -5,7 +5,7 @@
 
 use crate::Array;
 use crate::graph::Buckets;
-use crate::solver::columns::Columns;
+use crate::solver::columns::Eliminations;
 use crate::solver::network::Edge;
 use crate::support::simd::{Lanes, Real, prefetch};
 
@@ -20,13 +20,13 @@ pub(super) struct Operator<T> {
     pub ends: Array<[u32; 2]>,
     pub weights: Vec<T>,
     edge_chunks: Array<u32>,
-    pub stars: Columns<T>,
+    pub stars: Eliminations<T>,
     star_chunks: Array<u32>,
 }
 
 impl Operator<f64> {
     /// Also returns the order in which it keeps the stars.
-    pub fn new(nodes: usize, edges: &[Edge], stars: &Columns<f64>) -> (Self, Vec<u32>) {
+    pub fn new(nodes: usize, edges: &[Edge], stars: &Eliminations<f64>) -> (Self, Vec<u32>) {
         let chunks = nodes.div_ceil(CHUNK);
         let chunk = |node: u32| node / CHUNK as u32;
         let edges = Buckets::new(chunks, || {
@@ -67,7 +67,7 @@ impl Operator<f64> {
             ends: self.ends.clone(),
             weights: round(&self.weights),
             edge_chunks: self.edge_chunks.clone(),
-            stars: Columns {
+            stars: Eliminations {
                 starts: self.stars.starts.clone(),
                 parents: self.stars.parents.clone(),
                 shares: round(&self.stars.shares),

@@ -2,10 +2,11 @@
 //!
 //! Only the core is solved for. An exactly eliminated node takes its parents' mean plus ±1/√D.
 
-use super::audit::{PROBES, Probes};
+use super::audit::Probes;
 use super::currents::Currents;
 use super::iteration::Iteration;
 use super::sweeps::Vectors;
+use super::witness::PROBES;
 use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
 use crate::solver::signs::{BLOCK, Draws, Signs};
 use crate::support::aligned::Aligned;

@@ -8,10 +8,10 @@ use super::locality;
 use super::operator::Operator;
 use super::sampling::Sampler;
 use crate::graph::Buckets;
-use crate::solver::columns::Columns;
-use crate::solver::network::{Edge, edge_counts};
+use crate::solver::columns::Eliminations;
+use crate::solver::network::{Edge, edge_counts, renumber};
 use crate::solver::peel::Peeled;
-use crate::solver::{Ends, invert};
+use crate::solver::{Ends, invert, permuted};
 use crate::support::simd::Lanes;
 use crate::{Monitor, Result};
 
@@ -26,7 +26,7 @@ const DEFERENCE: f64 = 1.6;
 pub(super) const CURRENT_NOISE: f64 = 64.0 * f64::EPSILON;
 
 pub(super) struct Reduction {
-    peeled: Columns<f64>,
+    peeled: Eliminations<f64>,
     /// The Laplacian on the core; its positions count from the core's start.
     pub operator: Operator<f64>,
     pub core_start: usize,
@@ -40,6 +40,38 @@ pub(super) struct Injection {
     pub known: f64,
 }
 
+/// Some of the network's nodes, and the edges among them by their places in that list.
+struct Core {
+    nodes: Vec<u32>,
+    edges: Vec<Edge>,
+}
+
+impl Core {
+    /// Puts the nodes in this `order`, and returns the new place for each old one.
+    fn reorder(&mut self, order: &[u32]) -> Vec<u32> {
+        let places = invert(order);
+        self.nodes = permuted(&self.nodes, order);
+        renumber(&mut self.edges, &places);
+        places
+    }
+
+    /// Takes out the stars, and returns their nodes and spokes. The ground moves from first to last.
+    fn take_stars(&mut self) -> (Vec<u32>, Buckets<(u32, f64)>) {
+        let is_star = choose_stars(self.nodes.len(), &self.edges);
+        let (stars, mut others): (Vec<u32>, Vec<u32>) =
+            (0..self.nodes.len() as u32).partition(|&u| is_star[u as usize]);
+        others.rotate_left(1);
+        let size = others.len() as u32;
+        self.reorder(&[others, stars].concat());
+        let stars = self.nodes.split_off(size as usize);
+        let spoke = |&Edge { ends: [a, b], weight }| Some((a.max(b).checked_sub(size)?, (a.min(b), weight)));
+        let spokes = Buckets::new(stars.len(), || self.edges.iter().filter_map(spoke));
+        self.edges.retain(|edge| edge.ends.iter().all(|&end| end < size));
+        self.edges.shrink_to_fit();
+        (stars, spokes)
+    }
+}
+
 impl Reduction {
     /// Returns the reduction, an approximate factor of its core, and the network's node at each position.
     ///
@@ -50,66 +82,47 @@ impl Reduction {
         many_solves: bool,
         seed: u64,
         monitor: &Monitor,
-    ) -> Result<(Self, Columns<f32>, Vec<u32>)> {
-        let Peeled { mut order, columns: mut peeled, mut rest, mut edges } = peeled;
+    ) -> Result<(Self, Eliminations<f32>, Vec<u32>)> {
+        let Peeled { mut order, columns: mut peeled, rest, edges } = peeled;
+        let mut core = Core { nodes: rest, edges };
         if many_solves {
-            let clustered = locality::clusters(rest.len(), &edges);
-            let places = invert(&clustered);
-            edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
-            rest = clustered.iter().map(|&node| rest[node as usize]).collect();
+            core.reorder(&locality::clusters(core.nodes.len(), &core.edges));
         }
-        let is_star = choose_stars(rest.len(), &edges);
-        let (star_nodes, mut core_nodes): (Vec<u32>, Vec<u32>) =
-            (0..rest.len() as u32).partition(|&u| is_star[u as usize]);
-        core_nodes.rotate_left(1);
-        let core_size = core_nodes.len();
-        let numbers = invert(&[core_nodes.as_slice(), &star_nodes].concat());
-        edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| numbers[end as usize]));
+        let (star_nodes, spokes) = core.take_stars();
+        let core_size = core.nodes.len();
 
-        let spokes = Buckets::new(star_nodes.len(), || {
-            let spoke = |&Edge { ends: [a, b], weight }| {
-                Some((a.max(b).checked_sub(core_size as u32)?, (a.min(b), weight)))
-            };
-            edges.iter().filter_map(spoke)
-        });
-        edges.retain(|edge| edge.ends.iter().all(|&end| (end as usize) < core_size));
-        edges.shrink_to_fit();
-        let mut sampled = Vec::with_capacity(edges.len() + spokes.items.len());
-        sampled.extend_from_slice(&edges);
-        let (mut sampler, mut stars) = (Sampler::new(core_size, 1, seed), Columns::new());
+        let mut sampled = Vec::with_capacity(core.edges.len() + spokes.items.len());
+        sampled.extend_from_slice(&core.edges);
+        let (mut sampler, mut stars) = (Sampler::new(core_size, 1, seed), Eliminations::new());
         for star in 0..star_nodes.len() {
             spokes.get(star).iter().for_each(|&(leaf, weight)| sampler.add(leaf, weight, 1));
             sampler.eliminate(&mut stars, |leaf| leaf, |edge| sampled.push(edge));
         }
         drop(spokes);
-        let (mut core_order, mut factor) = sampler.factor(core_size, sampled, true, monitor)?;
-
+        let (mut eliminated, mut factor) = sampler.factor(core_size, sampled, true, monitor)?;
         if many_solves {
-            let swept = locality::one_sweep(&factor, &invert(&core_order));
+            let swept = locality::one_sweep(&factor, &invert(&eliminated));
             factor = factor.reordered(&swept);
-            let places = invert(&swept);
-            factor.renumber(|parent| places[parent as usize]);
-            core_order = swept.iter().map(|&column| core_order[column as usize]).collect();
+            factor.renumber(&invert(&swept));
+            eliminated = permuted(&eliminated, &swept);
         }
-        let places = invert(&core_order);
-        edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
-        stars.renumber(|leaf| places[leaf as usize]);
-        let (operator, star_order) = Operator::new(core_size, &edges, &stars);
-        order.extend(star_order.iter().map(|&star| rest[star_nodes[star as usize] as usize]));
+        stars.renumber(&core.reorder(&eliminated));
+
+        let (operator, star_order) = Operator::new(core_size, &core.edges, &stars);
+        order.extend(permuted(&star_nodes, &star_order));
         let core_start = order.len();
-        order.extend(core_order.iter().map(|&node| rest[core_nodes[node as usize] as usize]));
-        let positions = invert(&order);
-        peeled.renumber(|parent| positions[parent as usize]);
+        order.extend(core.nodes);
+        peeled.renumber(&invert(&order));
         Ok((Self { peeled, operator, core_start, core_size }, factor, order))
     }
 
     /// Another approximate factor in the same order, from two samples of every edge.
-    pub fn careful_factor(&self, seed: u64, monitor: &Monitor) -> Result<Columns<f64>> {
+    pub fn careful_factor(&self, seed: u64, monitor: &Monitor) -> Result<Eliminations<f64>> {
         let Operator { ends, weights, stars, .. } = &self.operator;
         let halves = ends.iter().zip(weights).map(|(&ends, weight)| Edge { ends, weight: weight / 2.0 });
         let mut sampled: Vec<Edge> = halves.flat_map(|half| [half; 2]).collect();
         let mut sampler = Sampler::new(self.core_size, 2, seed);
-        let mut discarded = Columns::<f32>::new();
+        let mut discarded = Eliminations::<f32>::new();
         for star in 0..stars.len() {
             stars
                 .column(star)
@@ -121,7 +134,7 @@ impl Reduction {
 
     /// The columns that hold `position`, its index among them, and where their parents count from.
     #[inline(always)]
-    pub fn locate(&self, position: usize) -> (&Columns<f64>, usize, usize) {
+    pub fn locate(&self, position: usize) -> (&Eliminations<f64>, usize, usize) {
         match position.checked_sub(self.peeled.len()) {
             None => (&self.peeled, position, 0),
             Some(star) => (&self.operator.stars, star, self.core_start),

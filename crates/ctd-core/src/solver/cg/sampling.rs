@@ -10,9 +10,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::graph::Buckets;
-use crate::solver::columns::Columns;
-use crate::solver::invert;
-use crate::solver::network::Edge;
+use crate::solver::columns::Eliminations;
+use crate::solver::network::{Edge, renumber};
+use crate::solver::{invert, permuted};
 use crate::support::simd::{Real, prefetch};
 use crate::{Error, Monitor, Result};
 
@@ -81,7 +81,7 @@ impl Sampler {
     #[inline]
     pub fn eliminate<T: Real>(
         &mut self,
-        columns: &mut Columns<T>,
+        columns: &mut Eliminations<T>,
         name: impl Fn(u32) -> u32,
         emit: impl FnMut(Edge),
     ) {
@@ -122,17 +122,16 @@ impl Sampler {
         mut edges: Vec<Edge>,
         reorder: bool,
         monitor: &Monitor,
-    ) -> Result<(Vec<u32>, Columns<T>)> {
-        let (mut order, mut columns) = (Vec::with_capacity(nodes), Columns::new());
+    ) -> Result<(Vec<u32>, Eliminations<T>)> {
+        let (mut order, mut columns) = (Vec::with_capacity(nodes), Eliminations::new());
         let mut names: Vec<u32> = (0..nodes as u32).collect();
         while names.len() > 1 {
             monitor.check()?;
             let leaving = (names.len() / PHASE_DIVISOR).max(1);
             if reorder {
                 let phase = self.lowest_degrees_first(names.len(), leaving, &edges);
-                let places = invert(&phase);
-                edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
-                names = phase.iter().map(|&node| names[node as usize]).collect();
+                renumber(&mut edges, &invert(&phase));
+                names = permuted(&names, &phase);
             }
             self.eliminate_first(leaving as u32, &mut edges, &names, &mut columns);
             order.extend(names.drain(..leaving));
@@ -147,8 +146,7 @@ impl Sampler {
         }
         order.extend(names);
         columns.push(std::iter::empty());
-        let places = invert(&order);
-        columns.renumber(|name| places[name as usize]);
+        columns.renumber(&invert(&order));
         Ok((order, columns))
     }
 
@@ -174,7 +172,7 @@ impl Sampler {
         leaving: u32,
         edges: &mut Vec<Edge>,
         names: &[u32],
-        columns: &mut Columns<T>,
+        columns: &mut Eliminations<T>,
     ) {
         let stored = Buckets::new(leaving as usize, || {
             let sorted = edges.iter().map(|&Edge { ends: [a, b], weight }| (a.min(b), (a.max(b), weight)));

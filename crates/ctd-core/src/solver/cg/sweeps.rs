@@ -6,7 +6,7 @@
 use super::currents::Currents;
 use super::operator::{AHEAD, CHUNK, Operator};
 use crate::Result;
-use crate::solver::columns::Columns;
+use crate::solver::columns::Eliminations;
 use crate::solver::network::extremes;
 use crate::support::aligned::Aligned;
 use crate::support::simd::{Lanes, Real, prefetch};
@@ -17,7 +17,7 @@ const ROWS_AHEAD: usize = 16;
 /// The operator and its approximate factor in one precision.
 pub(super) struct System<T> {
     pub operator: Operator<T>,
-    pub factor: Columns<T>,
+    pub factor: Eliminations<T>,
     /// 1/D_k, and 0 for the ground.
     pub inverse_pivots: Vec<T>,
     /// The least and the greatest of them, before any clamping.
@@ -33,7 +33,7 @@ impl<T: Real> System<T> {
             .zip(cap, |inverse, cap| if inverse <= cap { inverse } else { T::of(0.0) })
     }
 
-    pub fn new(operator: &Operator<f64>, factor: Columns<T>) -> Self {
+    pub fn new(operator: &Operator<f64>, factor: Eliminations<T>) -> Self {
         let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
         let inverse_range = extremes(inverses());
         let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
@@ -98,7 +98,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                 x[k] += t[k].cast() * step;
                 p[k] = r[k] * system.inverse_pivot(k, cap) + p[k] * beta;
                 q[k] = Lanes::zero();
-                // `Columns::mean`, fetching ahead as it goes.
+                // `Eliminations::mean`, fetching ahead as it goes.
                 let entries = factor.range(k);
                 let base = if entries.is_empty() {
                     Lanes::zero()

@@ -6,7 +6,8 @@
 
 use super::Cholesky;
 use super::elimination_tree::ROOT;
-use crate::solver::{Ends, Position, Solver};
+use super::symbolic::subtree_sizes;
+use crate::solver::{Ends, Position};
 use crate::support::batch::distinct;
 use crate::{Estimate, Job, Result};
 
@@ -14,19 +15,9 @@ use crate::{Estimate, Job, Result};
 pub(super) const ABOVE: u32 = ROOT;
 
 impl Cholesky {
-    /// The nodes in each supernode's subtree.
-    fn subtree_sizes(&self) -> Vec<u32> {
-        let supernodes = &*self.structure.supernodes;
-        let mut sizes: Vec<u32> = supernodes.iter().map(|supernode| supernode.width).collect();
-        for (number, supernode) in supernodes.iter().enumerate().filter(|(_, own)| own.parent != ROOT) {
-            sizes[supernode.parent as usize] += sizes[number];
-        }
-        sizes
-    }
-
     /// For each supernode, the top of its cell or [`ABOVE`].
     pub(super) fn cells(&self, limit: u32) -> Vec<u32> {
-        let mut cells = self.subtree_sizes();
+        let mut cells = subtree_sizes(&self.structure.supernodes);
         for (number, supernode) in self.structure.supernodes.iter().enumerate().rev() {
             let inherited = cells.get(supernode.parent as usize).copied().filter(|&cell| cell != ABOVE);
             cells[number] = if cells[number] > limit { ABOVE } else { inherited.unwrap_or(number as u32) };
@@ -38,7 +29,9 @@ impl Cholesky {
     /// share of the nodes that lie there.
     pub fn cut_prices(&self) -> [(f64, f64); 32] {
         let (mut prices, nodes) = ([(0.0, 0.0); 32], self.len() as f64);
-        for (supernode, size) in self.structure.supernodes.iter().zip(self.subtree_sizes()) {
+        for (supernode, size) in
+            self.structure.supernodes.iter().zip(subtree_sizes(&self.structure.supernodes))
+        {
             let (seconds, share) = &mut prices[size.next_power_of_two().ilog2() as usize];
             *seconds += 2.0 * supernode.path_seconds() * f64::from(size) / nodes;
             *share += f64::from(supernode.width) / nodes;

@@ -3,7 +3,7 @@
 //! A level of a lattice is as short a cut as there is. Dissection then halves the work of factoring
 //! beside minimum degree, and runs in parallel. The ragged levels of other graphs make it the worse order.
 
-use super::ordering::minimum_degree;
+use super::minimum_degree::minimum_degree;
 use crate::Result;
 use crate::graph::Buckets;
 use crate::solver::network::{Edge, edge_counts, neighbours};

@@ -3,14 +3,18 @@
 //! Factoring never subtracts, so accuracy does not depend on the range of the weights.
 
 mod block;
+mod columns;
 mod cut;
 mod dissection;
 mod elimination_tree;
+mod minimum_degree;
 mod numeric;
 mod ordering;
+pub(crate) mod outlook;
 mod panel;
 mod paths;
 mod projection;
+mod root;
 mod schedule;
 mod selected_inverse;
 mod shifted;
@@ -24,17 +28,13 @@ use rayon::prelude::*;
 
 use elimination_tree::ROOT;
 pub(crate) use shifted::{Hubless, Pattern, Shifted};
-use substitution::{LANES, Row, Substitution};
-pub(crate) use symbolic::{Footprint, Symbolic, prices_by_size};
+pub(crate) use symbolic::{Footprint, Symbolic};
 use symbolic::{Structure, Supernode};
 
-use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
-use super::{Ends, Position, Prices, Solver};
-use crate::support::aligned::Aligned;
+use super::{Ends, Position, Prices};
 use crate::support::memory::{Budget, MORE_MEMORY};
-use crate::support::parallel::{cached, map_with};
+use crate::support::parallel::cached;
 use crate::support::simd::InstructionSet;
-use crate::support::store::Sections;
 use crate::{Array, Estimate, Job, Result, Settings};
 
 /// The fewest and the most pairs that climb the tree together, and the batches to aim for between.
@@ -153,47 +153,6 @@ impl Cholesky {
         }
         Ok(resistances)
     }
-
-    /// Runs `work(workspace, tile, columns)` on columns `0..count`, eight at a time.
-    fn by_tiles<W>(
-        &self,
-        count: usize,
-        job: &Job,
-        workspace: impl Fn() -> W + Sync,
-        work: impl Fn(&mut W, &mut [Row], &[usize]) + Sync,
-    ) -> Result<()> {
-        job.monitor.start("solving", count, count as f64 * self.prices.column)?;
-        let columns: Vec<usize> = (0..count).collect();
-        let blocks: Vec<_> = columns.chunks(LANES).collect();
-        let workers = &self.memory.workers(blocks.len(), (self.len() * size_of::<Row>()) as u64);
-        let prepare = || Ok((workspace(), Aligned::zeroed(self.len())?));
-        map_with(blocks.len(), workers, prepare, |(own, tile), block| {
-            work(own, tile, blocks[block]);
-            job.monitor.advance(blocks[block].len())
-        })?;
-        Ok(())
-    }
-
-    /// Substitutes forward through the supernodes `up`, then backward through `down`.
-    fn substitute<'a>(
-        &self,
-        up: impl Iterator<Item = &'a Supernode>,
-        down: impl DoubleEndedIterator<Item = &'a Supernode>,
-        tile: &mut [Row],
-    ) {
-        let (structure, panels) = (&self.structure, &*self.panels);
-        self.simd.run(
-            #[inline(always)]
-            || {
-                for supernode in up {
-                    Substitution::new(structure, panels, supernode).forward(tile);
-                }
-                for supernode in down.rev() {
-                    Substitution::new(structure, panels, supernode).backward(tile);
-                }
-            },
-        );
-    }
 }
 
 /// Interleaves the bits of a pair's ends, so that sorting brings pairs with nearby ends together.
@@ -211,8 +170,8 @@ fn z_order([u, v]: Ends) -> u64 {
     spread(u.min(v)) << 1 | spread(u.max(v))
 }
 
-impl Solver for Cholesky {
-    fn prices(&self) -> Prices {
+impl Cholesky {
+    pub fn prices(&self) -> Prices {
         let table = match self.pending_memory() {
             0 => 0.0,
             bytes if bytes <= self.memory.spare() => self.prices.table,
@@ -221,50 +180,22 @@ impl Solver for Cholesky {
         Prices { table, ..self.prices }
     }
 
-    fn save<'a>(&'a self, name: &str, sections: &mut Sections<'a>) {
-        self.add_sections(name, sections);
-    }
-
-    fn ground(&self, node: Position) -> Position {
+    pub fn ground(&self, node: Position) -> Position {
         Position(self.grounds[self.grounds.partition_point(|&ground| ground < node.0)])
     }
 
-    fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+    pub fn resistances(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
         job.monitor.start("solving", pairs.len(), pairs.len() as f64 * self.prices.pair)?;
         self.climb(pairs, &|_| true, job)
     }
 
-    fn entries(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
-        let units = UnitColumns::new(pairs);
-        let unseen = || vec![false; self.structure.supernodes.len()];
-        self.by_tiles(units.len(), job, unseen, |seen, tile, columns| {
-            let pairs = || columns.iter().flat_map(|&column| units.pairs(column));
-            let up = self.ancestors(pairs().map(|pair| pair[0]), seen);
-            let down = self.ancestors(pairs().flatten().copied(), seen);
-            down.iter().for_each(|supernode| tile[supernode.columns()].fill(Row::zero()));
-            units.place(columns, bytemuck::cast_slice_mut(tile), LANES);
-            self.substitute(up.into_iter(), down.into_iter(), tile);
-            units.store(columns, bytemuck::cast_slice(tile), LANES);
-        })?;
-        Ok(units.finish(|_, node, value| self.potential_error(node, value, 0.0)))
-    }
-
-    fn inspect(&self, units: &Inspection<'_>, job: &Job) -> Result<()> {
-        let unseen = || vec![false; self.structure.supernodes.len()];
-        self.by_tiles(units.sources.len(), job, unseen, |seen, tile, columns| {
-            let sources = columns.iter().flat_map(|&column| &units.sources[column]);
-            let up = self.ancestors(sources.map(|&(position, _)| position), seen);
-            units.load(columns, bytemuck::cast_slice_mut(tile), LANES);
-            self.substitute(up.into_iter(), self.structure.supernodes.iter(), tile);
-            units.store(columns, bytemuck::cast_slice(tile), LANES);
-        })
-    }
-
-    fn tabulates(&self, pair: Ends) -> bool {
+    /// Whether the table has G_uv.
+    pub fn tabulates(&self, pair: Ends) -> bool {
         self.table_entry(pair).is_some()
     }
 
-    fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+    /// G on the pattern of the factor. The first call makes it.
+    fn inverse(&self, job: &Job) -> Result<&[f64]> {
         let make = || {
             let mut reserved =
                 self.memory.reserve("the selected inverse", self.pending_memory(), MORE_MEMORY)?;
@@ -273,7 +204,12 @@ impl Solver for Cholesky {
             reserved.shrink_to(self.footprint.table);
             Ok(reserved.holding(inverse))
         };
-        let (inverse, rounding): (&[f64], _) = (cached(&self.inverse, make)?, self.rounding());
+        Ok(cached(&self.inverse, make)?)
+    }
+
+    /// G_uv for pairs that the table has.
+    pub fn table(&self, pairs: &[Ends], job: &Job) -> Result<Vec<Estimate>> {
+        let (inverse, rounding) = (self.inverse(job)?, self.rounding());
         let look_up = |&pair| {
             self.table_entry(pair)
                 .map_or(Estimate::UNKNOWN, |entry| Estimate::rounded(inverse[entry], rounding))
@@ -281,31 +217,7 @@ impl Solver for Cholesky {
         Ok(pairs.par_iter().with_min_len(1 << 12).map(look_up).collect())
     }
 
-    fn solve(&self, currents: &[f64], potentials: &mut [f64], width: usize, job: &Job) -> Result<Vec<f64>> {
-        let (block, all) = (DenseColumns::new(currents, potentials, width), self.structure.supernodes.iter());
-        self.by_tiles(
-            width,
-            job,
-            || (),
-            |(), tile, columns| {
-                block.load(columns, bytemuck::cast_slice_mut(tile), LANES);
-                self.substitute(all.clone(), all.clone(), tile);
-                block.store(columns, bytemuck::cast_slice(tile), LANES);
-            },
-        )?;
-        Ok(vec![0.0; width])
-    }
-
-    fn factor(&self) -> Option<&Cholesky> {
-        Some(self)
-    }
-
-    fn solve_tile(&self, tile: &mut [Row], job: &Job) -> Result<f64> {
-        self.substitute(self.structure.supernodes.iter(), self.structure.supernodes.iter(), tile);
-        job.monitor.check().map(|()| 0.0)
-    }
-
-    fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {
+    pub fn potential_error(&self, _node: Position, size: f64, _column_error: f64) -> f64 {
         self.rounding() * size.abs()
     }
 }

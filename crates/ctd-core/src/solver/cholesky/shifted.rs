@@ -9,7 +9,7 @@ use super::{Cholesky, numeric, ordering};
 use crate::graph::Buckets;
 use crate::solver::network::{Edge, edge_counts};
 use crate::solver::peel::{Peeled, peel};
-use crate::solver::{Network, Prices, Solver};
+use crate::solver::{Network, Prices};
 use crate::support::aligned::Aligned;
 use crate::{Array, Job, Node, Result, Settings};
 

@@ -7,7 +7,8 @@ use crate::support::store::{Sections, Store, ensure};
 use crate::{Result, Settings};
 
 impl Cholesky {
-    pub(super) fn add_sections<'a>(&'a self, name: &str, sections: &mut Sections<'a>) {
+    /// Adds sections whose names start with `name`.
+    pub fn save<'a>(&'a self, name: &str, sections: &mut Sections<'a>) {
         sections.add(format!("{name}.supernodes"), &self.structure.supernodes);
         sections.add(format!("{name}.rows"), &self.structure.rows);
         sections.add(format!("{name}.places"), &self.structure.places);
@@ -24,9 +25,7 @@ impl Cholesky {
         };
         let panels = store.array(&format!("{name}.panels"))?;
         ensure(is_tiled(&structure, nodes, panels.len()) && is_nested(&structure), name)?;
-        let supernodes = structure.supernodes.iter().zip(0..);
-        structure.owners =
-            supernodes.flat_map(|(supernode, number)| supernode.columns().map(move |_| number)).collect();
+        structure.owners = symbolic::owners(&structure.supernodes).into();
         let prices = symbolic::prices(&structure.supernodes);
         Ok(Self::assemble(structure, panels, prices, settings))
     }

@@ -26,7 +26,7 @@ const PATHS_PER_PAIR: f64 = 1.4;
 const KEPT_NODE_BYTES: usize = 80;
 const WORKING_NODE_BYTES: usize = 16;
 
-/// While a front is eliminated, about this many squares of its size are held.
+/// While a front is eliminated, about this many copies of its later rows are held, and one of its own square.
 const FRONTS_HELD: usize = 3;
 
 /// The bytes of a factor.
@@ -36,6 +36,13 @@ pub(crate) struct Footprint {
     /// Needed besides, while the factor or its table is made.
     pub working: u64,
     pub table: u64,
+}
+
+impl Footprint {
+    /// The most that making the factor takes.
+    pub fn peak(self) -> u64 {
+        self.kept + self.working
+    }
 }
 
 /// Consecutive columns that are stored as one dense panel.
@@ -54,6 +61,20 @@ pub(super) struct Supernode {
 }
 
 impl Supernode {
+    /// A root of `width` columns that is stored after `last`.
+    pub fn after(last: Option<&Self>, width: u32) -> Self {
+        let [first, rows, panels] =
+            last.map_or([0; 3], |last| [last.columns().end, last.rows().end, last.panel().end]);
+        Self {
+            first: first as u32,
+            width,
+            below: 0,
+            parent: ROOT,
+            rows_start: rows as u64,
+            panel_start: panels as u64,
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.width as usize
     }
@@ -236,16 +257,8 @@ fn amalgamate(parents: &[u32], counts: &[u32]) -> (Vec<Supernode>, Vec<u32>) {
                 (open.width, open.below, open.parent) = (open.width + 1, count - 1, parent);
             }
             closed => {
-                let (rows_start, panel_start) =
-                    closed.map_or((0, 0), |last| (last.rows().end as u64, last.panel().end as u64));
-                supernodes.push(Supernode {
-                    first: column,
-                    width: 1,
-                    below: count - 1,
-                    parent,
-                    rows_start,
-                    panel_start,
-                });
+                let opened = Supernode::after(closed.as_deref(), 1);
+                supernodes.push(Supernode { below: count - 1, parent, ..opened });
                 zeros = 0.0;
             }
         }
@@ -255,6 +268,24 @@ fn amalgamate(parents: &[u32], counts: &[u32]) -> (Vec<Supernode>, Vec<u32>) {
         supernode.parent = owners[supernode.parent as usize];
     }
     (supernodes, owners)
+}
+
+/// Each column's supernode.
+pub(super) fn owners(supernodes: &[Supernode]) -> Vec<u32> {
+    supernodes
+        .iter()
+        .zip(0..)
+        .flat_map(|(supernode, number)| supernode.columns().map(move |_| number))
+        .collect()
+}
+
+/// The nodes in each supernode's subtree.
+pub(super) fn subtree_sizes(supernodes: &[Supernode]) -> Vec<u32> {
+    let mut sizes: Vec<u32> = supernodes.iter().map(|supernode| supernode.width).collect();
+    for (number, supernode) in supernodes.iter().enumerate().filter(|(_, own)| own.parent != ROOT) {
+        sizes[supernode.parent as usize] += sizes[number];
+    }
+    sizes
 }
 
 /// For each supernode, the sum of `cost` over it and its ancestors.
@@ -268,11 +299,12 @@ pub(super) fn path_sums(supernodes: &[Supernode], cost: impl Fn(&Supernode) -> f
 
 pub(super) fn memory(supernodes: &[Supernode]) -> Footprint {
     let last = &supernodes[supernodes.len() - 1];
-    let largest_front = supernodes.iter().map(Supernode::front).max().unwrap_or(0);
+    let held = |own: &Supernode| FRONTS_HELD * own.below() * own.front() + own.width().pow(2);
+    let most_held = supernodes.iter().map(held).max().unwrap_or(0);
     let (nodes, panels) = (last.columns().end, size_of::<f64>() * last.panel().end);
     Footprint {
         kept: (panels + 2 * size_of::<u32>() * last.rows().end + KEPT_NODE_BYTES * nodes) as u64,
-        working: (FRONTS_HELD * size_of::<f64>() * largest_front.pow(2) + WORKING_NODE_BYTES * nodes) as u64,
+        working: (size_of::<f64>() * most_held + WORKING_NODE_BYTES * nodes) as u64,
         table: panels as u64,
     }
 }
@@ -281,16 +313,27 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     let setup: f64 = supernodes.iter().map(Supernode::factor_seconds).sum();
     let last = &supernodes[supernodes.len() - 1];
     let (nodes, entries) = (last.columns().end as f64, last.panel().end as f64);
-    let paths = path_sums(supernodes, Supernode::path_seconds);
-    let path = paths.iter().zip(supernodes).map(|(path, s)| path * f64::from(s.width)).sum::<f64>() / nodes;
+    // Over the supernodes from a random node to its root: a climb, and a substitution short of the root.
+    let (mut climb, mut target, mut root_rows) = (0.0, 0.0, 1.0);
+    for (own, size) in supernodes.iter().zip(subtree_sizes(supernodes)) {
+        let share = f64::from(size) / nodes;
+        climb += share * own.path_seconds();
+        if let Some(parent) = supernodes.get(own.parent as usize) {
+            target += share
+                * (substituting::ENTRY * own.panel().len() as f64
+                    + substituting::NODE * f64::from(own.width));
+            root_rows += if parent.parent == ROOT { share * f64::from(own.below) } else { 0.0 };
+        }
+    }
     // The share of the nodes that lie in the component of a random one.
     let (mut start, mut reach) = (0, 0.0);
     for root in supernodes.iter().filter(|supernode| supernode.parent == ROOT) {
         reach += ((root.columns().end - start) as f64 / nodes).powi(2);
         start = root.columns().end;
     }
-    let whole = prices_by_size(setup, climbing::PAIR + PATHS_PER_PAIR * path, nodes, entries);
-    Prices { column: reach * whole.solve, ..whole }
+    let whole = prices_by_size(setup, climbing::PAIR + PATHS_PER_PAIR * climb, nodes, entries);
+    let root = substituting::ROOT_ENTRY * root_rows * f64::from(last.width);
+    Prices { column: reach * whole.solve, root, target, ..whole }
 }
 
 /// The prices of a connected network's factor, given those of making it and of a pair.
@@ -301,6 +344,8 @@ pub(crate) fn prices_by_size(setup: f64, pair: f64, nodes: f64, entries: f64) ->
         call: 0.0,
         pair,
         column: solve,
+        root: solve,
+        target: 0.0,
         solve,
         projection: drawing::ENTRY * entries + drawing::NODE * nodes,
         table: setup * inverting::FLOP / factoring::FLOP,
