@@ -55,6 +55,16 @@ pub(crate) struct Prices {
     pub projection: f64,
     /// The table of G on the diagonal and every edge; infinite if there is none to be had.
     pub table: f64,
+    /// Entries of G by labels: a batch, infinite if there are none to be had, and each pair in it.
+    pub labels: f64,
+    pub labelled: f64,
+}
+
+impl Prices {
+    /// The seconds of one batch of entries by labels.
+    pub fn by_labels(self, pairs: f64) -> f64 {
+        self.labels + pairs * self.labelled
+    }
 }
 
 impl Workload {
@@ -115,11 +125,16 @@ impl Workload {
         let tabulated = self.without_table(prices).min(self.with_table(prices));
         // Past a column for each node, every further pair of a batch is free.
         let everything = calls * nodes as f64 * prices.column;
-        (self.pairs * prices.pair + tabulated + by_columns).min(everything)
+        (tabulated + by_columns).min(everything)
             + calls * prices.call
             + self.solves * LANES_PER_SOLVE * prices.solve
             + self.projections * prices.projection
             + self.seconds
+    }
+
+    /// The price of the cheapest of `works`.
+    pub(crate) fn least_price(works: &[Self], prices: Prices, nodes: usize) -> f64 {
+        works.iter().map(|work| work.price(prices, nodes)).reduce(f64::min).unwrap_or(0.0)
     }
 
     /// Whether a solver would make or use its table for it.
@@ -129,12 +144,15 @@ impl Workload {
 
     /// The seconds of the work that a table can serve, without one.
     fn without_table(self, prices: Prices) -> f64 {
-        (self.diagonal + self.edges) * prices.pair + self.rankings * prices.column
+        (self.pairs + self.diagonal + self.edges) * prices.pair + self.rankings * prices.column
     }
 
     fn with_table(self, prices: Prices) -> f64 {
         let by_targets = if self.entries > 0.0 { self.entries * prices.target } else { f64::INFINITY };
-        prices.table + (self.rankings * prices.root + by_targets).min(self.rankings * prices.column)
+        let by_labels = self.calls.max(1.0) * prices.labels + self.pairs * prices.labelled;
+        prices.table
+            + by_labels.min(self.pairs * prices.pair)
+            + (self.rankings * prices.root + by_targets).min(self.rankings * prices.column)
     }
 
     fn zip(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {

@@ -63,8 +63,8 @@ impl Index {
     /// Prepares for queries at length, and returns the solvers that are to be saved.
     pub(crate) fn prepare_to_save(&self) -> Result<Option<Exact>> {
         self.prepare()?;
-        // A saved approximation needs no solver, but the factor beside it is to be kept.
-        if self.solvers.saved.as_ref().is_some_and(|saved| saved.has("factor.0.nodes")) {
+        // A saved approximation needs no solver, but the one beside it is to be kept.
+        if self.solvers.saved.as_deref().is_some_and(Exact::is_saved_in) {
             self.solvers_for(Workload::default())?;
         }
         Ok(self.solvers.current())

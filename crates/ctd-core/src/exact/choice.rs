@@ -1,10 +1,11 @@
 //! Choosing a network's solver by predicted time and memory.
 
-use crate::solver::cg::ConjugateGradients;
+use crate::solver::cg::{ConjugateGradients, Extent};
 use crate::solver::cholesky::outlook::{self, OrderingSeconds};
 use crate::solver::cholesky::{Cholesky, Footprint, Symbolic};
 use crate::solver::peel::{Peeled, peel};
 use crate::solver::{Network, Prices, Solver, permuted};
+use crate::support::prices::dissecting;
 use crate::{Job, Result, Settings, SolverKind, Workload};
 
 /// The bytes held while a network is ordered, for each node and each edge.
@@ -21,6 +22,11 @@ const LEAST_SAVING: f64 = 0.25;
 /// network, and on one more ball of it.
 const STAKE: f64 = 0.1;
 const BALL_STAKE: f64 = 0.01;
+
+/// A second order, by dissection, may take this share of the time that the first one's fill would.
+/// It seldom divides that by more than the second number.
+const DISSECTION_STAKE: f64 = 0.15;
+const MOST_DISSECTION_GAIN: f64 = 6.0;
 
 /// A factor that was asked for is ordered unseen if a refusal would still come within this many seconds.
 const PROMPT_REFUSAL: f64 = 4.0;
@@ -41,7 +47,7 @@ pub(super) struct Plan {
 }
 
 enum Way {
-    Iterative { peeled: Peeled, many_solves: bool },
+    Iterative { peeled: Peeled, extent: Extent, many_solves: bool },
     Direct(Symbolic),
 }
 
@@ -67,10 +73,13 @@ impl Plan {
     /// Chooses the solver that is soonest done with any one of `works`.
     pub fn new(mut network: Network, works: &[Workload], settings: &Settings, job: &Job) -> Result<Self> {
         let peeled = peel(&network);
-        let (core_nodes, core_edges) = (peeled.rest.len(), peeled.edges.len());
-        let iterative =
-            ConjugateGradients::predict(network.len(), core_nodes, core_edges, network.level_ends.len());
-        let ordering = outlook::ordering_seconds(core_edges);
+        let extent = Extent {
+            nodes: network.len() as u32,
+            core_nodes: peeled.rest.len() as u32,
+            core_edges: peeled.edges.len() as u32,
+            levels: network.level_ends.len() as u32,
+        };
+        let (iterative, ordering) = (extent.prices(), outlook::ordering_seconds(peeled.edges.len()));
         let contest =
             Contest { network: &network, peeled: &peeled, works, iterative, ordering, settings, job };
         let (way, prices, [kept, peak], patience) = match contest.judge()? {
@@ -82,8 +91,7 @@ impl Plan {
             Verdict::Slower(rival) => {
                 let patience = rival.map_or(f64::INFINITY, |rival| contest.patience(rival));
                 let many_solves = contest.work(iterative) > MANY_SOLVES * (iterative.setup + iterative.call);
-                let bytes = ConjugateGradients::memory(&peeled);
-                (Way::Iterative { peeled, many_solves }, iterative, [bytes; 2], patience)
+                (Way::Iterative { peeled, extent, many_solves }, iterative, [extent.memory(); 2], patience)
             }
         };
         network.edges = Vec::new();
@@ -104,10 +112,9 @@ impl Plan {
     /// Returns the solver, the graph's node at each of its positions, and the network's scale.
     pub fn build(self, settings: &Settings, job: &Job) -> Result<(Solver, Vec<u32>, f64)> {
         let (solver, order) = match self.way {
-            Way::Iterative { peeled, many_solves } => {
+            Way::Iterative { peeled, extent, many_solves } => {
                 job.monitor.start("preconditioning", 1, self.prices.setup)?;
-                let (solver, order) =
-                    ConjugateGradients::new(peeled, self.prices, many_solves, settings, job)?;
+                let (solver, order) = ConjugateGradients::new(peeled, extent, many_solves, settings, job)?;
                 (Solver::Iterative(solver.into()), order)
             }
             Way::Direct(symbolic) => {
@@ -122,7 +129,7 @@ impl Plan {
 impl Contest<'_> {
     /// The seconds of the cheapest of the works, once prepared.
     fn work(&self, prices: Prices) -> f64 {
-        self.works.iter().map(|work| work.price(prices, self.network.len())).reduce(f64::min).unwrap_or(0.0)
+        Workload::least_price(self.works, prices, self.network.len())
     }
 
     fn total(&self, prices: Prices) -> f64 {
@@ -179,9 +186,7 @@ impl Contest<'_> {
         if !self.fits("ordering the Cholesky factor", bytes as u64)? {
             return Ok(Verdict::Slower(None));
         }
-        self.job.monitor.start("ordering", 1, self.ordering.usual)?;
-        let symbolic = Symbolic::new(self.network, self.peeled)?
-            .with_best_root(|prices, bytes| self.total(self.within_memory(prices, bytes)));
+        let symbolic = self.analyse()?;
         let (prices, bytes) = (symbolic.prices(), symbolic.memory());
         let afforded = self.within_memory(prices, bytes);
         let judged = if afforded.setup.is_finite() { afforded } else { prices };
@@ -192,6 +197,29 @@ impl Contest<'_> {
         } else {
             Verdict::Slower(None)
         })
+    }
+
+    /// The quickest factor that is worth looking for.
+    fn analyse(&self) -> Result<Symbolic> {
+        let afforded = |prices, bytes| self.total(self.within_memory(prices, bytes));
+        self.job.monitor.start("ordering", 1, self.ordering.usual)?;
+        let first = Symbolic::new(self.network, self.peeled)?.with_best_root(afforded);
+        let (prices, bytes) = (first.prices(), first.memory());
+
+        let search = dissecting::EDGE * self.peeled.edges.len() as f64;
+        let by_iteration = self.settings.solver.map_or(self.total(self.iterative), |_| f64::INFINITY);
+        // The part of the time that comes from fill, which is all that another order could save.
+        let from_fill = self.total(prices) - self.total(outlook::best_factor(self.peeled));
+        let may_win = self.total(prices) / MOST_DISSECTION_GAIN + search < by_iteration;
+        if !may_win || search > DISSECTION_STAKE * from_fill {
+            return Ok(first);
+        }
+        self.job.monitor.start("dissecting", 1, search)?;
+        let second = Symbolic::dissected(self.network, self.peeled)?.with_best_root(afforded);
+        // Where neither fits, the smaller is the one to name.
+        let is_better = (afforded(second.prices(), second.memory()), second.memory().peak())
+            < (afforded(prices, bytes), bytes.peak());
+        Ok(if is_better { second } else { first })
     }
 
     /// Whether the network is worth ordering.

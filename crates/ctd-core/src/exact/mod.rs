@@ -22,18 +22,19 @@ pub(crate) use potentials::check_balance;
 pub use projection::{Audit, Cut, Projector};
 pub use prospect::Prospect;
 
+use crate::SolverKind;
 use crate::graph::Buckets;
-use crate::solver::cg::ConjugateGradients;
+use crate::solver::cg::Extent;
 use crate::solver::{Ends, Position};
 use crate::support::batch::scatter;
 use crate::support::memory::Budget;
-use crate::support::store::Sections;
+use crate::support::store::{Sections, Store};
 use crate::{
     Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload,
 };
 
 /// The breadth-first levels of a graph that has not been looked at: between a social network and a road map.
-const USUAL_LEVELS: usize = 128;
+const USUAL_LEVELS: u32 = 128;
 
 /// Prepared exact solvers for a graph. Clones share them.
 #[derive(Clone)]
@@ -76,9 +77,9 @@ impl Exact {
 
     /// The seconds on one core to prepare for `workload` and do it by conjugate gradients, from sizes alone.
     pub fn guess_seconds(graph: &Graph, workload: Workload) -> f64 {
-        let nodes = graph.node_count();
-        let prices = ConjugateGradients::predict(nodes, nodes, graph.edge_count(), USUAL_LEVELS);
-        prices.setup + workload.price(prices, nodes)
+        let (nodes, core_edges) = (graph.node_count() as u32, graph.edge_count() as u32);
+        let prices = Extent { nodes, core_nodes: nodes, core_edges, levels: USUAL_LEVELS }.prices();
+        prices.setup + workload.price(prices, graph.node_count())
     }
 
     /// The bytes of the tables that `workload` would still make. Without room for them it goes on, more slowly.
@@ -101,9 +102,14 @@ impl Exact {
         &self.settings
     }
 
-    /// Adds the sections `factor.*`.
+    /// Adds the sections `factor.*` and `preconditioner.*`.
     pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
         self.parts.iter().enumerate().for_each(|(number, part)| part.save(number, sections));
+    }
+
+    /// Whether `store` has solvers.
+    pub fn is_saved_in(store: &(dyn Store + 'static)) -> bool {
+        SolverKind::ALL.iter().any(|&kind| part::is_saved(store, kind, 0))
     }
 
     fn part_of(&self, node: Node) -> usize {

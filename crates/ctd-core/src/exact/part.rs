@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use super::choice::Plan;
+use crate::solver::cg::ConjugateGradients;
 use crate::solver::cholesky::Cholesky;
 use crate::solver::{Ends, Position, Solver};
 use crate::support::batch::{distinct, gather, scatter};
@@ -54,32 +55,44 @@ impl Part {
         self.solver.factor().map_or(0, Cholesky::pending_memory)
     }
 
-    /// Adds its factor as part `number`. An iterative solver is quick to prepare, and is not saved.
+    /// Adds its solver as part `number`.
     pub(super) fn save<'a>(&'a self, number: usize, sections: &mut Sections<'a>) {
-        if let Solver::Direct(factor) = &self.solver {
-            sections.add(format!("factor.{number}.nodes"), &self.nodes);
-            sections.add_copy(format!("factor.{number}.scale"), &[self.scale]);
-            factor.save(&format!("factor.{number}"), sections);
+        let name = section(self.kind(), number);
+        sections.add(format!("{name}.nodes"), &self.nodes);
+        sections.add_copy(format!("{name}.scale"), &[self.scale]);
+        match &self.solver {
+            Solver::Direct(factor) => factor.save(&name, sections),
+            Solver::Iterative(solver) => solver.save(&name, sections),
         }
     }
 
-    /// Reads part `number`, if it was saved. `is_its_own` checks its list of nodes.
+    /// Reads part `number`, if it was saved with a solver that `settings` allows. `is_its_own` checks its list of nodes.
     pub(super) fn load(
         number: usize,
         store: &dyn Store,
         settings: &Settings,
         is_its_own: impl Fn(&[Node]) -> bool,
     ) -> Result<Option<Self>> {
-        let name = format!("factor.{number}");
-        if !store.has(&format!("{name}.nodes")) {
-            return Ok(None);
-        }
+        let serves = |&&kind: &&SolverKind| {
+            settings.solver.is_none_or(|asked| asked == kind) && is_saved(store, kind, number)
+        };
+        let Some(&kind) = SolverKind::ALL.iter().find(serves) else { return Ok(None) };
+        let name = section(kind, number);
         let (nodes, [scale]) =
             (store.array(&format!("{name}.nodes"))?, store.numbers(&format!("{name}.scale"))?);
         ensure(is_its_own(&nodes), &name)?;
-        let solver = Cholesky::load(&name, nodes.len(), store, settings)?;
-        let reserved = settings.memory.reserve("the saved factor", solver.footprint().kept, MORE_MEMORY)?;
-        Ok(Some(Self::assemble(Solver::Direct(solver.into()), nodes, scale, reserved)))
+        let (bytes, solver) = match kind {
+            SolverKind::Cholesky => {
+                let factor = Cholesky::load(&name, nodes.len(), store, settings)?;
+                (factor.footprint().kept, Solver::Direct(factor.into()))
+            }
+            SolverKind::Cg => {
+                let solver = ConjugateGradients::load(&name, nodes.len(), store, settings)?;
+                (solver.extent().memory(), Solver::Iterative(solver.into()))
+            }
+        };
+        let reserved = settings.memory.reserve("the saved solver", bytes, MORE_MEMORY)?;
+        Ok(Some(Self::assemble(solver, nodes, scale, reserved)))
     }
 
     /// The graph's node at each of the solver's positions.
@@ -188,7 +201,15 @@ impl Part {
         let mut open: Vec<usize> = (0..pairs.len()).collect();
         self.take_tabulated(pairs, &mut open, &mut entries, job)?;
         let by_hub = group_by_hub(pairs, &open, self.nodes.len());
-        self.solve_columns(&by_hub, &mut entries, job)?;
+        // A column read at a few nodes takes little more than their paths.
+        let prices = self.solver.prices();
+        let by_columns = (hubs(&by_hub) * prices.column).min(open.len() as f64 * prices.pair);
+        match self.solver.factor().filter(|_| prices.by_labels(open.len() as f64) < by_columns) {
+            Some(factor) => {
+                scatter(&mut entries, &open, factor.entries_by_labels(&gather(pairs, &open), job)?)
+            }
+            None => self.solve_columns(&by_hub, &mut entries, job)?,
+        }
         Ok(entries)
     }
 
@@ -216,8 +237,19 @@ impl Part {
         let mut open: Vec<usize> = (0..pairs.len()).collect();
         let mut shared = self.take_tabulated(pairs, &mut open, &mut values, job)?;
         let by_hub = self.worth_sharing(pairs, &open, job);
-        self.solve_columns(&by_hub, &mut values, job)?;
-        shared.extend(by_hub.into_iter().map(|(_, i)| i as usize));
+        let prices = self.solver.prices();
+        let otherwise = hubs(&by_hub) * prices.column + (open.len() - by_hub.len()) as f64 * prices.pair;
+        match self.solver.factor().filter(|_| prices.table + prices.by_labels(open.len() as f64) < otherwise)
+        {
+            Some(factor) => {
+                scatter(&mut values, &open, factor.entries_by_labels(&gather(pairs, &open), job)?);
+                shared.extend(open);
+            }
+            None => {
+                self.solve_columns(&by_hub, &mut values, job)?;
+                shared.extend(by_hub.into_iter().map(|(_, i)| i as usize));
+            }
+        }
         if !shared.is_empty() {
             let (nodes, slots) = distinct(shared.iter().flat_map(|&i| pairs[i]), self.nodes.len());
             let diagonal = self.diagonal(&nodes, job)?;
@@ -265,6 +297,23 @@ impl Part {
         }
         chosen
     }
+}
+
+pub(super) fn is_saved(store: &dyn Store, kind: SolverKind, number: usize) -> bool {
+    store.has(&format!("{}.nodes", section(kind, number)))
+}
+
+/// What the sections of part `number` are called, before their last dot.
+fn section(kind: SolverKind, number: usize) -> String {
+    match kind {
+        SolverKind::Cholesky => format!("factor.{number}"),
+        SolverKind::Cg => format!("preconditioner.{number}"),
+    }
+}
+
+/// The columns that pairs take, which are grouped by their first end.
+fn hubs(by_hub: &[(Ends, u32)]) -> f64 {
+    by_hub.chunk_by(|a, b| a.0[0] == b.0[0]).count() as f64
 }
 
 /// Turns each of the `chosen` pairs so that its more frequent end comes first, and sorts them.

@@ -17,20 +17,27 @@ pub(super) const SMALL_COMPONENT: u32 = 64;
 const NETWORK_NODE_BYTES: usize = 64;
 const NETWORK_EDGE_BYTES: usize = 32;
 
+/// A saved preconditioner serves without a look at the factor for up to this many times its own set-up,
+/// which is about what the best of factors would take.
+const UNSEEN_SETUPS: f64 = 3.0;
+
 /// The solvers chosen for a graph, before the costly part of preparing them.
 pub struct Prospect {
     graph: Graph,
     /// Each with its part's number.
     saved: Vec<(usize, Part)>,
     plans: Vec<(usize, Plan)>,
+    /// That of each part that iterates.
+    patiences: Vec<f64>,
     settings: Settings,
 }
 
 impl Prospect {
     /// Chooses for each component the solver that is soonest done with any one of `works`, or refuses
-    /// if memory is short. Only saved factors are reserved for until it is [built](Self::build).
+    /// if memory is short. Only saved solvers are reserved for until it is [built](Self::build).
     ///
-    /// Factors that `store` has are taken from it, unless `settings` asks for the other solver.
+    /// Solvers that `store` has are taken from it, unless `settings` asks for the other kind, or a factor
+    /// would beat its preconditioner.
     pub fn new(
         graph: &Graph,
         store: Option<&dyn Store>,
@@ -41,18 +48,34 @@ impl Prospect {
         let (components, sizes) = (graph.components(), graph.components().sizes());
         let large = sizes.partition_point(|&size| size > SMALL_COMPONENT).max(1).min(sizes.len());
         let members = |part: usize| if part < large { part..part + 1 } else { large..sizes.len() };
-        let (mut saved, mut missing) = (Vec::new(), Vec::new());
+        let settings_for = |part: usize| {
+            let solver = if part < large { settings.solver } else { Some(SolverKind::Cholesky) };
+            Settings { solver, ..settings.clone() }
+        };
+        let shares =
+            |nodes: usize| Vec::from_iter(works.iter().map(|work| work.share(nodes, graph.node_count())));
+        let (mut saved, mut missing, mut patiences) = (Vec::new(), Vec::new(), Vec::new());
         for part in 0..sizes.len().min(large + 1) {
             let is_its_own = |nodes: &[Node]| {
                 nodes.len() == sizes[members(part)].iter().sum::<u32>() as usize
                     && graph.check_nodes(nodes).is_ok()
                     && nodes.iter().all(|&node| members(part).contains(&components.of(node)))
             };
-            let store = store.filter(|_| settings.solver != Some(SolverKind::Cg));
-            match store.map_or(Ok(None), |store| Part::load(part, store, settings, is_its_own))? {
-                Some(loaded) => saved.push((part, loaded)),
-                None => missing.push(part),
+            let load = |store| Part::load(part, store, &settings_for(part), is_its_own);
+            let Some(loaded) = store.map_or(Ok(None), load)? else {
+                missing.push(part);
+                continue;
+            };
+            if loaded.kind() == SolverKind::Cg && settings.solver.is_none() {
+                let (prices, nodes) = (loaded.solver.prices(), loaded.nodes().len());
+                match UNSEEN_SETUPS * prices.setup {
+                    patience if Workload::least_price(&shares(nodes), prices, nodes) <= patience => {
+                        patiences.push(patience)
+                    }
+                    _ => missing.push(part),
+                }
             }
+            saved.push((part, loaded));
         }
 
         let mut networks = Vec::new();
@@ -66,21 +89,14 @@ impl Prospect {
             networks = Network::around(graph.node_count(), graph.edges(), graph.weights(), &groups)?;
         }
         let plan = |(part, network): (usize, Network)| {
-            let works =
-                Vec::from_iter(works.iter().map(|work| work.share(network.len(), graph.node_count())));
-            let solver = if part < large { settings.solver } else { Some(SolverKind::Cholesky) };
-            Ok((
-                part,
-                Plan::new(
-                    network,
-                    &works,
-                    &Settings { solver, ..settings.clone() },
-                    &job_for_part(job, part),
-                )?,
-            ))
+            let works = shares(network.len());
+            Ok((part, Plan::new(network, &works, &settings_for(part), &job_for_part(job, part))?))
         };
-        let plans = missing.into_par_iter().zip(networks).map(plan).collect::<Result<_>>()?;
-        let prospect = Self { graph: graph.clone(), saved, plans, settings: settings.clone() };
+        let mut plans: Vec<_> = missing.into_par_iter().zip(networks).map(plan).collect::<Result<_>>()?;
+        patiences.extend(plans.iter().map(|(_, plan)| plan.patience));
+        plans.retain(|(part, plan)| plan.kind() == SolverKind::Cholesky || !has(&saved, *part));
+        saved.retain(|(part, _)| !has(&plans, *part));
+        let prospect = Self { graph: graph.clone(), saved, plans, patiences, settings: settings.clone() };
 
         let needed = prospect.plans.iter().map(|(_, plan)| plan.peak).sum();
         if needed <= settings.memory.spare() {
@@ -114,18 +130,19 @@ impl Prospect {
     /// The seconds on the iterative solvers, set-up included, after which a factor might have been the
     /// better choice. Infinite if nothing iterates, the solver was forced or no factor fits.
     pub fn patience(&self) -> f64 {
-        let finite = self.plans.iter().map(|(_, plan)| plan.patience).filter(|patience| patience.is_finite());
+        let finite = self.patiences.iter().copied().filter(|patience| patience.is_finite());
         finite.reduce(|sum, patience| sum + patience).unwrap_or(f64::INFINITY)
     }
 
     /// Whether any component is left to conjugate gradients.
     pub fn iterates(&self) -> bool {
-        self.plans.iter().any(|(_, plan)| plan.kind() == SolverKind::Cg)
+        let saved = self.saved.iter().map(|(_, part)| part.kind());
+        self.plans.iter().map(|(_, plan)| plan.kind()).chain(saved).any(|kind| kind == SolverKind::Cg)
     }
 
     /// Prepares the solvers.
     pub fn build(self, job: &Job) -> Result<Exact> {
-        let Self { graph, saved, plans, settings } = self;
+        let Self { graph, saved, plans, settings, .. } = self;
         let reserve =
             |(_, plan): &(usize, Plan)| settings.memory.reserve("the solver", plan.peak, MORE_MEMORY);
         let reserved: Vec<Reserved> = plans.iter().map(reserve).collect::<Result<_>>()?;
@@ -146,4 +163,9 @@ impl Prospect {
         let parts = parts.into_iter().map(|(_, part)| part).collect();
         Ok(Exact { graph, parts, positions: positions.into(), settings })
     }
+}
+
+/// Whether a list that ascends by the parts' numbers has `part`.
+fn has<T>(numbered: &[(usize, T)], part: usize) -> bool {
+    numbered.binary_search_by_key(&part, |&(number, _)| number).is_ok()
 }

@@ -11,6 +11,12 @@ pub mod ordering {
     pub const WORST_EDGE: f64 = 1.2e-5;
 }
 
+/// The task "dissecting": the same by cuts that are searched for.
+pub mod dissecting {
+    /// For each edge that peeling leaves.
+    pub const EDGE: f64 = 1.5e-6;
+}
+
 /// The task "factoring".
 pub mod factoring {
     /// For each operation of a dense product.
@@ -55,6 +61,18 @@ pub mod substituting {
     pub const NODE: f64 = 8e-9;
     /// For each entry read from the inverse of the factor's root.
     pub const ROOT_ENTRY: f64 = 7e-10;
+}
+
+/// The task "solving", for very many pairs on a factor: by the labels of their ends.
+pub mod labelling {
+    /// For each entry of the factor, and depth that a pair shares.
+    pub const ENTRY: f64 = 3e-10;
+    /// For each node, and depth that a pair shares.
+    pub const NODE: f64 = 3e-9;
+    /// For each pair.
+    pub const PAIR: f64 = 5e-7;
+    /// For each pair, and depth that it shares.
+    pub const PRODUCT: f64 = 1e-9;
 }
 
 /// The task "sketching", on a factor.

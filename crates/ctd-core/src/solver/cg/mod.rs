@@ -12,6 +12,7 @@ mod preconditioner;
 mod projection;
 mod reduction;
 mod sampling;
+mod stored;
 mod sweeps;
 mod vicinity;
 mod witness;
@@ -27,6 +28,7 @@ use sweeps::{System, Vectors};
 use vicinity::{Rows, Vicinity};
 pub use witness::PROBES;
 
+use super::columns::Eliminations;
 use super::peel::Peeled;
 use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices};
@@ -82,26 +84,25 @@ macro_rules! with_lanes {
     };
 }
 
-/// The solver for one connected network.
-pub(crate) struct ConjugateGradients {
-    reduction: Reduction,
-    quick: System<f32>,
-    careful: OnceLock<System<f64>>,
-    /// For each position, about the most that its potential can be off per unit of energy norm.
-    sensitivity: OnceLock<Vec<f64>>,
-    prices: Prices,
-    memory: Budget,
-    seed: u64,
-    simd: InstructionSet,
+/// The sizes from which a solver's time and memory are predicted.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Extent {
+    pub nodes: u32,
+    /// The nodes and edges that peeling leaves.
+    pub core_nodes: u32,
+    pub core_edges: u32,
+    /// Breadth-first levels. The more a network is like a plane or a line, the more iterations it takes.
+    pub levels: u32,
 }
 
-impl ConjugateGradients {
-    /// Predicts from a network's `nodes`, the nodes and edges that peeling leaves, and its breadth-first
-    /// `levels`: the more it is like a plane or a line, the more iterations it takes.
-    pub fn predict(nodes: usize, core_nodes: usize, core_edges: usize, levels: usize) -> Prices {
+impl Extent {
+    pub fn prices(self) -> Prices {
+        let Self { nodes, core_nodes, core_edges, levels } = self;
         let flatness = (levels as f64 / LEVELS[0]).log(LEVELS[1] / LEVELS[0]).clamp(0.0, 1.0);
         let iterations = ITERATIONS[0] + flatness * (ITERATIONS[1] - ITERATIONS[0]);
-        let each = if core_nodes < CACHED_NODES { iterating::CACHED_EDGE } else { iterating::EDGE };
+        let each =
+            if (core_nodes as usize) < CACHED_NODES { iterating::CACHED_EDGE } else { iterating::EDGE };
         let pair = iterating::SYSTEM + each * core_edges as f64 * iterations;
         let dense = iterating::NODE * nodes as f64;
         let column = PAIRS_PER_COLUMN * pair + dense;
@@ -115,35 +116,66 @@ impl ConjugateGradients {
             target: 0.0,
             projection: pair + dense,
             table: f64::INFINITY,
+            labels: f64::INFINITY,
+            labelled: 0.0,
         }
     }
 
     /// The bytes needed by the solver and one worker's block.
-    pub fn memory(peeled: &Peeled) -> u64 {
-        let block = peeled.rest.len() * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
-        (NODE_BYTES * peeled.len() + EDGE_BYTES * peeled.edges.len() + block) as u64
+    pub fn memory(self) -> u64 {
+        let block = self.core_nodes as usize * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
+        (NODE_BYTES * self.nodes as usize + EDGE_BYTES * self.core_edges as usize + block) as u64
     }
+}
 
+/// The solver for one connected network.
+pub(crate) struct ConjugateGradients {
+    reduction: Reduction,
+    quick: System<f32>,
+    careful: OnceLock<System<f64>>,
+    /// For each position, about the most that its potential can be off per unit of energy norm.
+    sensitivity: OnceLock<Vec<f64>>,
+    extent: Extent,
+    prices: Prices,
+    memory: Budget,
+    seed: u64,
+    simd: InstructionSet,
+}
+
+impl ConjugateGradients {
     /// Returns the solver and the network's node at each of its positions.
     pub fn new(
         peeled: Peeled,
-        prices: Prices,
+        extent: Extent,
         many_solves: bool,
         settings: &Settings,
         job: &Job,
     ) -> Result<(Self, Vec<u32>)> {
         let (reduction, factor, order) = Reduction::new(peeled, many_solves, settings.seed, &job.monitor)?;
-        let solver = Self {
+        Ok((Self::assemble(reduction, factor, extent, settings), order))
+    }
+
+    fn assemble(
+        reduction: Reduction,
+        factor: Eliminations<f32>,
+        extent: Extent,
+        settings: &Settings,
+    ) -> Self {
+        Self {
             quick: System::new(&reduction.operator, factor),
             reduction,
             careful: OnceLock::new(),
             sensitivity: OnceLock::new(),
-            prices,
+            extent,
+            prices: extent.prices(),
             memory: settings.memory.clone(),
             seed: settings.seed,
             simd: settings.simd,
-        };
-        Ok((solver, order))
+        }
+    }
+
+    pub fn extent(&self) -> Extent {
+        self.extent
     }
 
     fn len(&self) -> usize {

@@ -19,9 +19,9 @@ pub(super) const AHEAD: usize = 48;
 pub(super) struct Operator<T> {
     pub ends: Array<[u32; 2]>,
     pub weights: Vec<T>,
-    edge_chunks: Array<u32>,
+    pub edge_chunks: Array<u32>,
     pub stars: Eliminations<T>,
-    star_chunks: Array<u32>,
+    pub star_chunks: Array<u32>,
 }
 
 impl Operator<f64> {

@@ -26,7 +26,7 @@ const DEFERENCE: f64 = 1.6;
 pub(super) const CURRENT_NOISE: f64 = 64.0 * f64::EPSILON;
 
 pub(super) struct Reduction {
-    peeled: Eliminations<f64>,
+    pub peeled: Eliminations<f64>,
     /// The Laplacian on the core; its positions count from the core's start.
     pub operator: Operator<f64>,
     pub core_start: usize,

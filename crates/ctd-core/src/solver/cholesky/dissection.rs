@@ -1,15 +1,17 @@
-//! Nested dissection by breadth-first levels (George and Liu), for lattices.
+//! Nested dissection: both sides of a cut are ordered, each by itself and in parallel, and the cut comes last.
 //!
-//! A level of a lattice is as short a cut as there is. Dissection then halves the work of factoring
-//! beside minimum degree, and runs in parallel. The ragged levels of other graphs make it the worse order.
+//! A breadth-first level of a lattice is as short a cut as there is, and costs next to nothing (George and
+//! Liu). The ragged levels of other meshes will not do, and their cuts must be searched for.
 
 use super::minimum_degree::minimum_degree;
+use super::separator::{Side, separate};
 use crate::Result;
 use crate::graph::Buckets;
 use crate::solver::network::{Edge, edge_counts, neighbours};
 
-/// Pieces of up to this many nodes are left to minimum degree.
+/// Pieces of up to this many nodes are left to minimum degree: of a lattice, and of any mesh.
 const LEAF: usize = 8192;
+const MESH_LEAF: usize = 600;
 
 /// In a lattice, this share of the nodes has one degree, of at most this. The rest lie on borders and around holes.
 const INNER_SHARE: f64 = 0.85;
@@ -19,6 +21,9 @@ const MOST_DEGREE: usize = 255;
 const LEAST_SIDE: f64 = 0.1;
 const WIDEST_CUT: f64 = 0.1;
 
+/// The same for a cut that was searched for: small pieces of a solid are mostly surface.
+const WIDEST_MESH_CUT: f64 = 0.25;
+
 const OUTSIDE: u32 = u32::MAX;
 
 /// Some of a graph's nodes, numbered from 0, and the edges among them.
@@ -26,6 +31,9 @@ struct Piece {
     names: Vec<u32>,
     rows: Buckets<u32>,
 }
+
+/// The nodes of a piece before, in and after a useful cut, if there is one.
+type Cutter = fn(&Piece) -> Option<[Vec<u32>; 3]>;
 
 /// An order of the nodes, or `None` unless they form a large lattice.
 ///
@@ -41,22 +49,31 @@ pub(super) fn of_lattice(nodes: usize, edges: &[Edge]) -> Option<Result<Vec<u32>
     let (plain, hubs): (Vec<u32>, Vec<u32>) =
         (0..nodes as u32).partition(|&node| degrees[node as usize] as usize <= usual);
     (nodes > LEAF && hubs.len().pow(2) <= nodes).then(|| {
-        let mut piece = Piece { names: (0..nodes as u32).collect(), rows: neighbours(nodes, edges) };
+        let mut piece = Piece::whole(nodes, edges);
         if !hubs.is_empty() {
             piece = piece.select(&plain);
         }
-        Ok([piece.order()?, hubs].concat())
+        Ok([piece.order(Piece::level_cut)?, hubs].concat())
     })
 }
 
+/// An order of the nodes by cuts that are searched for.
+pub(super) fn of_mesh(nodes: usize, edges: &[Edge]) -> Result<Vec<u32>> {
+    Piece::whole(nodes, edges).order(Piece::searched_cut)
+}
+
 impl Piece {
+    fn whole(nodes: usize, edges: &[Edge]) -> Self {
+        Self { names: (0..nodes as u32).collect(), rows: neighbours(nodes, edges) }
+    }
+
     fn len(&self) -> usize {
         self.names.len()
     }
 
     /// Both sides of a cut, each in its own order, and then the cut.
-    fn order(self) -> Result<Vec<u32>> {
-        let Some([near, cut, far]) = (self.len() > LEAF).then(|| self.split()).flatten() else {
+    fn order(self, cutter: Cutter) -> Result<Vec<u32>> {
+        let Some([near, cut, far]) = cutter(&self) else {
             let earlier = |node| self.rows.get(node as usize).iter().filter(move |&&other| other < node);
             let upper = Buckets::new(self.len(), || {
                 (0..self.len() as u32).flat_map(|node| earlier(node).map(move |&other| (node, other)))
@@ -66,12 +83,24 @@ impl Piece {
         let (near, far) = rayon::join(|| self.select(&near), || self.select(&far));
         let cut = cut.iter().map(|&node| self.names[node as usize]).collect();
         drop(self);
-        let (near, far) = rayon::join(|| near.order(), || far.order());
+        let (near, far) = rayon::join(|| near.order(cutter), || far.order(cutter));
         Ok([near?, far?, cut].concat())
     }
 
-    /// The nodes before, in and after the narrowest level near the middle, if that is a useful cut.
-    fn split(&self) -> Option<[Vec<u32>; 3]> {
+    fn searched_cut(&self) -> Option<[Vec<u32>; 3]> {
+        let sides = (self.len() > MESH_LEAF).then(|| separate(&self.rows))?;
+        let on = |side| Vec::from_iter((0..self.len() as u32).filter(|&node| sides[node as usize] == side));
+        let [near, cut, far] = [Side::Near, Side::Cut, Side::Far].map(on);
+        let share = |count: usize| count as f64 / self.len() as f64;
+        let is_useful = share(near.len().min(far.len())) >= LEAST_SIDE && share(cut.len()) <= WIDEST_MESH_CUT;
+        is_useful.then_some([near, cut, far])
+    }
+
+    /// The narrowest level near the middle.
+    fn level_cut(&self) -> Option<[Vec<u32>; 3]> {
+        if self.len() <= LEAF {
+            return None;
+        }
         // Pieces are numbered breadth-first, so the last node lies at a far end.
         let (mut queue, mut levels) = (Vec::with_capacity(self.len()), Vec::new());
         let (mut is_seen, mut seeds) = (vec![false; self.len()], (0..self.len() as u32).rev());

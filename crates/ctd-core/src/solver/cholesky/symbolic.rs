@@ -8,7 +8,7 @@ use crate::graph::Buckets;
 use crate::solver::network::Edge;
 use crate::solver::peel::Peeled;
 use crate::solver::{Network, Prices, invert};
-use crate::support::prices::{climbing, drawing, factoring, inverting, substituting};
+use crate::support::prices::{climbing, drawing, factoring, inverting, labelling, substituting};
 use crate::{Array, Result};
 
 /// A supernode takes in the next column while its explicit zeros stay under this share of its entries,
@@ -142,6 +142,11 @@ pub(super) struct Structure {
 impl Symbolic {
     pub fn new(network: &Network, peeled: &Peeled) -> Result<Self> {
         Ok(Self::in_order(&ordering::order(network, peeled)?, &network.edges))
+    }
+
+    /// The same by nested dissection, whatever the network.
+    pub fn dissected(network: &Network, peeled: &Peeled) -> Result<Self> {
+        Ok(Self::in_order(&ordering::dissected(network, peeled)?, &network.edges))
     }
 
     /// Analyses the elimination of the nodes in this `order`, or in one with the same fill.
@@ -314,9 +319,10 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     let last = &supernodes[supernodes.len() - 1];
     let (nodes, entries) = (last.columns().end as f64, last.panel().end as f64);
     // Over the supernodes from a random node to its root: a climb, and a substitution short of the root.
-    let (mut climb, mut target, mut root_rows) = (0.0, 0.0, 1.0);
+    let (mut climb, mut target, mut root_rows, mut shared) = (0.0, 0.0, 1.0, 0.0);
     for (own, size) in supernodes.iter().zip(subtree_sizes(supernodes)) {
         let share = f64::from(size) / nodes;
+        shared += share * share * f64::from(own.width);
         climb += share * own.path_seconds();
         if let Some(parent) = supernodes.get(own.parent as usize) {
             target += share
@@ -333,7 +339,11 @@ pub(super) fn prices(supernodes: &[Supernode]) -> Prices {
     }
     let whole = prices_by_size(setup, climbing::PAIR + PATHS_PER_PAIR * climb, nodes, entries);
     let root = substituting::ROOT_ENTRY * root_rows * f64::from(last.width);
-    Prices { column: reach * whole.solve, root, target, ..whole }
+    // The ancestors that two random nodes of one component have in common.
+    let shared = shared / reach;
+    let labels = shared * (labelling::ENTRY * entries + labelling::NODE * nodes);
+    let labelled = labelling::PAIR + labelling::PRODUCT * shared;
+    Prices { column: reach * whole.solve, root, target, labels, labelled, ..whole }
 }
 
 /// The prices of a connected network's factor, given those of making it and of a pair.
@@ -343,6 +353,8 @@ pub(crate) fn prices_by_size(setup: f64, pair: f64, nodes: f64, entries: f64) ->
         setup,
         call: 0.0,
         pair,
+        labels: f64::INFINITY,
+        labelled: 0.0,
         column: solve,
         root: solve,
         target: 0.0,
