@@ -26,7 +26,7 @@ mod workload;
 
 pub use error::{Error, Result};
 pub use estimate::Estimate;
-pub use exact::{Audit, Columns, Cut, Exact, Part, Projector, Prospect};
+pub use exact::{Audit, ColumnReader, Cut, Exact, Projector, Prospect, SolvedPart};
 pub use graph::{Duplicates, EdgeRows, Graph, Laplacian, Node, Pair};
 pub use mass::Mass;
 pub use measures::{Measure, NodeMeasure};

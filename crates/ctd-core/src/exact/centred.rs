@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Exact, Part};
+use super::{Exact, SolvedPart};
 use crate::solver::{Ends, Position};
 use crate::support::batch::{distinct, gather};
 use crate::{Error, Estimate, Job, Mass, Node, Pair, Result};
@@ -66,7 +66,7 @@ impl Exact {
     /// Gμ at each position of `part`.
     pub(super) fn loaded<'a>(
         &self,
-        part: &'a Part,
+        part: &'a SolvedPart,
         mass: Mass,
         totals: &[f64],
         job: &Job,
@@ -77,7 +77,7 @@ impl Exact {
     /// The values on one part, and each one's error relative to the geometric mean of its ends' own.
     fn centre(
         &self,
-        part: &Part,
+        part: &SolvedPart,
         pairs: &[Ends],
         mass: Mass,
         totals: &[f64],

@@ -35,7 +35,7 @@ const PROMPT_REFUSAL: f64 = 4.0;
 const MANY_SOLVES: f64 = 5.0;
 
 /// A network with the solver chosen for it, before the costly part.
-pub(super) struct Plan {
+pub(super) struct Choice {
     network: Network,
     way: Way,
     pub prices: Prices,
@@ -69,7 +69,7 @@ struct Contest<'a> {
     job: &'a Job,
 }
 
-impl Plan {
+impl Choice {
     /// Chooses the solver that is soonest done with any one of `works`.
     pub fn new(mut network: Network, works: &[Workload], settings: &Settings, job: &Job) -> Result<Self> {
         let peeled = peel(&network);

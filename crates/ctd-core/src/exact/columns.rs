@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::part::ENTRY_MARGIN;
 use super::prospect::SMALL_COMPONENT;
-use super::{Exact, Part};
+use super::{Exact, SolvedPart};
 use crate::solver::{Inspection, Position};
 use crate::support::simd::prefetch;
 use crate::{Error, Estimate, Job, Mass, Node, Result};
@@ -17,9 +17,9 @@ use crate::{Error, Estimate, Job, Mass, Node, Result};
 const AHEAD: usize = 12;
 
 /// The inner products ⟨e_u − μ, e_v − μ⟩ of any u with a fixed list of targets v in its component.
-pub struct Columns<'a> {
+pub struct ColumnReader<'a> {
     exact: &'a Exact,
-    part: &'a Part,
+    part: &'a SolvedPart,
     /// Gμ at each position, and μᵀGμ.
     loaded: &'a [Estimate],
     centre: Estimate,
@@ -36,24 +36,24 @@ struct Probe {
 }
 
 impl Exact {
-    /// Components of more nodes than this have a solver to themselves, and so have [`Columns`].
+    /// Components of more nodes than this have a solver to themselves, and so have a [`ColumnReader`].
     pub const SMALL_COMPONENT: usize = SMALL_COMPONENT as usize;
 
     /// Prepares to read columns at each list of `targets`, which must lie in one component that is not small.
-    pub fn columns(&self, targets: &[&[Node]], mass: Mass, job: &Job) -> Result<Vec<Columns<'_>>> {
+    pub fn columns(&self, targets: &[&[Node]], mass: Mass, job: &Job) -> Result<Vec<ColumnReader<'_>>> {
         let totals = mass.totals(&self.graph)?;
         let prepare = |&targets: &&[Node]| {
             let part = self.own_part(targets)?;
             let (share, loaded) = (self.shares(mass, &totals)?, self.loaded(part, mass, &totals, job)?);
             let centre = part.nodes().iter().zip(loaded).map(|(&node, &mean)| mean * share(node)).sum();
-            let columns = Columns { exact: self, part, loaded, centre, targets: Vec::new() };
-            Ok(Columns { targets: targets.iter().map(|&node| columns.probe(node)).collect(), ..columns })
+            let columns = ColumnReader { exact: self, part, loaded, centre, targets: Vec::new() };
+            Ok(ColumnReader { targets: targets.iter().map(|&node| columns.probe(node)).collect(), ..columns })
         };
         targets.par_iter().map(prepare).collect()
     }
 
     /// The part that is exactly the component of `nodes`.
-    fn own_part(&self, nodes: &[Node]) -> Result<&Part> {
+    fn own_part(&self, nodes: &[Node]) -> Result<&SolvedPart> {
         self.graph.check_nodes(nodes)?;
         let components = self.graph.components();
         let is_large = |node| components.sizes()[components.of(node)] > SMALL_COMPONENT;
@@ -66,7 +66,7 @@ impl Exact {
     }
 }
 
-impl Columns<'_> {
+impl ColumnReader<'_> {
     fn probe(&self, node: Node) -> Probe {
         let position = self.exact.positions[node as usize];
         let sensitivity = self.part.solver.potential_error(position, 0.0, 1.0);

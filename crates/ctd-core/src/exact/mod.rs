@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use columns::Columns;
-pub use part::Part;
+pub use columns::ColumnReader;
+pub use part::SolvedPart;
 pub(crate) use potentials::check_balance;
 pub use projection::{Audit, Cut, Projector};
 pub use prospect::Prospect;
@@ -41,14 +41,14 @@ const USUAL_LEVELS: u32 = 128;
 pub struct Exact {
     graph: Graph,
     /// One for each large component in order, then one for all the others.
-    parts: Arc<[Part]>,
+    parts: Arc<[SolvedPart]>,
     /// Each node's position in its part.
     positions: Array<Position>,
     settings: Settings,
 }
 
 /// Answers one part's pairs.
-type Answer<'a> = dyn Fn(&Part, &[Ends], &Job) -> Result<Vec<Estimate>> + Sync + 'a;
+type Answer<'a> = dyn Fn(&SolvedPart, &[Ends], &Job) -> Result<Vec<Estimate>> + Sync + 'a;
 
 /// Only the largest component's part reports progress, since parts run side by side.
 fn job_for_part(job: &Job, part: usize) -> Job {
@@ -62,13 +62,13 @@ impl Exact {
     }
 
     /// The solvers: one for each large component in order, then one for all the small ones.
-    pub fn parts(&self) -> &[Part] {
+    pub fn parts(&self) -> &[SolvedPart] {
         &self.parts
     }
 
     /// The predicted seconds on one core for `workload`.
     pub fn seconds(&self, workload: Workload) -> f64 {
-        let each = |part: &Part| {
+        let each = |part: &SolvedPart| {
             let nodes = part.nodes().len();
             workload.share(nodes, self.graph.node_count()).price(part.solver.prices(), nodes)
         };
@@ -84,9 +84,9 @@ impl Exact {
 
     /// The bytes of the tables that `workload` would still make. Without room for them it goes on, more slowly.
     pub fn pending_memory(&self, workload: Workload) -> u64 {
-        let share = |part: &Part| workload.share(part.nodes().len(), self.graph.node_count());
+        let share = |part: &SolvedPart| workload.share(part.nodes().len(), self.graph.node_count());
         let tabulated = self.parts.iter().filter(|part| share(part).takes_table(part.solver.prices()));
-        tabulated.map(Part::pending_memory).sum()
+        tabulated.map(SolvedPart::pending_memory).sum()
     }
 
     /// What its solvers, and the work on them, reserve from.
@@ -94,7 +94,7 @@ impl Exact {
         &self.settings.memory
     }
 
-    pub(crate) fn shared_parts(&self) -> Arc<[Part]> {
+    pub(crate) fn shared_parts(&self) -> Arc<[SolvedPart]> {
         self.parts.clone()
     }
 
@@ -129,7 +129,7 @@ impl Exact {
         let groups = Buckets::new(self.parts.len(), || {
             pairs.iter().enumerate().map(|(i, pair)| (self.part_of(pair[0]) as u32, i))
         });
-        let ask = |(number, part): (usize, &Part)| match groups.get(number) {
+        let ask = |(number, part): (usize, &SolvedPart)| match groups.get(number) {
             [] => Ok(Vec::new()),
             group => answer(
                 part,
@@ -138,7 +138,8 @@ impl Exact {
             ),
         };
         // Parts that would race for the memory of their tables go in turn.
-        let is_roomy = self.parts.iter().map(Part::pending_memory).sum::<u64>() <= self.budget().spare();
+        let is_roomy =
+            self.parts.iter().map(SolvedPart::pending_memory).sum::<u64>() <= self.budget().spare();
         let parts = self.parts.par_iter().with_min_len(if is_roomy { 1 } else { usize::MAX });
         let found: Vec<Vec<Estimate>> = parts.enumerate().map(ask).collect::<Result<_>>()?;
         let mut values = vec![Estimate::UNKNOWN; pairs.len()];

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use super::choice::Plan;
+use super::choice::Choice;
 use crate::solver::cg::ConjugateGradients;
 use crate::solver::cholesky::Cholesky;
 use crate::solver::{Ends, Position, Solver};
@@ -25,7 +25,7 @@ pub(super) const ENTRY_MARGIN: f64 = 1.0 / 512.0;
 const BEST: f64 = 1e-13;
 
 /// One large component, or all the small ones, with a prepared solver.
-pub struct Part {
+pub struct SolvedPart {
     pub(super) solver: Solver,
     nodes: Array<Node>,
     /// True potentials are the solver's times this.
@@ -37,11 +37,16 @@ pub struct Part {
     _reserved: Reserved,
 }
 
-impl Part {
-    /// Builds the solver of `plan`, for which its peak is `reserved`.
-    pub(super) fn new(plan: Plan, mut reserved: Reserved, settings: &Settings, job: &Job) -> Result<Self> {
-        let kept = plan.kept;
-        let (solver, nodes, scale) = plan.build(settings, job)?;
+impl SolvedPart {
+    /// Builds the solver of `choice`, for which its peak is `reserved`.
+    pub(super) fn new(
+        choice: Choice,
+        mut reserved: Reserved,
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<Self> {
+        let kept = choice.kept;
+        let (solver, nodes, scale) = choice.build(settings, job)?;
         reserved.shrink_to(kept);
         Ok(Self::assemble(solver, nodes.into(), scale, reserved))
     }

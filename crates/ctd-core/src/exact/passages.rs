@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::{Exact, Part, certify};
+use super::{Exact, SolvedPart, certify};
 use crate::solver::Ends;
 use crate::support::batch::{distinct, gather, scatter};
 use crate::support::parallel::map_with;
@@ -57,7 +57,7 @@ impl Exact {
 
     fn by_differences(
         &self,
-        part: &Part,
+        part: &SolvedPart,
         pairs: &[Ends],
         mass: Mass,
         totals: &[f64],

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Exact, Part, job_for_part};
+use super::{Exact, SolvedPart, job_for_part};
 use crate::solver::Position;
 use crate::support::memory::MORE_MEMORY;
 use crate::{Error, Estimate, Graph, Job, Node, Result};
@@ -42,7 +42,7 @@ pub(crate) fn check_balance(
     }
 }
 
-impl Part {
+impl SolvedPart {
     /// Writes a solution of Lx = b to `potentials` for each column b of `currents`.
     ///
     /// Both have a row of `width` values for each of [`nodes`](Self::nodes). A component's net current
@@ -123,7 +123,7 @@ impl Exact {
     /// Gb on the nodes of `parts` for each of `columns`, in the graph's order.
     fn solve_columns(
         &self,
-        parts: &[Part],
+        parts: &[SolvedPart],
         currents: &[f64],
         width: usize,
         columns: &[usize],
@@ -180,7 +180,7 @@ impl Exact {
             .largest_by(sizes)
             .into_iter()
             .filter(|&node| currents[node as usize * width + column] != 0.0);
-        let parts: Vec<Part> =
+        let parts: Vec<SolvedPart> =
             grounds.map(|ground| self.reground_component(ground, job)).collect::<Result<_>>()?;
         *estimates = self.solve_columns(&parts, currents, width, &[column], job)?.remove(0);
         Ok(self.centre_column(estimates))

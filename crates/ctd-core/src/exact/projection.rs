@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Exact, Part};
+use super::{Exact, SolvedPart};
 use crate::solver::Solver;
 use crate::solver::cg::{PROBES, Probes, RoughSolves};
 use crate::solver::signs::{BLOCK, Draw, Draws, Signs};
@@ -112,8 +112,9 @@ impl Exact {
             rows[part][place as usize - ends[part]] += Lanes(current) * self.parts[part].scale.sqrt();
         });
         let job = &Job { error: ROUGHEST, monitor: monitor.muted() };
-        let solve =
-            |(part, tile): (&Part, _)| part.solver.iterative().map(|cg| cg.probes(tile, job)).transpose();
+        let solve = |(part, tile): (&SolvedPart, _)| {
+            part.solver.iterative().map(|cg| cg.probes(tile, job)).transpose()
+        };
         self.parts.par_iter().zip(tiles).map(solve).collect::<Result<_>>().map(Audit)
     }
 
@@ -142,7 +143,8 @@ impl Exact {
 
     /// The bytes that one projector takes.
     pub fn projector_memory(&self) -> u64 {
-        let workspace = |part: &Part| part.solver.iterative().map_or(0, |solver| solver.workspace_rows());
+        let workspace =
+            |part: &SolvedPart| part.solver.iterative().map_or(0, |solver| solver.workspace_rows());
         let rows: usize = self.parts.iter().map(|part| part.nodes().len() + workspace(part)).sum();
         (rows * size_of::<Draws>()) as u64
     }

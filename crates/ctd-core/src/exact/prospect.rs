@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::choice::{Plan, iterate_instead};
-use super::{Exact, Part, job_for_part};
+use super::choice::{Choice, iterate_instead};
+use super::{Exact, SolvedPart, job_for_part};
 use crate::solver::{Network, Position};
 use crate::support::memory::{MORE_MEMORY, Reserved};
 use crate::support::store::Store;
@@ -25,8 +25,8 @@ const UNSEEN_SETUPS: f64 = 3.0;
 pub struct Prospect {
     graph: Graph,
     /// Each with its part's number.
-    saved: Vec<(usize, Part)>,
-    plans: Vec<(usize, Plan)>,
+    saved: Vec<(usize, SolvedPart)>,
+    choices: Vec<(usize, Choice)>,
     /// That of each part that iterates.
     patiences: Vec<f64>,
     settings: Settings,
@@ -61,7 +61,7 @@ impl Prospect {
                     && graph.check_nodes(nodes).is_ok()
                     && nodes.iter().all(|&node| members(part).contains(&components.of(node)))
             };
-            let load = |store| Part::load(part, store, &settings_for(part), is_its_own);
+            let load = |store| SolvedPart::load(part, store, &settings_for(part), is_its_own);
             let Some(loaded) = store.map_or(Ok(None), load)? else {
                 missing.push(part);
                 continue;
@@ -88,22 +88,24 @@ impl Prospect {
             let groups: Vec<&[Node]> = missing.iter().map(|&part| &grounds[members(part)]).collect();
             networks = Network::around(graph.node_count(), graph.edges(), graph.weights(), &groups)?;
         }
-        let plan = |(part, network): (usize, Network)| {
+        let choose = |(part, network): (usize, Network)| {
             let works = shares(network.len());
-            Ok((part, Plan::new(network, &works, &settings_for(part), &job_for_part(job, part))?))
+            Ok((part, Choice::new(network, &works, &settings_for(part), &job_for_part(job, part))?))
         };
-        let mut plans: Vec<_> = missing.into_par_iter().zip(networks).map(plan).collect::<Result<_>>()?;
-        patiences.extend(plans.iter().map(|(_, plan)| plan.patience));
-        plans.retain(|(part, plan)| plan.kind() == SolverKind::Cholesky || !has(&saved, *part));
-        saved.retain(|(part, _)| !has(&plans, *part));
-        let prospect = Self { graph: graph.clone(), saved, plans, patiences, settings: settings.clone() };
+        let mut choices: Vec<_> = missing.into_par_iter().zip(networks).map(choose).collect::<Result<_>>()?;
+        patiences.extend(choices.iter().map(|(_, choice)| choice.patience));
+        choices.retain(|(part, choice)| choice.kind() == SolverKind::Cholesky || !has(&saved, *part));
+        saved.retain(|(part, _)| !has(&choices, *part));
+        let prospect = Self { graph: graph.clone(), saved, choices, patiences, settings: settings.clone() };
 
-        let needed = prospect.plans.iter().map(|(_, plan)| plan.peak).sum();
+        let needed = prospect.choices.iter().map(|(_, choice)| choice.peak).sum();
         if needed <= settings.memory.spare() {
             return Ok(prospect);
         }
-        let has_factor =
-            prospect.plans.iter().any(|(part, plan)| *part < large && plan.kind() == SolverKind::Cholesky);
+        let has_factor = prospect
+            .choices
+            .iter()
+            .any(|(part, choice)| *part < large && choice.kind() == SolverKind::Cholesky);
         if has_factor && settings.solver.is_none() {
             drop(prospect);
             job.monitor
@@ -123,7 +125,8 @@ impl Prospect {
     /// The predicted seconds on one core to prepare the solvers and do `workload`.
     pub fn seconds(&self, workload: Workload) -> f64 {
         let work = |prices, nodes| workload.share(nodes, self.graph.node_count()).price(prices, nodes);
-        let planned = self.plans.iter().map(|(_, plan)| plan.prices.setup + work(plan.prices, plan.len()));
+        let planned =
+            self.choices.iter().map(|(_, choice)| choice.prices.setup + work(choice.prices, choice.len()));
         planned.chain(self.saved.iter().map(|(_, part)| work(part.solver.prices(), part.nodes().len()))).sum()
     }
 
@@ -137,20 +140,20 @@ impl Prospect {
     /// Whether any component is left to conjugate gradients.
     pub fn iterates(&self) -> bool {
         let saved = self.saved.iter().map(|(_, part)| part.kind());
-        self.plans.iter().map(|(_, plan)| plan.kind()).chain(saved).any(|kind| kind == SolverKind::Cg)
+        self.choices.iter().map(|(_, choice)| choice.kind()).chain(saved).any(|kind| kind == SolverKind::Cg)
     }
 
     /// Prepares the solvers.
     pub fn build(self, job: &Job) -> Result<Exact> {
-        let Self { graph, saved, plans, settings, .. } = self;
+        let Self { graph, saved, choices, settings, .. } = self;
         let reserve =
-            |(_, plan): &(usize, Plan)| settings.memory.reserve("the solver", plan.peak, MORE_MEMORY);
-        let reserved: Vec<Reserved> = plans.iter().map(reserve).collect::<Result<_>>()?;
-        let build = |((part, plan), reserved)| {
-            Ok((part, Part::new(plan, reserved, &settings, &job_for_part(job, part))?))
+            |(_, choice): &(usize, Choice)| settings.memory.reserve("the solver", choice.peak, MORE_MEMORY);
+        let reserved: Vec<Reserved> = choices.iter().map(reserve).collect::<Result<_>>()?;
+        let build = |((part, choice), reserved)| {
+            Ok((part, SolvedPart::new(choice, reserved, &settings, &job_for_part(job, part))?))
         };
-        let mut parts: Vec<(usize, Part)> =
-            plans.into_par_iter().zip(reserved).map(build).collect::<Result<_>>()?;
+        let mut parts: Vec<(usize, SolvedPart)> =
+            choices.into_par_iter().zip(reserved).map(build).collect::<Result<_>>()?;
         parts.extend(saved);
         parts.sort_by_key(|&(number, _)| number);
         let mut positions = vec![Position(0); graph.node_count()];

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::choice::Plan;
-use super::{Exact, Part};
+use super::choice::Choice;
+use super::{Exact, SolvedPart};
 use crate::solver::Network;
 use crate::support::memory::{Budget, MORE_MEMORY};
 use crate::{Job, Node, Result, Settings, SolverKind, Workload};
@@ -13,7 +13,7 @@ use crate::{Job, Node, Result, Settings, SolverKind, Workload};
 const ALWAYS_FACTOR: usize = 2000;
 const WORTH_SOLVES: usize = 300;
 
-impl Part {
+impl SolvedPart {
     /// A solver for `network`, which is connected.
     pub(crate) fn of_network(
         network: Network,
@@ -21,9 +21,9 @@ impl Part {
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
-        let plan = Plan::new(network, &[workload], settings, job)?;
-        let reserved = settings.memory.reserve("the solver", plan.peak, MORE_MEMORY)?;
-        Self::new(plan, reserved, settings, job)
+        let choice = Choice::new(network, &[workload], settings, job)?;
+        let reserved = settings.memory.reserve("the solver", choice.peak, MORE_MEMORY)?;
+        Self::new(choice, reserved, settings, job)
     }
 
     /// A solver for a `network` on which iteration has proved too rough.
@@ -40,7 +40,7 @@ impl Part {
 
 impl Exact {
     /// A solver grounded at `ground`, for the nodes that can be reached from `sources` without passing it.
-    pub(super) fn regrounded(&self, sources: &[Node], ground: Node, job: &Job) -> Result<Part> {
+    pub(super) fn regrounded(&self, sources: &[Node], ground: Node, job: &Job) -> Result<SolvedPart> {
         self.enclosed(sources, ground, |node| node == ground, job)
     }
 
@@ -51,7 +51,7 @@ impl Exact {
         ground: Node,
         is_boundary: impl Fn(Node) -> bool,
         job: &Job,
-    ) -> Result<Part> {
+    ) -> Result<SolvedPart> {
         self.graph.verify()?;
         let adjacency = self.graph.adjacency();
         let (mut nodes, mut numbers) = (vec![ground], HashMap::from([(ground, 0)]));
@@ -86,11 +86,11 @@ impl Exact {
 
         let mut network = Network::around(nodes.len(), &ends, &weights, &[&[0]])?.remove(0);
         network.nodes.iter_mut().for_each(|node| *node = nodes[*node as usize]);
-        Part::with_every_digit(network, &self.settings, job)
+        SolvedPart::with_every_digit(network, &self.settings, job)
     }
 
     /// A solver for the whole component of `ground`, grounded there.
-    pub(super) fn reground_component(&self, ground: Node, job: &Job) -> Result<Part> {
+    pub(super) fn reground_component(&self, ground: Node, job: &Job) -> Result<SolvedPart> {
         self.regrounded(self.graph.adjacency().neighbours(ground), ground, job)
     }
 }

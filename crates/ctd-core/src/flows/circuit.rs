@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::potentials::{Drive, LANES, Potentials};
 use super::wiring::{Role, Wiring};
 use crate::solver::Prices;
-use crate::{Exact, Graph, Job, Node, Part, Result, Settings, SolverKind, Workload};
+use crate::{Exact, Graph, Job, Node, Result, Settings, SolvedPart, SolverKind, Workload};
 
 /// A fold gives each thread this many columns at once: the widest block that a solver takes.
 const COLUMNS_PER_THREAD: usize = 16;
@@ -46,7 +46,7 @@ impl Circuit {
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
-        let prepare = |network| Part::of_network(network, Workload::solves(columns), settings, job);
+        let prepare = |network| SolvedPart::of_network(network, Workload::solves(columns), settings, job);
         Ok(Self { wiring: Wiring::with_roles(graph, roles, leaks, prepare)?, settings: settings.clone() })
     }
 
@@ -118,7 +118,7 @@ impl Circuit {
     }
 
     pub(super) fn found<T>(&self, answer: T) -> Found<T> {
-        Found { answer, solver: self.wiring.parts.first().map(Part::kind) }
+        Found { answer, solver: self.wiring.parts.first().map(SolvedPart::kind) }
     }
 
     /// What work costs on its largest solver.

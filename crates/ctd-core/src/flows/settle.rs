@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::circuit::Circuit;
 use super::potentials::{Drive, LANES, Potentials};
 use super::wiring::{Role, Wiring};
-use crate::{Error, Job, Node, Part, Result};
+use crate::{Error, Job, Node, Result, SolvedPart};
 
 /// Columns that are settled together.
 const BLOCK: usize = 32;
@@ -195,7 +195,7 @@ impl Table<'_> {
                 }
             }
         }
-        let prepare = |network| Part::with_every_digit(network, &circuit.settings, job);
+        let prepare = |network| SolvedPart::with_every_digit(network, &circuit.settings, job);
         let wiring = Wiring::with_roles(graph, &roles, &circuit.wiring.leaks, prepare)?;
         let on_fringe = |(drive, column): (&Drive, usize)| Drive {
             currents: drive.currents.clone(),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::graph::Buckets;
 use crate::solver::{Network, Position};
-use crate::{Exact, Graph, Node, Pair, Part, Pseudoinverse, Result};
+use crate::{Exact, Graph, Node, Pair, Pseudoinverse, Result, SolvedPart};
 
 /// What becomes of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(super) enum Role {
 
 pub(super) struct Wiring {
     pub graph: Graph,
-    pub parts: Arc<[Part]>,
+    pub parts: Arc<[SolvedPart]>,
     /// The first row of each solver, and then the earth's.
     starts: Vec<usize>,
     rows: Vec<u32>,
@@ -46,14 +46,14 @@ impl Wiring {
         graph: &Graph,
         roles: &[Role],
         leaks: &[(Node, f64)],
-        prepare: impl FnOnce(Network) -> Result<Part>,
+        prepare: impl FnOnce(Network) -> Result<SolvedPart>,
     ) -> Result<Self> {
         graph.verify()?;
         let parts = network(graph, roles, leaks)?.map(prepare).transpose()?;
         Ok(Self::new(graph, parts.into_iter().collect(), roles, leaks))
     }
 
-    fn new(graph: &Graph, parts: Arc<[Part]>, roles: &[Role], leaks: &[(Node, f64)]) -> Self {
+    fn new(graph: &Graph, parts: Arc<[SolvedPart]>, roles: &[Role], leaks: &[(Node, f64)]) -> Self {
         let earth: usize = parts.iter().map(|part| part.nodes().len()).sum();
         // The last entry takes the solver's ground, where that is no node of the graph.
         let (mut starts, mut rows) = (vec![0], vec![earth as u32; graph.node_count() + 1]);

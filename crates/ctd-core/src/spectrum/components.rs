@@ -119,7 +119,7 @@ impl Eigensolver<'_> {
 }
 
 impl Problems<'_> {
-    fn part(&self, component: usize) -> Option<&crate::Part> {
+    fn part(&self, component: usize) -> Option<&crate::SolvedPart> {
         self.exact.as_ref()?.parts()[..self.iterated].get(component)
     }
 

@@ -3,7 +3,7 @@
 //! Errors are carried along, so a target whose value has cancelled stays on the list, unsettled.
 
 use ctd_core::measures::Form;
-use ctd_core::{Columns, Exact, Job, Mass, Pseudoinverse, SolverKind};
+use ctd_core::{ColumnReader, Exact, Job, Mass, Pseudoinverse, SolverKind};
 
 use super::order::{Candidate, Order, Shortlist};
 use super::pools::Pools;
@@ -17,7 +17,7 @@ pub(super) struct Screen<'a> {
     pub pools: &'a Pools<'a>,
     order: Order<'a>,
     pub targets: &'a [Node],
-    columns: Columns<'a>,
+    columns: ColumnReader<'a>,
     /// Each target's [`own_term`](Self::own_term).
     pub terms: Vec<Estimate>,
     /// If those are only lower bounds, what gives the true ones.
