@@ -7,12 +7,12 @@ use ctd_core::Monitor;
 use super::file::ListFile;
 use super::groups::{GroupRow, Groups, cell_id};
 use super::strokes;
-use crate::error::in_file;
+use crate::error::{in_file, quoted};
 use crate::ids::NodeSets;
 use crate::table::roles::ListRoles;
 use crate::table::vocabulary::names_sets;
-use crate::table::{Content, Expected, Reader, Row, Schema, Table, is_missing};
-use crate::{Fault, Ids, Message, Result, Unknown, message};
+use crate::table::{Content, Expected, Naming, Reader, Row, Schema, Table, is_missing};
+use crate::{Error, Fault, Ids, Message, Place, Result, Unknown, message};
 
 /// Reads sets or, if they are `to_merge`, groups. A group with no node is of no concern.
 pub(crate) fn read_sets(
@@ -41,11 +41,33 @@ fn of_table(mut table: Table, ids: &Ids, unknown: Unknown) -> Result<Groups> {
     let has_numbers = table.schema[set].is_numbers();
     let reader = MemberReader { id, set, has_numbers, ids: ids.admitting_sets(), unknown };
     let mut rows = Vec::new();
-    table.read_all(&reader, &Monitor::default(), |part, above| {
+    let read = table.read_all(&reader, &Monitor::default(), |part, above| {
         rows.extend(part.into_iter().map(|row| row.below(above)));
         Ok(())
-    })?;
-    Ok(Groups::of_rows(&rows, table.notes()))
+    });
+    read.map_err(|error| with_hint_on_header(error, &table))?;
+    let mut notes = table.notes();
+    // R writes NA for no label, but it may also be North America.
+    let mut names = rows.iter().filter_map(|row| str::from_utf8(&row.name).ok());
+    if let Some(name) = names.find(|name| is_missing(name)) {
+        notes.push(message!(
+            "{} was taken for a name; leave it blank for a node that is in no set",
+            quoted(name)
+        ));
+    }
+    Ok(Groups::of_rows(&rows, notes))
+}
+
+/// A first row whose node is unknown may be a header of unfamiliar words.
+fn with_hint_on_header(mut error: Error, table: &Table) -> Error {
+    let first_row =
+        table.top().filter(|_| table.schema.naming == Naming::None).and_then(|top| top.first_row.as_ref());
+    if let Fault::UnknownId { hint, .. } = &mut *error.fault
+        && first_row.is_some_and(|row| error.place == Some(Place::Line(row.line)))
+    {
+        *hint = message!("{}; if this is a header, call its columns node and set", hint.clone());
+    }
+    error
 }
 
 /// The column of nodes, and that of the sets' names.

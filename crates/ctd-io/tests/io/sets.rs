@@ -50,6 +50,8 @@ fn tables_of_sets() {
     assert_eq!(shown(&with_sets("node,cluster\na,1.0\nb,NA\nc,0\nd,1\n").unwrap().ids), "set:1 a d; set:0 c");
     assert!(notes(with_sets("a west\nb West\n")).contains("are two sets, though"));
     assert_refused(with_sets("a west\nz west\n"), "s.csv, line 2: the graph has no node \"z\"");
+    assert!(notes(with_sets("node,set\na,west\nb,NA\n")).contains("\"NA\" was taken for a name"));
+    assert_refused(with_sets("city,team\na,west\n"), "if this is a header");
     assert_refused(with_sets("node,set\n"), "there are no");
     assert_refused(with_sets("a\nb\n"), "the name of its set");
     assert_refused(with_sets("node,x,y\na,p,q\n"), "call it set");
