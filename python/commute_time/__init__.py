@@ -12,11 +12,12 @@ from . import _native
 from ._batch import Encodings, encodings
 from ._call import Note
 from ._index import Index
-from ._results import Clusters, Ranking, Recommendations, Report, Walks
+from ._results import Absorption, Clusters, Ranking, Recommendations, Report, Walks
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "Absorption",
     "Clusters",
     "Encodings",
     "Index",

@@ -47,10 +47,16 @@ def spread(values: Floats, mask: Any, axis: int = -1) -> Floats:
 
 
 def of_pairs(
-    graph: Graph, call: Call, pairs: Any, targets: Any, unknown: Unknown, answer: Callable[[Nodes], Floats]
+    graph: Graph,
+    call: Call,
+    pairs: Any,
+    targets: Any,
+    unknown: Unknown,
+    answer: Callable[[Nodes], Floats],
+    sets: bool = False,
 ) -> Floats:
     """Has `answer` find values along its last axis for the rows of nodes that the user's pairs name."""
-    ends = graph.find_pairs(call, pairs, targets, is_strict(unknown))
+    ends = graph.find_pairs(call, pairs, targets, is_strict(unknown), sets)
     rows = ends.reshape(-1, 2)
     if unknown == "error":
         values = answer(rows)

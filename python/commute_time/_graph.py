@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,14 @@ def objects(items: Iterable[Any]) -> Ids:
     return np.fromiter(items, dtype=object)
 
 
-def _unpickle(data: bytes, keys: Ids | None, sides: tuple[type, type] | None) -> "Graph":
-    return Graph(_native.from_bytes(Call(), data), keys, sides)
+class NamedSet(NamedTuple):
+    #: Without `set:`.
+    name: str
+    members: Nodes
+
+
+def _unpickle(data: bytes, *rest: Any) -> "Graph":
+    return Graph(_native.from_bytes(Call(), data), *rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +40,25 @@ class Graph:
     keys: Ids | None = None
     #: The type, `int` or `str`, of the ids on each side of a bipartite table.
     sides: tuple[type, type] | None = None
+    #: The node of each key that was merged into another.
+    aliases: dict[Hashable, int] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.source.to_bytes(Call()), self.keys, self.sides)
+        return _unpickle, (self.source.to_bytes(Call()), self.keys, self.sides, self.aliases)
 
     @cached_property
     def _places(self) -> dict[Hashable, int]:
-        return {} if self.keys is None else {key: node for node, key in enumerate(self.keys)}
+        own = {} if self.keys is None else {key: node for node, key in enumerate(self.keys)}
+        return own | (self.aliases or {})
+
+    @cached_property
+    def sets(self) -> dict[str, NamedSet]:
+        """The sets or, if there are none, the sites, by their ids."""
+        return {id: NamedSet(name, members) for id, name, members in self.source.sets()}
+
+    @cached_property
+    def _set_codes(self) -> dict[str, int]:
+        return {id: code for code, id in enumerate(self.sets, len(self.source))}
 
     def every(self) -> Nodes:
         return np.arange(len(self.source), dtype=np.uint32)
@@ -64,8 +82,13 @@ class Graph:
                 return False
         return isinstance(ids, (str, bytes)) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) == 0
 
-    def find(self, call: Call, ids: Any, side: int | None = None, strict: bool = True) -> Nodes:
-        """The nodes of one id or several. An unknown id is an error if `strict`, and else `UNKNOWN`."""
+    def find(
+        self, call: Call, ids: Any, side: int | None = None, strict: bool = True, sets: bool = False
+    ) -> Nodes:
+        """The nodes of one id or several. An unknown id is an error if `strict`, and else `UNKNOWN`.
+
+        With `sets`, an id may be that of a set. Their codes follow those of the nodes.
+        """
         ids = as_array(ids)
         if self.is_one(ids):
             ids = [ids.item() if isinstance(ids, np.ndarray) else ids]
@@ -80,6 +103,9 @@ class Graph:
             nodes = np.fromiter(map(self._places.get, ids, repeat(_native.UNKNOWN)), np.uint32, len(ids))
         else:
             nodes = self.source.find(call, _for_lookup(ids), side)
+        if sets and self.sets:
+            for row in np.flatnonzero(nodes == _native.UNKNOWN):
+                nodes[row] = self._set_codes.get(str(ids[row]), _native.UNKNOWN)
         if strict and len(nodes) and nodes.max() == _native.UNKNOWN:
             missing = ids[nodes.argmax()]
             missing = missing.item() if isinstance(missing, np.generic) else missing
@@ -89,13 +115,17 @@ class Graph:
             raise KeyError(f"the graph has no node {missing!r}")
         return nodes
 
-    def find_one(self, call: Call, id: Any) -> int:
-        return int(self.find(call, [id])[0])
+    def members(self, codes: Nodes) -> list[Nodes]:
+        """The nodes of each of the `codes` that `find` gave."""
+        sets, first = list(self.sets.values()), len(self.source)
+        return [
+            sets[code - first].members if code >= first else np.array([code], np.uint32) for code in codes
+        ]
 
-    def find_pairs(self, call: Call, pairs: Any, targets: Any, strict: bool) -> Nodes:
+    def find_pairs(self, call: Call, pairs: Any, targets: Any, strict: bool, sets: bool = False) -> Nodes:
         """A row of two nodes for each pair, or a single row without that axis for two single ids."""
         if targets is not None:
-            ends = [self.find(call, ids, strict=strict) for ids in (pairs, targets)]
+            ends = [self.find(call, ids, strict=strict, sets=sets) for ids in (pairs, targets)]
             shaped = [n[0] if self.is_one(ids) else n for n, ids in zip(ends, (pairs, targets), strict=True)]
             if all(np.ndim(nodes) for nodes in shaped) and len(ends[0]) != len(ends[1]):
                 raise ValueError(f"there are {len(ends[0])} sources but {len(ends[1])} targets")
@@ -105,8 +135,8 @@ class Graph:
             source, target = (
                 table.columns[at] for at in self.source.pair_columns(table.headings(), table.rows)
             )
-            return self.find_pairs(call, source.values, target.values, strict)
-        return self.find(call, _flattened(as_array(pairs)), strict=strict).reshape(-1, 2)
+            return self.find_pairs(call, source.values, target.values, strict, sets)
+        return self.find(call, _flattened(as_array(pairs)), strict=strict, sets=sets).reshape(-1, 2)
 
 
 def _flattened(pairs: Any) -> Any:

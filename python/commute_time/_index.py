@@ -1,7 +1,6 @@
 """The front door: a graph that answers the command line's queries."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,9 +11,10 @@ import numpy as np
 from . import _native
 from ._answers import is_strict, known, listed, of_pairs, shaped, spread
 from ._call import Call, count
-from ._graph import LEFT, RIGHT, Graph
+from ._flows import Given, amended, check_disjoint, is_path, named_sets, numbered, packed
+from ._graph import LEFT, RIGHT, Graph, objects
 from ._reading import EdgeData, read
-from ._results import Clusters, Ranking, Recommendations, Report, Walks
+from ._results import Absorption, Clusters, Ranking, Recommendations, Report, Walks
 from ._tables import floats
 from ._types import (
     EmbeddingKind,
@@ -64,9 +64,13 @@ class Index:
         weights: What the weights mean: conductances, unless a column's name says otherwise.
         directed: `False` makes each row an edge, even where the input says that it is an arc.
         duplicates: How all rows of a pair combine, in either direction.
+        sets: Sets of nodes, so that `"set:NAME"` stands for one in `distance`, `walk` and `current`:
+            a mapping from names to ids, an array with a label for each node and 0 for none, or a file.
+        merge: Groups that become one node each: lists of ids, or any form of `sets`.
         **reading: The command line's other options for reading: `format`, `header`, `columns`,
             `weight_column`, `cost_column`, `nodes`, `bipartite`, `largest_component`, `knn`, `sigma`,
-            `sites`, `neighbours` and `average`. `ratings=True` reads as `ctd recommend` does.
+            `sites`, `unknown`, `band`, `neighbours` and `average`. `ratings=True` reads as
+            `ctd recommend` does.
     """
 
     def __init__(
@@ -87,10 +91,16 @@ class Index:
         weights: Literal["conductance", "resistance", "none"] | None = None,
         directed: Literal[False] | None = None,
         duplicates: Literal["sum", "max", "mean"] | None = None,
+        sets: Any = None,
+        merge: Any = None,
         **reading: Any,
     ) -> None:
         call, data = Call.on(threads, progress), EdgeData(num_nodes, edge_weight, edge_cost)
         reading.update(weights=weights, directed=directed, duplicates=duplicates)
+        if is_path(merge):
+            reading["merge"], merge = merge, None
+        if is_path(sets):
+            reading["sets"], sets = sets, None
         if not isinstance(graph, Index):
             limit = {} if reading.get("knn") is None else {"max_memory": max_memory}
             found = read(call, graph, data, reading | limit)
@@ -101,7 +111,7 @@ class Index:
         accuracy = dict(
             error=error, method=method, dim=dim, epsilon=epsilon, seed=seed, max_memory=max_memory
         )
-        self.__setstate__((found, accuracy, call))
+        self.__setstate__((amended(found, call, merge, sets), accuracy, call))
 
     def __getstate__(self) -> tuple[Graph, dict[str, Any], Call]:
         return self._graph, self._accuracy, replace(self._call, progress=None)
@@ -126,6 +136,11 @@ class Index:
         ids = self._graph.names(self._graph.every())
         ids.flags.writeable = False
         return ids
+
+    @property
+    def sets(self) -> list[str]:
+        """The ids of the sets in their order or, if there are none, of the sites."""
+        return list(self._graph.sets)
 
     @property
     def edges(self) -> Ids:
@@ -176,10 +191,10 @@ class Index:
         """
 
         def answer(rows: Nodes) -> Floats:
-            numbers = self._index.distance(self._call, rows.reshape(-1), None, listed(measure), with_error)
+            numbers = self._distance(rows.reshape(-1), None, measure, with_error)
             return shaped(numbers, measure, with_error, len(rows))
 
-        return of_pairs(self._graph, self._call, pairs, targets, unknown, answer)
+        return of_pairs(self._graph, self._call, pairs, targets, unknown, answer, sets=True)
 
     def distance_among(
         self,
@@ -190,9 +205,9 @@ class Index:
         unknown: Unknown = "error",
     ) -> Floats:
         """The square matrix from row to column among `nodes`, or among all. The options are `distance`'s."""
-        found, mask = self._chosen(nodes, unknown)
-        if with_error:
-            numbers = self._index.distance(self._call, found, found, listed(measure), with_error)
+        found, mask = self._chosen(nodes, unknown, sets=True)
+        if with_error or (found >= len(self)).any():
+            numbers = self._distance(found, found, measure, with_error)
         else:
             numbers = self._index.among(self._call, found, listed(measure))
         values = shaped(numbers, measure, with_error, len(found), len(found))
@@ -208,8 +223,10 @@ class Index:
         unknown: Unknown = "error",
     ) -> Floats:
         """A row for each of `sources` and a column for each of `targets`, or for each node."""
-        (rows, row_mask), (columns, mask) = self._chosen(sources, unknown), self._chosen(targets, unknown)
-        numbers = self._index.distance(self._call, rows, columns, listed(measure), with_error)
+        (rows, row_mask), (columns, mask) = (
+            self._chosen(ids, unknown, sets=True) for ids in (sources, targets)
+        )
+        numbers = self._distance(rows, columns, measure, with_error)
         values = shaped(numbers, measure, with_error, len(rows), len(columns))
         return spread(spread(values, mask), row_mask, -2) if unknown == "nan" else values
 
@@ -348,29 +365,94 @@ class Index:
 
         `seed` is the index's unless given, and the same seed gives the same walks.
         """
-        goal = None if until is None else self._graph.find_one(self._call, until)
+        goal = None if until is None else self._members(until)
         steps = None if steps is None else count("steps", steps, 2**63, least=0)
-        origin = self._graph.find_one(self._call, start)
+        origin = self._members(start)
         walk, step, node = self._index.walk(self._call, origin, goal, steps, count("walks", walks), seed)
         return Walks(walk, step, self.ids[node] if len(node) > len(self) else self._graph.names(node))
 
-    def solve(self, currents: Any) -> Floats:
-        """The potentials L⁺b, with a row for each node. Currents must sum to zero in each component.
+    def solve(self, currents: Any = None, *, grounds: Any = None, fixed: Any = None) -> Floats:
+        """The potentials, with a row for each node. Each argument may be a file, as on the command line.
 
-        `currents` has a number or a row of numbers for each node, or maps ids to those and leaves out zeros.
+        In a component with no ground and no fixed node they are L⁺b, and the currents must sum to zero.
+
+        Args:
+            currents: A number or a row of numbers for each node, or a mapping from ids to those.
+            grounds: Conductances to ground: one for each node, or a mapping from ids.
+            fixed: Potentials: one for each node and NaN where it is free, or a mapping from ids or sets.
         """
-        nodes = None
-        if isinstance(currents, Mapping):
-            nodes, currents = self._graph.find(self._call, list(currents)), list(currents.values())
-        elif hasattr(currents, "iloc"):
-            nodes = self._graph.find(self._call, currents.index)
-        array = floats(currents, "currents")
-        if array.ndim not in (1, 2) or (nodes is None and len(array) != len(self)):
-            raise ValueError(
-                f"currents have a row for each of {len(self)} nodes, not the shape {array.shape}"
-            )
-        potentials = self._index.solve(self._call, array.reshape(-1), math.prod(array.shape[1:]), nodes)
-        return potentials.reshape(len(self), *array.shape[1:])
+        given = Given.of(self._graph, self._call, currents, grounds, fixed)
+        return self._index.solve(self._call, given).reshape(len(self), *given.shape)
+
+    def absorb(self, sets: Any = None) -> Absorption:
+        """Each node's chance of reaching each set before any other: label propagation, or segmentation.
+
+        `sets` maps names to ids, or is an array with a label for each node or pixel and 0 for none.
+        By default they are the index's own sets or sites. They must not overlap.
+        """
+        names, members = named_sets(self._graph, self._call, sets)
+        check_disjoint(self._graph, names, members)
+        likeliest, chances = self._index.absorb(self._call, packed(members))
+        return Absorption(names, likeliest, chances.reshape(len(self), len(names)))
+
+    def current(
+        self,
+        pairs: Any = None,
+        targets: Any = None,
+        *,
+        among: Any = None,
+        one_to_all: bool = False,
+        all_to_one: bool = False,
+        currents: Any = None,
+        grounds: Any = None,
+        fixed: Any = None,
+        per: Literal["node", "edge"] = "node",
+        measure: Measures = "current",
+        unknown: Literal["error", "skip"] = "error",
+    ) -> Floats:
+        """The current at each node or edge, added up over some flows.
+
+        By default a unit flows between every two of the index's sets or sites.
+
+        Args:
+            pairs, targets: A unit flows from each source to its target, named as for `distance`.
+            among: Ids of nodes or sets, or a mapping from names to ids, in place of the index's own.
+            one_to_all: A unit flows into each of those in turn, with all the others at potential 0.
+            all_to_one: Each in turn is at potential 0, and a unit flows into each of the others.
+            currents, grounds, fixed: The one flow that `solve` would find.
+            measure: `current`, `max_current` or, for edges, `flow`. A list of them adds a first axis.
+        """
+        graph, call = self._graph, self._call
+        is_given = any(part is not None for part in (currents, grounds, fixed))
+        is_among = among is not None or one_to_all or all_to_one
+        if is_given + is_among + (pairs is not None or targets is not None) > 1 or (
+            one_to_all and all_to_one
+        ):
+            raise ValueError("choose one way for the current to flow: pairs, among sets, or given currents")
+        scheme: Any
+        if is_given:
+            scheme = Given.of(graph, call, currents, grounds, fixed)
+        elif pairs is not None or targets is not None:
+            rows = graph.find_pairs(call, pairs, targets, is_strict(unknown), sets=True).reshape(-1, 2)
+            scheme = numbered(graph, rows[known(rows, unknown)].reshape(-1))
+        else:
+            if among is None or isinstance(among, Mapping):
+                names, members = named_sets(graph, call, among)
+            else:
+                codes = self._chosen(among, unknown, sets=True)[0]
+                names, members = objects(f"among[{row}]" for row in range(len(codes))), graph.members(codes)
+            if one_to_all or all_to_one:
+                check_disjoint(graph, names, members)
+            scheme = (packed(members), bool(one_to_all), bool(all_to_one))
+        numbers = self._index.current(call, scheme, per, listed(measure))
+        return shaped(numbers, measure, False, -1 if numbers.size else 0)
+
+    def write(self, path: Path, **columns: Any) -> None:
+        """Writes named `columns` of a number for each node, as `-o` does: a table, or on a grid a map."""
+        values = [floats(column, name) for name, column in columns.items()]
+        if not values or any(column.shape != (len(self),) for column in values):
+            raise ValueError(f"give columns by name, each with a number for each of {len(self)} nodes")
+        self._graph.source.write(self._call, path, list(columns), np.column_stack(values).reshape(-1))
 
     def sparsify(self, epsilon: float) -> "Index":
         """An index of a reweighted subgraph, whose resistances are within about 1 ± `epsilon` of these."""
@@ -410,9 +492,23 @@ class Index:
         methods, dim, error = self._index.report()
         return Report(methods, dim, error if methods else None, json.loads(self._graph.source.account()))
 
-    def _chosen(self, ids: Any, unknown: Unknown, side: int | None = None) -> tuple[Nodes, Any]:
+    def _chosen(
+        self, ids: Any, unknown: Unknown, side: int | None = None, sets: bool = False
+    ) -> tuple[Nodes, Any]:
         """The nodes of `ids`, or all, and a mask of the ids that are known."""
         strict = is_strict(unknown)
-        nodes = self._graph.every() if ids is None else self._graph.find(self._call, ids, side, strict)
+        nodes = self._graph.every() if ids is None else self._graph.find(self._call, ids, side, strict, sets)
         mask = known(nodes, unknown)
         return nodes[mask], mask
+
+    def _members(self, id: Any) -> list[int]:
+        members: list[int] = self._graph.members(self._graph.find(self._call, [id], sets=True))[0].tolist()
+        return members
+
+    def _distance(self, first: Nodes, second: Nodes | None, measure: Measures, with_error: bool) -> Floats:
+        """The numbers for listed pairs or, with `second`, for each against each. Any end may be a set."""
+        codes, sets = first if second is None else np.r_[first, second], None
+        if len(codes) and codes.max() >= len(self):
+            sets, numbers = numbered(self._graph, codes)
+            first, second = numbers[: len(first)], None if second is None else numbers[len(first) :]
+        return self._index.distance(self._call, first, second, listed(measure), with_error, sets)

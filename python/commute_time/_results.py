@@ -31,6 +31,17 @@ class Walks(NamedTuple):
     node: Ids
 
 
+class Absorption(NamedTuple):
+    """Each node's chance of reaching each set first."""
+
+    #: The name of each set.
+    sets: Ids
+    #: For each node, the place in `sets` of the first of the likeliest, or −1 if none can be reached.
+    likeliest: Integers
+    #: A row for each node, and a column for each set.
+    chances: Floats
+
+
 class _Division(NamedTuple):
     labels: Integers
     sizes: Integers

@@ -1,18 +1,20 @@
-"""scikit-learn estimators for the embedding and the clustering."""
+"""scikit-learn estimators for the embedding, the clustering and label propagation."""
 
 import os
 from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin
+from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_non_negative, validate_data
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from ._index import Index
 from ._types import EmbeddingKind, Floats, Laplacian
 
-__all__ = ["CommuteEmbedding", "SpectralClustering"]
+__all__ = ["CommuteEmbedding", "LabelPropagation", "SpectralClustering"]
 
 Affinity = Literal["nearest_neighbors", "precomputed"]
 
@@ -44,13 +46,17 @@ class _OnGraph(BaseEstimator):
         inputs.pairwise = inputs.sparse = inputs.positive_only = is_matrix
         return tags
 
-    def _index(self, X: Any) -> Index:
+    def _checked(self, X: Any, y: Any = "no_validation", reset: bool = True) -> Any:
+        """`X` as an array, with `y` if that is given."""
         if self.affinity not in ("nearest_neighbors", "precomputed"):
             raise ValueError(f"affinity is 'nearest_neighbors' or 'precomputed', not {self.affinity!r}")
         is_matrix = self.affinity == "precomputed"
-        X = validate_data(self, X, accept_sparse=is_matrix and "csr", dtype=np.float64, ensure_min_samples=2)
+        form = {"accept_sparse": is_matrix and "csr", "dtype": np.float64, "ensure_min_samples": 1 + reset}
+        return validate_data(self, X, y, reset=reset, **form)
+
+    def _index(self, X: Any) -> Index:
         options: dict[str, Any] = {"knn": self.n_neighbors, "sigma": self.sigma}
-        if is_matrix:
+        if self.affinity == "precomputed":
             check_non_negative(X, type(self).__name__)
             X = _affinities(X) if X.shape[0] == X.shape[1] else X
             options = {} if hasattr(X, "tocoo") else {"format": "matrix"}
@@ -112,7 +118,9 @@ class CommuteEmbedding(_OnGraph):
 
     def fit(self, X: Any, y: Any = None) -> "CommuteEmbedding":
         """Embeds the samples. `y` is ignored."""
-        self.embedding_ = self._index(X).embed(self.n_components, kind=self.kind, laplacian=self.laplacian)
+        self.embedding_ = self._index(self._checked(X)).embed(
+            self.n_components, kind=self.kind, laplacian=self.laplacian
+        )
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
@@ -162,7 +170,80 @@ class SpectralClustering(ClusterMixin, _OnGraph):
 
     def fit(self, X: Any, y: Any = None) -> "SpectralClustering":
         """Clusters the samples. `y` is ignored."""
-        found = self._index(X).cluster(self.n_clusters, laplacian=self.laplacian, regularize=self.regularize)
+        found = self._index(self._checked(X)).cluster(
+            self.n_clusters, laplacian=self.laplacian, regularize=self.regularize
+        )
         self.labels_, self.conductances_ = found.labels, found.conductances
         self.modularity_ = found.modularity
         return self
+
+
+class LabelPropagation(ClassifierMixin, _OnGraph):
+    """Each sample takes the class whose labelled samples a random walk from it is likeliest to reach first.
+
+    That is the limit of scikit-learn's estimator of this name, found by a solve rather than by iteration.
+
+    Parameters
+    ----------
+    affinity, n_neighbors, sigma, random_state, n_jobs
+        As for `CommuteEmbedding`.
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+    label_distributions_ : array of shape (n_samples, n_classes)
+        Each sample's chance of reaching each class first; all zero if it can reach none.
+    transduction_ : array of shape (n_samples,)
+        Each sample's likeliest class, or −1 if it can reach none.
+    affinity_matrix_ : sparse array of shape (n_samples, n_samples)
+        The graph.
+    """
+
+    def __init__(
+        self,
+        *,
+        affinity: Affinity = "nearest_neighbors",
+        n_neighbors: int = 10,
+        sigma: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.affinity, self.n_neighbors, self.sigma = affinity, n_neighbors, sigma
+        self.random_state, self.n_jobs = random_state, n_jobs
+
+    def fit(self, X: Any, y: Any) -> "LabelPropagation":
+        """Spreads the labels `y`, in which −1 marks a sample that has none."""
+        X, y = self._checked(X, y)
+        is_labelled = np.asarray(y != -1)
+        if not is_labelled.any():
+            raise ValueError("no sample has a label")
+        check_classification_targets(y[is_labelled])
+        labels = np.zeros(len(y), dtype=np.int64)
+        self.classes_, classes = np.unique(y[is_labelled], return_inverse=True)
+        labels[is_labelled] = classes + 1
+        _, likeliest, self.label_distributions_ = self._index(X).absorb(labels)
+        self.transduction_ = y.copy()
+        self.transduction_[likeliest >= 0] = self.classes_[likeliest[likeliest >= 0]]
+        if self.affinity != "precomputed":
+            self._neighbours = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(y))).fit(X)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The mean distribution of each new sample's `n_neighbors` nearest, or the mean by its weights.
+
+        A sample that can reach no class gets equal chances.
+        """
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        if self.affinity == "precomputed":
+            check_non_negative(X, type(self).__name__)
+        weights = X if self.affinity == "precomputed" else self._neighbours.kneighbors_graph(X)
+        sums: Floats = np.asarray(weights @ self.label_distributions_)
+        sums[~sums.any(axis=1)] = 1
+        sums /= sums.sum(axis=1, keepdims=True)
+        return sums
+
+    def predict(self, X: Any) -> Any:
+        """The likeliest class of each new sample."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]

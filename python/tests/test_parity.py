@@ -18,6 +18,7 @@ DATASETS = Path(__file__).parents[2] / "datasets"
 PAIRS = [(0, 299), (5, 17), (7, 7), (3, 301)]
 STRANGERS = [(0, 1), (2, 999)]
 CURRENTS = {0: [1.0, 2.0], 9: [-1.0, 0.0], 20: [0.0, -2.0]}
+SETS = {"a": [0, 10], "b": [200], "c": [50, 51, 52]}
 
 
 def saved(index, name):
@@ -80,6 +81,34 @@ ANSWERS = [
     ("walk net.txt 1 --seed 2", {"seed": 2}, lambda i: i.walk(1)),
     ("walk net.txt 1 --until 200 --walks 3", {}, lambda i: i.walk(1, until=200, walks=3)),
     ("solve net.txt --currents currents.txt", {}, lambda i: i.solve(CURRENTS).T),
+    (
+        "solve net.txt --fixed values.txt --grounds values.txt",
+        {},
+        lambda i: [i.solve(fixed={0: 1, 7: 2}, grounds="values.txt")],
+    ),
+    ("distance net.txt 3 set:c --sets sets.csv", {"sets": SETS}, lambda i: [[i.distance(3, "set:c")]]),
+    (
+        "walk net.txt set:a --until set:c --sets sets.csv",
+        {"sets": "sets.csv"},
+        lambda i: i.walk("set:a", until="set:c"),
+    ),
+    ("absorb net.txt --sets sets.csv", {}, lambda i: i.absorb(SETS).chances.T),
+    (
+        "current net.txt --pairs pairs.txt --per edge -m flow",
+        {},
+        lambda i: [i.current(PAIRS, per="edge", measure="flow")],
+    ),
+    (
+        "current net.txt --sets sets.csv",
+        {"sets": SETS},
+        lambda i: i.current(measure=["current", "max_current"]),
+    ),
+    (
+        "current net.txt --sets sets.csv --all-to-one -m current",
+        {},
+        lambda i: [i.current(among=SETS, all_to_one=True)],
+    ),
+    ("current net.txt --fixed values.txt -m current", {}, lambda i: [i.current(fixed="values.txt")]),
     ("sparsify net.txt --epsilon 0.9", {}, sparse_graph),
     ("convert net.txt --matrix normalized", {}, converted),
     ("index net.txt --error 0.2", {"error": 0.2}, lambda i: saved(i, "own.ctd")),
@@ -100,6 +129,7 @@ ERRORS = [
     ("cluster net.txt -k 2 --regularize -1", {}, lambda i: i.cluster(2, regularize=-1)),
     ("walk net.txt 0 --until 301", {}, lambda i: i.walk(0, until=301)),
     ("solve net.txt --currents unbalanced.txt", {}, lambda i: i.solve({0: 1.0})),
+    ("current net.txt 0 1 -m flow", {}, lambda i: i.current(0, 1, measure="flow")),
     ("sparsify net.txt --epsilon 2", {}, lambda i: i.sparsify(2)),
 ]
 
@@ -114,6 +144,8 @@ def folder(tmp_path, monkeypatch):
     np.savetxt("pairs.txt", PAIRS, fmt="%d")
     np.savetxt("strangers.txt", STRANGERS, fmt="%d")
     np.savetxt("currents.txt", [(node, *row) for node, row in CURRENTS.items()], fmt="%d")
+    Path("values.txt").write_text("0 1\n7 2\n")
+    Path("sets.csv").write_text("node,set\n" + "".join(f"{u},{name}\n" for name in SETS for u in SETS[name]))
     Path("unbalanced.txt").write_text("0 1\n")
 
 

@@ -3,10 +3,10 @@
 import networkx as nx
 import numpy as np
 import pytest
-from commute_time.sklearn import CommuteEmbedding, SpectralClustering
+from commute_time.sklearn import CommuteEmbedding, LabelPropagation, SpectralClustering
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn import cluster, datasets, manifold, metrics
+from sklearn import cluster, datasets, manifold, metrics, semi_supervised
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -14,7 +14,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 pytestmark = pytest.mark.filterwarnings("ignore::commute_time.Note")
 
 
-@parametrize_with_checks([CommuteEmbedding(), CommuteEmbedding(affinity="precomputed"), SpectralClustering()])
+@parametrize_with_checks(
+    [CommuteEmbedding(), CommuteEmbedding(affinity="precomputed"), SpectralClustering(), LabelPropagation()]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -47,3 +49,23 @@ def test_a_kernels_diagonal_is_ignored(form):
     found = SpectralClustering(2, affinity="precomputed").fit(form(kernel)).affinity_matrix_
     assert found.toarray().tolist() == [[0, 2, 1], [2, 0, 3], [1, 3, 0]]
     assert kernel[0, 0] == 9 and found.indices.dtype == np.int32
+
+
+def test_label_propagation_is_the_limit_of_scikit_learns(graph):
+    weights, labels = nx.to_numpy_array(graph), np.full(len(graph), -1)
+    labels[[0, 9, 20, 31]] = 7, 3, 5, 3
+    ours = LabelPropagation(affinity="precomputed").fit(weights, labels)
+    theirs = semi_supervised.LabelPropagation(kernel=lambda *_: weights.copy(), tol=1e-12, max_iter=10**5)
+    theirs.fit(weights, labels)
+    assert_allclose(ours.label_distributions_, theirs.label_distributions_, atol=1e-6)
+    assert ours.transduction_.tolist() == theirs.transduction_.tolist()
+    assert (ours.predict(weights) == ours.transduction_)[labels == -1].all()
+
+
+def test_two_labels_fill_two_moons_but_not_an_island():
+    points, moons = datasets.make_moons(400, noise=0.05, random_state=0)
+    island, labels = 100 + points[:20], np.full(420, -1)
+    labels[[moons.argmin(), moons.argmax()]] = 0, 1
+    fitted = LabelPropagation().fit(np.r_[points, island], labels)
+    assert fitted.transduction_.tolist() == [*moons, *[-1] * 20]
+    assert fitted.score(*datasets.make_moons(100, noise=0.05, random_state=1)) == 1

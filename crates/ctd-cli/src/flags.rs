@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use ctd::io::{Average, ColumnName, Format, Neighbours, ReadOptions, Weights};
+use ctd::io::{Average, ColumnName, Format, Neighbours, ReadOptions, Unknown, Weights};
 use ctd::{Duplicates, Method, Options};
 
 use crate::values::{count, one_of, size};
@@ -41,6 +41,10 @@ impl Common {
         options
     }
 
+    pub fn unknown(&self) -> Unknown {
+        self.reading.lists.unknown
+    }
+
     pub fn reading(&self) -> ReadOptions {
         let mut reading = ReadOptions::from(self.reading.clone());
         reading.max_memory = self.resources.max_memory;
@@ -55,10 +59,12 @@ pub struct ReadFlags {
     reading: Reading,
     #[command(flatten)]
     geometry: Geometry,
+    #[command(flatten)]
+    lists: Lists,
 }
 
 impl From<ReadFlags> for ReadOptions {
-    fn from(ReadFlags { reading, geometry }: ReadFlags) -> Self {
+    fn from(ReadFlags { reading, geometry, lists }: ReadFlags) -> Self {
         let mut options = Self::default();
         options.format = reading.format;
         options.header = (reading.header || reading.no_header).then_some(reading.header);
@@ -73,7 +79,11 @@ impl From<ReadFlags> for ReadOptions {
         options.largest_component = reading.largest_component;
         options.knn = geometry.knn;
         options.sigma = geometry.sigma;
-        options.sites = geometry.sites;
+        options.band = geometry.band;
+        options.sites = lists.sites;
+        options.sets = lists.sets;
+        options.merge = lists.merge;
+        options.unknown = lists.unknown;
         options.neighbours = geometry.neighbours;
         options.average = geometry.average;
         options
@@ -83,7 +93,7 @@ impl From<ReadFlags> for ReadOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// Write here, by extension: .tsv, .csv, .jsonl (each also .gz or .zst), .parquet, .npy; .asc for a map
+    /// Write here, by extension: .tsv, .csv, .jsonl (each also .gz or .zst), .parquet, .npy; .tif, .asc or .png for a map
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write the account of the run as JSON
@@ -175,13 +185,30 @@ pub struct Geometry {
     /// The width of the Gaussian weights of points or pixels [default: from the data]
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     pub sigma: Option<f64>,
-    /// Name cells by rows of `id x y` in map coordinates
-    #[arg(long, value_name = "F")]
-    pub sites: Option<PathBuf>,
+    /// The band of a GeoTIFF, from 1
+    #[arg(long, value_name = "N", value_parser = count(u16::MAX.into()))]
+    pub band: Option<usize>,
     /// A cell's neighbours [default: 8 in a raster, 4 in an image]
     #[arg(long, value_name = "N", alias = "neighbors", value_parser = one_of!(Neighbours))]
     pub neighbours: Option<Neighbours>,
     /// What is averaged over the two cells of a raster's edge [default: conductance]
     #[arg(long, value_name = "WHAT", value_parser = one_of!(Average))]
     pub average: Option<Average>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Sets, sites and groups")]
+pub struct Lists {
+    /// Rows of `node set`, a raster, or a picture of strokes; set:NAME then stands for a node
+    #[arg(long, value_name = "F")]
+    pub sets: Option<PathBuf>,
+    /// Name cells by rows of `id x y` in map coordinates, or by a raster; an id on several cells is a set
+    #[arg(long, value_name = "F")]
+    pub sites: Option<PathBuf>,
+    /// Rows of `node group`, or a raster; each group becomes one node
+    #[arg(long, value_name = "F")]
+    pub merge: Option<PathBuf>,
+    /// What becomes of a listed id that the graph does not have, or a site off its data
+    #[arg(long, value_name = "FATE", default_value_t, value_parser = one_of!(Unknown))]
+    pub unknown: Unknown,
 }

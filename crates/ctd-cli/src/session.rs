@@ -43,7 +43,7 @@ impl Session {
 
     /// The same for a matrix with a column for each of `targets`.
     pub fn square_table(&self, targets: &IdList) -> Result<Table> {
-        self.start(TableWriter::square(self.output.as_deref(), &self.source.ids, targets)?)
+        self.start(TableWriter::square(self.output.as_deref(), &self.source.ids.admitting_sets(), targets)?)
     }
 
     fn start(&self, mut writer: TableWriter) -> Result<Table> {

@@ -87,6 +87,9 @@ impl Error {
             Self::Memory { remedy, .. } => message!("{}, or raise {}", remedy.clone(), setting::MAX_MEMORY),
             Self::NoCosts => message!("name their column with {}", setting::COST_COLUMN),
             Self::Unreachable { .. } => message!("limit the walks with {}", setting::STEPS),
+            Self::Unbalanced { .. } => {
+                message!("or give the rest a way out with {} or {}", setting::GROUNDS, setting::FIXED)
+            }
             Self::Inaccurate { .. } => message!("allow a larger {}", setting::ERROR),
             _ => return None,
         })

@@ -166,6 +166,12 @@ fn of_distinct_nodes(
     })
 }
 
+/// The share of its time that a long walk in its component spends at `node`.
+pub(crate) fn stationary(graph: &Graph, node: Node) -> f64 {
+    let (degree, components) = (graph.degrees()[node as usize], graph.components());
+    if degree > 0.0 { degree / components.volumes()[components.of(node)] } else { 1.0 }
+}
+
 /// A measure of every node. `diagonal` gives L⁺_uu of every node, and is called only if need be.
 pub fn of_nodes(
     graph: &Graph,
@@ -185,7 +191,7 @@ pub fn of_nodes(
         NodeMeasure::Degree => each(&|degree, _| degree),
         NodeMeasure::Component => each(&|_, own| own as f64),
         NodeMeasure::Stationary => {
-            each(&|degree, own| if degree > 0.0 { degree / components.volumes()[own] } else { 1.0 })
+            graph.nodes().map(|node| Estimate::exact(stationary(graph, node))).collect()
         }
         NodeMeasure::ReturnTime => returns(Mass::Degree.totals(graph)?),
         NodeMeasure::ReturnCost => returns(Mass::Cost.totals(graph)?),

@@ -210,6 +210,8 @@ pub mod setting {
     pub const DIM: Setting = Setting::named("dim");
     pub const EPSILON: Setting = Setting::named("epsilon");
     pub const ERROR: Setting = Setting::named("error");
+    pub const FIXED: Setting = Setting::named("fixed");
+    pub const GROUNDS: Setting = Setting::named("grounds");
     pub const K: Setting = Setting::named("k");
     pub const MAX_MEMORY: Setting = Setting::named("max_memory");
     pub const METHOD: Setting = Setting::named("method");

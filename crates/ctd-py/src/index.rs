@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use ctd::io::plot;
 use ctd::{
-    Batch, Cluster, DistanceMatrix, Distances, Embed, Info, Measure, Method, Monitor, Nearest, Node, Options,
-    Pair, Pairs, Spectrum, Walk,
+    Absorb, Batch, Cluster, Currents, DistanceMatrix, Distances, Embed, Flows, Info, Measure, Method,
+    Monitor, Nearest, Node, Options, Pair, Pairs, Spectrum, Walk,
 };
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -14,6 +14,7 @@ use pyo3::types::PyDict;
 use crate::arrays::{copied, paired};
 use crate::call::Call;
 use crate::failure::Outcome;
+use crate::flows::{Given, GivenArrays, Packed};
 use crate::options::{self, word};
 use crate::source::{Array, Source};
 
@@ -56,6 +57,14 @@ impl Selection {
             Self::Edges => Pairs::Edges,
         }
     }
+}
+
+/// Flows as Python names them: given, for pairs of sets, or among sets with the switches `one_to_all` and `all_to_one`.
+#[derive(FromPyObject)]
+enum Scheme<'py> {
+    Given(GivenArrays<'py>),
+    Pairs(Packed<'py>, Nodes<'py>),
+    Among(Packed<'py>, bool, bool),
 }
 
 /// The options of a ranking, from a dictionary.
@@ -150,6 +159,8 @@ impl Index {
         (report.methods.iter().map(|method| method.word()).collect(), report.dim, report.error)
     }
 
+    /// With `sets`, the pairs name those.
+    #[pyo3(signature = (call, first, second, measures, with_error, sets=None))]
     fn distance<'py>(
         &self,
         call: Call<'py>,
@@ -157,12 +168,14 @@ impl Index {
         second: Option<Nodes<'_>>,
         measures: Vec<String>,
         with_error: bool,
+        sets: Option<Packed<'_>>,
     ) -> PyResult<Array<'py, f64>> {
         let (selection, measures) = (Selection::new(first, second)?, words(&measures)?);
+        let sets = sets.as_ref().map(Packed::sets).transpose()?;
         self.numbers(call, move |index| {
-            Ok(index
-                .ask(&Distances::new(selection.pairs()).measures(measures).with_error(with_error))?
-                .into_vec())
+            let mut query = Distances::new(selection.pairs()).measures(measures).with_error(with_error);
+            query.sets = sets.as_ref();
+            Ok(index.ask(&query)?.into_vec())
         })
     }
 
@@ -273,30 +286,60 @@ impl Index {
     fn walk<'py>(
         &self,
         call: Call<'py>,
-        start: Node,
-        until: Option<Node>,
+        start: Vec<Node>,
+        until: Option<Vec<Node>>,
         steps: Option<u64>,
         walks: u64,
         seed: Option<u64>,
     ) -> PyResult<Visits<'py>> {
-        let mut query = Walk::new(start).walks(walks);
+        let mut query = Walk::from_any(start).walks(walks);
         (query.until, query.steps, query.seed) = (until, steps, seed);
         let (py, found) = (call.0.py(), self.run(&call, move |index| index.ask(&query))?);
         Ok((found.walks.into_pyarray(py), found.steps.into_pyarray(py), found.nodes.into_pyarray(py)))
     }
 
-    /// The currents have a row for each of `nodes`, or else for every node.
-    fn solve<'py>(
+    fn solve<'py>(&self, call: Call<'py>, given: GivenArrays<'_>) -> PyResult<Array<'py, f64>> {
+        let given = Given::new(given)?;
+        self.numbers(call, move |index| index.ask(&given.query()))
+    }
+
+    /// Each node's likeliest set, or −1, and its row of chances.
+    fn absorb<'py>(&self, call: Call<'py>, sets: Packed<'_>) -> PyResult<(Array<'py, i64>, Array<'py, f64>)> {
+        let sets = sets.sets()?;
+        let (py, found) = (call.0.py(), self.run(&call, move |index| index.ask(&Absorb::new(&sets)))?);
+        let likeliest: Vec<i64> = found.likeliest.iter().map(|set| set.map_or(-1, i64::from)).collect();
+        Ok((likeliest.into_pyarray(py), found.chances.into_pyarray(py)))
+    }
+
+    fn current<'py>(
         &self,
         call: Call<'py>,
-        currents: Floats<'_>,
-        width: usize,
-        nodes: Option<Nodes<'_>>,
+        scheme: Scheme<'_>,
+        per: &str,
+        measures: Vec<String>,
     ) -> PyResult<Array<'py, f64>> {
-        let (currents, nodes) = (copied(currents)?, nodes.map(copied).transpose()?);
-        self.numbers(call, move |index| {
-            index.ask(&nodes.as_deref().into_iter().fold(ctd::Solve::new(&currents, width), ctd::Solve::at))
-        })
+        let (per, measures) = (word(per)?, words(&measures)?);
+        let ask = move |index: ctd::Index, flows: Flows<'_>| {
+            Ok(index.ask(&Currents::new(flows).per(per).measures(measures))?.concat())
+        };
+        match scheme {
+            Scheme::Given(given) => {
+                let given = Given::new(given)?;
+                self.numbers(call, move |index| ask(index, Flows::Given(given.query())))
+            }
+            Scheme::Pairs(sets, ends) => {
+                let (sets, pairs) = (sets.sets()?, paired(ends)?);
+                self.numbers(call, move |index| ask(index, Flows::Pairs(&sets, Pairs::List(&pairs))))
+            }
+            Scheme::Among(sets, one_to_all, all_to_one) => {
+                let sets = sets.sets()?;
+                self.numbers(call, move |index| match (one_to_all, all_to_one) {
+                    (true, _) => ask(index, Flows::OneToAll(&sets)),
+                    (_, true) => ask(index, Flows::AllToOne(&sets)),
+                    _ => ask(index, Flows::Among(&sets)),
+                })
+            }
+        }
     }
 
     fn sparsify(&self, call: Call<'_>, epsilon: f64) -> PyResult<Source> {

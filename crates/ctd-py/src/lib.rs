@@ -5,6 +5,7 @@
 mod arrays;
 mod call;
 mod failure;
+mod flows;
 mod headings;
 mod ids;
 mod index;

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use ctd::io::{self, Ids, Matrix, Side, Spelling};
+use ctd::io::{self, Column, Ids, Kind, Matrix, Side, Spelling, TableWriter};
 use ctd::{Monitor, Node};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::arrays::copied;
 use crate::call::Call;
 use crate::failure::{Failure, Outcome};
 use crate::headings::{Described, headings_of};
@@ -107,6 +108,80 @@ impl Source {
         let checked = self.0.graph.check_nodes(nodes.as_slice()?);
         checked.map_err(|error| Failure::from(error).into_exception(None))?;
         ids::names(nodes.py(), &self.ids(side), nodes.as_slice()?)
+    }
+
+    /// The id, the bare name and the members of each set or, if there is none, of each site.
+    fn sets<'py>(&self, py: Python<'py>) -> Vec<(String, String, Array<'py, Node>)> {
+        let list = self.0.ids.sets();
+        (0..list.len())
+            .map(|row| (list.name(row), list.bare_name(row), list.members(row).to_pyarray(py)))
+            .collect()
+    }
+
+    fn with_sets(&self, call: Call<'_>, sets: Vec<(String, Vec<Node>)>) -> PyResult<Self> {
+        self.run(&call, |mut source, _| {
+            source.ids = source.ids.with_sets(sets)?;
+            Ok(Self(source))
+        })
+    }
+
+    fn merged(&self, call: Call<'_>, groups: Vec<Vec<Node>>) -> PyResult<Self> {
+        self.run(&call, move |source, _| Ok(Self(source.merged(&groups)?)))
+    }
+
+    /// The nodes of a file of currents, their rows, and the width of those.
+    fn read_currents<'py>(
+        &self,
+        call: Call<'py>,
+        path: PathBuf,
+    ) -> PyResult<(Array<'py, Node>, Array<'py, f64>, usize)> {
+        let found = self.run(&call, move |source, monitor| {
+            let found = io::read_currents(path, &source.ids)?;
+            found.notes.iter().try_for_each(|note| monitor.note(note.clone()))?;
+            Ok(found)
+        })?;
+        Ok((found.nodes().to_pyarray(call.0.py()), found.rows().to_pyarray(call.0.py()), found.width()))
+    }
+
+    /// The nodes and the values in a file of fixed potentials, or else of grounds.
+    fn read_boundary<'py>(
+        &self,
+        call: Call<'py>,
+        path: PathBuf,
+        is_fixed: bool,
+    ) -> PyResult<(Array<'py, Node>, Array<'py, f64>)> {
+        let (nodes, values): (Vec<Node>, Vec<f64>) = self.run(&call, move |source, monitor| {
+            let found = if is_fixed {
+                io::read_fixed(path, &source.ids)
+            } else {
+                io::read_grounds(path, &source.ids)
+            }?;
+            found.notes.into_iter().try_for_each(|note| monitor.note(note))?;
+            Ok(found.values.into_iter().unzip())
+        })?;
+        Ok((nodes.into_pyarray(call.0.py()), values.into_pyarray(call.0.py())))
+    }
+
+    /// Writes a table of all nodes, whose `values` have a row for each node and a column for each of `names`.
+    fn write(
+        &self,
+        call: Call<'_>,
+        path: PathBuf,
+        names: Vec<String>,
+        values: PyReadonlyArray1<'_, f64>,
+    ) -> PyResult<()> {
+        let values = copied(values)?;
+        self.run(&call, move |ctd::Source { graph, ids, .. }, monitor| {
+            let heads =
+                [("node", Kind::Id)].into_iter().chain(names.iter().map(|name| (&**name, Kind::Float)));
+            let mut table = TableWriter::create(Some(&path), &ids, &heads.collect::<Vec<_>>())?;
+            table.write(&[
+                Column::Nodes(&graph.nodes().collect::<Vec<_>>()),
+                Column::Matrix(&values, names.len()),
+            ])?;
+            table.notes().into_iter().try_for_each(|note| monitor.note(note))?;
+            Ok(table.finish()?)
+        })
     }
 
     fn to_bytes<'py>(&self, call: Call<'py>) -> PyResult<Bound<'py, PyBytes>> {

@@ -124,8 +124,8 @@ impl Index {
         let mut methods = Vec::new();
         methods.extend(sketched.map(|_| Method::Sketch));
         methods.extend(truncated.map(|_| Method::LowRank));
-        for part in self.solvers.current().iter().flat_map(|exact| exact.parts()) {
-            let method = if part.kind() == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
+        for kind in self.solvers.kinds() {
+            let method = if kind == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
             methods.extend(Some(method).filter(|method| !methods.contains(method)));
         }
         // A low-rank index can sketch an embedding too. The rougher of the two then gives the figures.

@@ -19,7 +19,7 @@
 //!
 //! Each question has a short method, as above, and a typed [`Query`] with all its options, for
 //! [`Index::ask`]: [`Distances`], [`DistanceMatrix`], [`Nodes`], [`Info`], [`Nearest`], [`Spectrum`],
-//! [`Embed`], [`Cluster`], [`Walk`], [`Solve`] and [`Sparsify`].
+//! [`Embed`], [`Cluster`], [`Walk`], [`Solve`], [`Absorb`], [`Currents`] and [`Sparsify`].
 //!
 //! | feature | adds |
 //! | --- | --- |
@@ -39,6 +39,7 @@ mod source;
 
 pub use batch::Batch;
 pub use ctd_approx::{Sketch, Summary};
+pub use ctd_core::flows::{Absorption, CurrentMap, CurrentMeasure, Per, Sets};
 pub use ctd_core::graph::{Adjacency, Components, Merged};
 pub use ctd_core::measures::Form;
 pub use ctd_core::memory::{Budget, Reserved};

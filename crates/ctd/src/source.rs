@@ -88,6 +88,12 @@ impl Source {
         Self { graph, ids: self.ids.clone(), account: None, saved: None }
     }
 
+    /// The graph with each of `groups` as one node, which any member's id names. Groups must not overlap.
+    pub fn merged(&self, groups: &[impl AsRef<[Node]>]) -> io::Result<Self> {
+        let (graph, ids) = io::merge(&self.graph, &self.ids, groups)?;
+        Ok(Self { graph, ids, account: None, saved: None })
+    }
+
     /// An index of the graph, which takes from a saved one all that serves `options`.
     pub fn index(&self, options: &Options) -> Result<Index> {
         let mut index = match &self.saved {

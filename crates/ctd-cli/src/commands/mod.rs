@@ -1,9 +1,13 @@
 //! The commands, a file or folder each: its arguments, its query and its table.
 
+mod absorb;
+mod choice;
 mod cluster;
 mod convert;
+mod current;
 mod distance;
 mod embed;
+mod given;
 mod index;
 mod info;
 mod nearest;
@@ -46,6 +50,8 @@ commands! {
     cluster::Cluster,
     walk::Walk,
     solve::Solve,
+    absorb::Absorb,
+    current::Current,
     sparsify::Sparsify,
     convert::Convert,
     index::Index,

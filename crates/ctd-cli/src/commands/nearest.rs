@@ -48,7 +48,7 @@ impl Command for Nearest {
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        let (ids, unknown) = (&session.ids(), self.ranking.unknown());
+        let (ids, unknown) = (&session.ids(), super::ranking::unknown(&self.common));
         let sources = session.chosen(self.source.as_deref(), self.from.as_deref(), ids, unknown)?;
         let sources = &sources.unwrap_or_else(|| session.every_node());
         let targets = session.chosen(None, self.to.as_deref(), ids, unknown)?;

@@ -7,6 +7,7 @@ use ctd::io::{Column, IdList, Ids, Kind, Unknown};
 use ctd::{Measure, Node, Ranking};
 
 use crate::failure::Result;
+use crate::flags::Common;
 use crate::session::Session;
 use crate::values::{count, one_of};
 
@@ -24,16 +25,14 @@ pub struct RankingFlags {
     /// Rank by the approximate values alone
     #[arg(long)]
     no_refine: bool,
-    /// What becomes of an id that the graph does not have; it has no ranking, so nan skips it too
-    #[arg(long, value_name = "FATE", default_value_t, value_parser = one_of!(Unknown))]
-    unknown: Unknown,
+}
+
+/// An unknown id has no ranking, so `nan` skips it too.
+pub fn unknown(common: &Common) -> Unknown {
+    if common.unknown() == Unknown::Nan { Unknown::Skip } else { common.unknown() }
 }
 
 impl RankingFlags {
-    pub fn unknown(&self) -> Unknown {
-        if self.unknown == Unknown::Nan { Unknown::Skip } else { self.unknown }
-    }
-
     /// `query` with the options that were given.
     pub fn applied_to(&self, mut query: ctd::Nearest) -> ctd::Nearest {
         query.refine = (self.refine || self.no_refine).then_some(self.refine);

@@ -50,8 +50,12 @@ impl Command for Recommend {
         else {
             return Err(Failure::usage("this index has no users and items; make it with --bipartite"));
         };
-        let chosen =
-            session.chosen(self.user.as_deref(), self.users.as_deref(), &ids, self.ranking.unknown())?;
+        let chosen = session.chosen(
+            self.user.as_deref(),
+            self.users.as_deref(),
+            &ids,
+            super::ranking::unknown(&self.common),
+        )?;
         let sources = &chosen.unwrap_or_else(|| IdList::of_nodes(&ids, users));
         let table = RankingTable { ids: &ids, heads: ["user", "item"], sources, targets: None };
         table.rank(self.ranking.applied_to(ctd::Nearest::recommending(items, self.ranking.k)), session)

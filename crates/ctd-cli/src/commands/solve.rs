@@ -1,39 +1,49 @@
-//! `ctd solve`: potentials from currents.
+//! `ctd solve`: potentials from currents, grounds and fixed potentials.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Args;
-use ctd::io::{self, Column, Kind};
+use ctd::Options;
+use ctd::io::{Column, Kind, ReadOptions};
 
+use super::given::GivenFlags;
 use crate::command::Command;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::flags::Common;
 use crate::session::Session;
 
-/// Potentials from currents: L⁺b for each column b
+/// Potentials from currents, grounds and fixed potentials
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(
+    after_help = "Each column of --currents gives a column of potentials. In a component with no ground and no fixed node
+they are L⁺b, and the currents must sum to zero.
+
+Examples:
   ctd solve circuit.txt --weights resistance --currents currents.csv
-  ctd solve land.asc --weights resistance --sites sites.txt --currents currents.csv -o voltage.asc")]
+  ctd solve circuit.txt --weights resistance --fixed battery.csv
+  ctd solve land.tif --weights resistance --currents sources.tif --grounds grounds.tif -o voltage.tif"
+)]
 pub struct Solve {
-    /// Rows of an id and one or more currents, which sum to zero in each component
-    #[arg(long, value_name = "F")]
-    currents: PathBuf,
+    #[command(flatten)]
+    given: GivenFlags,
     #[command(flatten)]
     pub common: Common,
 }
 
 impl Command for Solve {
+    fn check(&self, _: &mut ReadOptions, _: &mut Options) -> Result<()> {
+        self.given.check()
+    }
+
     fn inputs(&self) -> Vec<Option<&Path>> {
-        vec![Some(&self.currents)]
+        self.given.inputs()
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        let (graph, ids) = (session.graph(), session.ids());
-        let currents = io::read_currents(&self.currents, &ids)?;
-        session.console.notes_from(currents.notes.clone());
-        let width = currents.width();
-        let head = |column: usize| match &currents.names {
+        let given = self.given.read(session)?;
+        let (width, names) =
+            given.currents.as_ref().map_or((1, None), |own| (own.width(), own.names.as_ref()));
+        let head = |column: usize| match names {
             _ if width == 1 => "potential".into(),
             Some(names) => format!("potential_{}", names[column]),
             None => format!("potential_{}", column + 1),
@@ -43,15 +53,9 @@ impl Command for Solve {
             session.table(&[("node".into(), Kind::Id)].into_iter().chain(potentials).collect::<Vec<_>>())?;
 
         let potentials =
-            match session.index.ask(&ctd::Solve::new(currents.rows(), width).at(currents.nodes())) {
-                Err(error @ ctd::Error::Unbalanced { .. }) => {
-                    let (file, cause) = (self.currents.display(), ctd::explain(&error, &ids));
-                    return Err(Failure::Other(format!("{file}: {cause}")));
-                }
-                solved => solved?,
-            };
+            session.index.ask(&given.query()).map_err(|error| self.given.blame(error, session))?;
         table.write_whole(&[
-            Column::Nodes(&graph.nodes().collect::<Vec<_>>()),
+            Column::Nodes(&session.graph().nodes().collect::<Vec<_>>()),
             Column::Matrix(&potentials, width),
         ])
     }

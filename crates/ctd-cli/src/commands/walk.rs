@@ -2,7 +2,7 @@
 
 use clap::Args;
 use ctd::Report;
-use ctd::io::{Column, Kind};
+use ctd::io::{Column, IdList, Kind};
 
 use crate::account::Account;
 use crate::command::Command;
@@ -10,7 +10,7 @@ use crate::failure::Result;
 use crate::flags::Common;
 use crate::session::Session;
 
-/// Seeded random walks from one node
+/// Seeded random walks from a node or a set
 #[derive(Args)]
 #[command(after_help = "Examples:
   ctd walk edges.csv alice --steps 20
@@ -22,7 +22,7 @@ pub struct Walk {
     /// The most steps in a walk [default: 100, or no limit with --until]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// End a walk when it first reaches this node
+    /// End a walk when it first reaches this node, or any member of this set
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     until: Option<String>,
     /// The number of walks
@@ -34,9 +34,10 @@ pub struct Walk {
 
 impl Command for Walk {
     fn run(&self, session: &mut Session) -> Result<()> {
-        let ids = session.ids();
-        let mut query = ctd::Walk::new(ids.resolve(&self.start)?).walks(self.walks);
-        (query.steps, query.until) = (self.steps, self.until.as_ref().map(|id| ids.resolve(id)).transpose()?);
+        let ids = session.ids().admitting_sets();
+        let members = |id: &String| IdList::resolve(&ids, [id]).map(|list| list.members(0).to_vec());
+        let mut query = ctd::Walk::from_any(members(&self.start)?).walks(self.walks);
+        (query.steps, query.until) = (self.steps, self.until.as_ref().map(members).transpose()?);
         let mut table =
             session.table(&[("walk", Kind::Integer), ("step", Kind::Integer), ("node", Kind::Id)])?;
         session.index.stream(&query, |rows| {

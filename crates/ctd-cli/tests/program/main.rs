@@ -3,6 +3,7 @@
 mod account;
 mod commands;
 mod distance;
+mod flows;
 mod folder;
 #[cfg(unix)]
 mod manual;

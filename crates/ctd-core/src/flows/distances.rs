@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::circuit::Circuit;
 use super::potentials::{Drive, Potentials};
-use super::sets::{Sets, stationary};
+use super::sets::Sets;
 use super::settle::{Scale, settle};
 use super::shorts::{self, Border, Green};
 use super::wiring::Role;
@@ -28,7 +28,7 @@ pub fn distances(
     measures: &[Measure],
     job: &Job,
 ) -> Result<Vec<Vec<Estimate>>> {
-    sets.check(exact.graph(), pairs)?;
+    sets.check(exact.graph(), pairs.as_flattened())?;
     let (plain, others): (Vec<usize>, Vec<usize>) =
         (0..pairs.len()).partition(|&i| sets.nodes(pairs[i]).is_some());
     let of_nodes: Vec<Pair> = pairs.iter().filter_map(|&pair| sets.nodes(pair)).collect();
@@ -245,7 +245,7 @@ impl Between<'_> {
 fn mean(graph: &Graph, members: &[Node], mut value: impl FnMut(Node) -> Estimate) -> Estimate {
     let (mut sum, mut total) = (Estimate::default(), 0.0);
     for &node in members {
-        let chance = stationary(graph, node);
+        let chance = measures::stationary(graph, node);
         sum = sum + value(node) * chance;
         total += chance;
     }

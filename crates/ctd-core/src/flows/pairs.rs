@@ -7,6 +7,7 @@ use super::potentials::{Drive, LANES, Row};
 use super::sets::{Sets, batches, by_component, ends_of};
 use super::shorts::{self, Short};
 use super::tally::{CurrentMap, Shorted, Tally};
+use crate::support::prices::adding;
 use crate::{Exact, Job, Node, Pair, Result};
 
 /// Listed pairs share solves if there are over this many to each of their ends.
@@ -63,7 +64,7 @@ pub fn between(
 ) -> Result<Vec<Vec<f64>>> {
     let circuit = &Circuit::new(exact);
     let graph = circuit.graph();
-    sets.check(graph, pairs)?;
+    sets.check(graph, pairs.as_flattened())?;
     let mut tally = Tally::new(graph, map, circuit.settings.simd)?;
     let (mut of_nodes, mut of_sets) = (Vec::new(), Vec::new());
     for &pair in pairs.iter().filter(|&&pair| sets.carry_current(graph, pair)) {
@@ -147,7 +148,11 @@ impl Flows<'_, '_> {
             let columns: Vec<[usize; 2]> = batch.iter().map(|pair| pair.map(column)).collect();
             let potentials = circuit.flows(&drives, allowed, job)?;
             let tiles = batch.len().div_ceil(LANES);
-            job.monitor.start("adding currents", tiles, tiles as f64 * circuit.prices().solve)?;
+            job.monitor.start(
+                "adding currents",
+                tiles,
+                adding::EDGE * (batch.len() * circuit.graph().edge_count()) as f64,
+            )?;
             potentials.differences(&columns, |tile| {
                 self.tally.add(&circuit.wiring, tile, Row::splat(1.0), &[]);
                 job.monitor.advance(1)

@@ -56,9 +56,9 @@ impl Sets {
         if let [&[u], &[v]] = self.ends(pair) { Some([u, v]) } else { None }
     }
 
-    /// Fails unless all members are nodes of `graph`, and `pairs` names only these sets.
-    pub fn check(&self, graph: &Graph, pairs: &[Pair]) -> Result<()> {
-        match pairs.as_flattened().iter().find(|&&set| set as usize >= self.len()) {
+    /// Fails unless all members are nodes of `graph`, and there is a set of each of `numbers`.
+    pub fn check(&self, graph: &Graph, numbers: &[u32]) -> Result<()> {
+        match numbers.iter().find(|&&set| set as usize >= self.len()) {
             Some(set) => {
                 Err(Error::Invalid(format!("set {set} is out of range: there are {} sets", self.len())))
             }
@@ -88,6 +88,11 @@ impl Sets {
         few.iter().any(|node| many.binary_search(node).is_ok())
     }
 
+    /// Whether no walk leads from one set of `pair` to the other.
+    pub fn are_apart(&self, graph: &Graph, pair: Pair) -> bool {
+        !self.carry_current(graph, pair) && !self.overlap(pair)
+    }
+
     /// Whether a current can run from one set of `pair` to the other.
     pub(super) fn carry_current(&self, graph: &Graph, pair: Pair) -> bool {
         if let Some([u, v]) = self.nodes(pair) {
@@ -103,12 +108,6 @@ pub(super) fn by_component(graph: &Graph, nodes: &[Node]) -> BTreeMap<usize, Vec
     let mut groups = BTreeMap::<usize, Vec<Node>>::new();
     nodes.iter().for_each(|&node| groups.entry(graph.components().of(node)).or_default().push(node));
     groups
-}
-
-/// The share of its time that a long walk in its component spends at `node`.
-pub(crate) fn stationary(graph: &Graph, node: Node) -> f64 {
-    let (degree, components) = (graph.degrees()[node as usize], graph.components());
-    if degree > 0.0 { degree / components.volumes()[components.of(node)] } else { 1.0 }
 }
 
 /// The distinct ends of `pairs`, ascending.

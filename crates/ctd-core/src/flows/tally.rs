@@ -54,6 +54,16 @@ pub struct CurrentMap<'a> {
     pub measures: &'a [CurrentMeasure],
 }
 
+impl CurrentMap<'_> {
+    /// Fails on a measure that its rows do not have.
+    pub fn check(&self) -> Result<()> {
+        match self.measures.iter().find(|measure| !self.per.measures().contains(measure)) {
+            Some(measure) => Err(Error::Invalid(format!("{measure} is a measure of edges, not of nodes"))),
+            None => Ok(()),
+        }
+    }
+}
+
 /// The measures of one node or edge.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 struct Totals {
@@ -88,9 +98,7 @@ pub(super) struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(graph: &'a Graph, map: CurrentMap<'a>, simd: InstructionSet) -> Result<Self> {
-        if let Some(measure) = map.measures.iter().find(|measure| !map.per.measures().contains(measure)) {
-            return Err(Error::Invalid(format!("{measure} is a measure of edges, not of nodes")));
-        }
+        map.check()?;
         let rows = if map.per == Per::Node { graph.node_count() } else { graph.edge_count() };
         Ok(Self { graph, map, simd, totals: crate::memory::zeros(rows)? })
     }

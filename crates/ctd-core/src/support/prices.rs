@@ -127,6 +127,12 @@ pub mod clustering {
     pub const TERM: f64 = 2e-9;
 }
 
+/// The task "adding currents".
+pub mod adding {
+    /// For each edge and flow, or each edge and site where all pairs are sorted.
+    pub const EDGE: f64 = 3e-9;
+}
+
 /// The task "walking".
 pub mod walking {
     /// For each step on a large graph.

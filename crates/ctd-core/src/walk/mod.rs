@@ -8,11 +8,14 @@ mod alias;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use crate::graph::Adjacency;
+use crate::measures::stationary;
 use crate::support::memory::Budget;
 use crate::{Error, Graph, Monitor, Node, Result};
 use alias::Slot;
@@ -36,13 +39,13 @@ const LANES: usize = 16;
 
 /// Which walks to take. Each ends after `steps` or at `until`, whichever comes first; one is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Walks {
-    /// Where every walk is at step 0. From a node without edges, that is the whole walk.
-    pub start: Node,
+pub struct Walks<'a> {
+    /// The nodes that walks start at, each drawn by its stationary chance. From one without edges, that is the whole walk.
+    pub start: &'a [Node],
     /// The most steps that a walk takes.
     pub steps: Option<u64>,
-    /// A walk ends when it is first here, which is at step 0 if this is `start`.
-    pub until: Option<Node>,
+    /// A walk ends when it is first at one of these nodes, which ascend. That may be at step 0.
+    pub until: Option<&'a [Node]>,
     /// The number of walks.
     pub count: u64,
     /// The same seed gives the same walks.
@@ -87,7 +90,7 @@ impl Walker {
     /// Without `steps`, a target in another component is an error. An error from `sink` ends the walks.
     pub fn walk<E: From<Error>>(
         &self,
-        walks: &Walks,
+        walks: &Walks<'_>,
         memory: &Budget,
         monitor: &Monitor,
         mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
@@ -95,12 +98,17 @@ impl Walker {
         let steps = self.step_limit(walks, monitor)?;
         let held = HELD.min(memory.spare() / HELD_BYTES / 2).max(BATCH as u64);
         let seed = Random::seed_from_u64(walks.seed).next_u64();
-        let mut batch = Vec::with_capacity(BATCH);
+        let (starts, mut batch) = (Starts::new(&self.graph, walks.start), Vec::with_capacity(BATCH));
         let (mut walk, mut round) = (0, LANES * rayon::current_num_threads());
         while walk < walks.count {
             let numbers = (walk..walks.count).take(round);
-            let mut trails: Vec<_> =
-                numbers.map(|walk| Trail::new(walks.start, steps, seed ^ walk)).collect();
+            let start = |walk: u64| {
+                let mut random = Random::seed_from_u64(seed ^ walk);
+                let at = starts.draw(&mut random);
+                let is_over = has_arrived(at, walks.until) || self.graph.degrees()[at as usize] == 0.0;
+                Trail { random, at, steps_left: if is_over { 0 } else { steps }, held: vec![at] }
+            };
+            let mut trails: Vec<_> = numbers.map(start).collect();
             let (taken, mut visits) = (trails.len(), 0);
             self.extend_all(&mut trails, walks.until, held as usize);
             for mut trail in trails {
@@ -128,36 +136,39 @@ impl Walker {
     }
 
     /// Checks and announces `walks`, and returns the most steps that one takes.
-    fn step_limit(&self, walks: &Walks, monitor: &Monitor) -> Result<u64> {
+    fn step_limit(&self, walks: &Walks<'_>, monitor: &Monitor) -> Result<u64> {
         let Walks { start, steps, until, count, .. } = *walks;
-        let ends = [start, until.unwrap_or(start)];
-        self.graph.check_nodes(&ends)?;
-        let components = self.graph.components();
-        let limit = match (steps, until) {
-            (None, None) => return Err(Error::Invalid("a walk needs a number of steps or a target".into())),
-            (None, Some(to)) if !components.connect(ends) => {
-                return Err(Error::Unreachable { from: start, to });
+        let (targets, components) = (until.unwrap_or_default(), self.graph.components());
+        self.graph.check_nodes(start).and(self.graph.check_nodes(targets))?;
+        if start.is_empty() || until.is_some_and(|targets| targets.is_empty() || !targets.is_sorted()) {
+            return Err(Error::Invalid(
+                "a walk's sets must have members, and its targets must ascend".into(),
+            ));
+        }
+        if steps.is_none() {
+            let &to =
+                targets.first().ok_or(Error::Invalid("a walk needs a number of steps or a target".into()))?;
+            let reached: HashSet<usize> = targets.iter().map(|&target| components.of(target)).collect();
+            if let Some(&from) = start.iter().find(|&&node| !reached.contains(&components.of(node))) {
+                return Err(Error::Unreachable { from, to });
             }
-            _ if until == Some(start) => 0,
-            _ if self.graph.degrees()[start as usize] == 0.0 => {
-                monitor.note("the start has no edges, so each walk ends at step 0")?;
-                0
-            }
-            _ => steps.unwrap_or(u64::MAX),
-        };
+        }
+        if start.iter().all(|&node| self.graph.degrees()[node as usize] == 0.0 && !has_arrived(node, until)) {
+            monitor.note("the start has no edges, so each walk ends at step 0")?;
+        }
         monitor.start("walking", count as usize, 0.0)?;
-        Ok(limit)
+        Ok(steps.unwrap_or(u64::MAX))
     }
 
     /// Advances all `trails` in parallel, each until it ends or fills its share of `held` visits.
-    fn extend_all(&self, trails: &mut [Trail], until: Option<Node>, held: usize) {
+    fn extend_all(&self, trails: &mut [Trail], until: Option<&[Node]>, held: usize) {
         let room = held.div_ceil(trails.len());
         let lanes = trails.len().div_ceil(rayon::current_num_threads()).min(LANES);
         trails.par_chunks_mut(lanes).for_each(|trails| self.extend(trails, until, room));
     }
 
     /// Advances up to [`LANES`] `trails` in step, each until it ends or has taken `room` more steps.
-    fn extend(&self, trails: &mut [Trail], until: Option<Node>, room: usize) {
+    fn extend(&self, trails: &mut [Trail], until: Option<&[Node]>, room: usize) {
         let adjacency = self.graph.adjacency();
         let mut live: Vec<&mut Trail> = trails.iter_mut().filter(|trail| trail.steps_left > 0).collect();
         let (mut slots, mut drawn) = ([0; LANES], [Slot::default(); LANES]);
@@ -174,20 +185,41 @@ impl Walker {
     }
 }
 
-impl Trail {
-    fn new(start: Node, steps: u64, seed: u64) -> Self {
-        Self { random: Random::seed_from_u64(seed), at: start, steps_left: steps, held: vec![start] }
+#[inline(always)]
+fn has_arrived(node: Node, until: Option<&[Node]>) -> bool {
+    until.is_some_and(|targets| targets.binary_search(&node).is_ok())
+}
+
+/// The nodes that walks start at, with the running sum of their chances.
+struct Starts<'a> {
+    nodes: &'a [Node],
+    sums: Vec<f64>,
+}
+
+impl<'a> Starts<'a> {
+    fn new(graph: &Graph, nodes: &'a [Node]) -> Self {
+        let mut sums: Vec<f64> = nodes.iter().map(|&node| stationary(graph, node)).collect();
+        (1..sums.len()).for_each(|i| sums[i] += sums[i - 1]);
+        Self { nodes, sums }
     }
 
+    fn draw(&self, random: &mut Random) -> Node {
+        let last = self.nodes.len() - 1;
+        let drawn = if last == 0 { 0.0 } else { random.random::<f64>() * self.sums[last] };
+        self.nodes[self.sums[..last].partition_point(|&sum| sum <= drawn)]
+    }
+}
+
+impl Trail {
     #[inline(always)]
     fn draw_slot(&mut self, adjacency: &Adjacency) -> usize {
         self.random.random_range(adjacency.range(self.at))
     }
 
     #[inline(always)]
-    fn step(&mut self, slot: &Slot, until: Option<Node>) {
+    fn step(&mut self, slot: &Slot, until: Option<&[Node]>) {
         self.at = slot.pick(self.random.next_u64());
         self.held.push(self.at);
-        self.steps_left = if until == Some(self.at) { 0 } else { self.steps_left - 1 };
+        self.steps_left = if has_arrived(self.at, until) { 0 } else { self.steps_left - 1 };
     }
 }

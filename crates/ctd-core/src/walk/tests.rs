@@ -3,13 +3,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
 
-const FROM_ZERO: Walks = Walks { start: 0, steps: None, until: None, count: 1, seed: 1 };
+const FROM_ZERO: Walks<'_> = Walks { start: &[0], steps: None, until: None, count: 1, seed: 1 };
 
 fn path(nodes: Node) -> Graph {
     Graph::from_edges((1..nodes).map(|u| (u - 1, u, 1.0))).unwrap()
 }
 
-fn visits(graph: &Graph, walks: Walks) -> Result<Vec<Visit>> {
+fn visits(graph: &Graph, walks: Walks<'_>) -> Result<Vec<Visit>> {
     let mut all = Vec::new();
     Walker::new(graph).walk(&walks, &Budget::new(u64::MAX), &Monitor::default(), |batch| {
         assert!((1..=BATCH).contains(&batch.len()));
@@ -41,7 +41,7 @@ fn mean_lengths_are_the_hitting_times() {
     let cycle = Graph::from_edges((0..12).map(|u| (u, (u + 1) % 12, 1.0))).unwrap();
     let looped = Graph::from_edges([(0, 1, 1.0), (1, 2, 2.0), (1, 1, 3.0)]).unwrap();
     for (graph, target, hitting) in [(path(9), 8, 8.0 * 8.0), (cycle, 5, 5.0 * 7.0), (looped, 2, 4.5)] {
-        let visits = visits(&graph, Walks { until: Some(target), count: 20_000, ..FROM_ZERO }).unwrap();
+        let visits = visits(&graph, Walks { until: Some(&[target]), count: 20_000, ..FROM_ZERO }).unwrap();
         assert_eq!(visits.iter().filter(|visit| visit.node == target).count(), 20_000);
         let mean = visits.len() as f64 / 20_000.0 - 1.0;
         assert!((mean / hitting - 1.0).abs() < 0.025, "{mean} against {hitting}");
@@ -68,7 +68,7 @@ fn visits_come_in_order_along_edges_even_past_the_room_held() {
 #[test]
 fn a_walk_depends_only_on_the_seed_and_its_number() {
     let graph = path(20);
-    let walks = Walks { until: Some(19), count: 300, ..FROM_ZERO };
+    let walks = Walks { until: Some(&[19]), count: 300, ..FROM_ZERO };
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let [mut one, three] = [1, 3].map(|threads| pool(threads).install(|| visits(&graph, walks)).unwrap());
     assert!(one == three && one != visits(&graph, Walks { seed: 2, ..walks }).unwrap());
@@ -77,15 +77,28 @@ fn a_walk_depends_only_on_the_seed_and_its_number() {
 }
 
 #[test]
+fn a_walk_leaves_a_set_by_the_stationary_chances_and_ends_at_any_member() {
+    let walks = Walks { start: &[0, 2], until: Some(&[0, 4, 5]), count: 30_000, ..FROM_ZERO };
+    let visits = visits(&path(6), walks).unwrap();
+    let share = |is: fn(&Visit) -> bool| visits.iter().filter(|visit| is(visit)).count() as f64 / 30_000.0;
+    assert!((share(|visit| visit.step == 0 && visit.node == 2) - 2.0 / 3.0).abs() < 0.01);
+    assert!((share(|visit| visit.node == 4) - 1.0 / 3.0).abs() < 0.01);
+    assert_eq!((share(|visit| visit.node % 4 == 0), share(|visit| visit.node == 5)), (1.0, 0.0));
+}
+
+#[test]
 fn walks_that_cannot_move_or_arrive() {
     let graph = Graph::from_edges([(0, 1, 1.0), (3, 4, 1.0)]).unwrap();
     let length = |walks| visits(&graph, walks).map(|visits| visits.len());
-    assert_eq!(length(Walks { until: Some(3), ..FROM_ZERO }), Err(Error::Unreachable { from: 0, to: 3 }));
-    assert_eq!(length(Walks { until: Some(3), steps: Some(5), ..FROM_ZERO }), Ok(6));
-    assert_eq!(length(Walks { until: Some(0), ..FROM_ZERO }), Ok(1));
-    assert_eq!(length(Walks { start: 2, steps: Some(5), count: 3, ..FROM_ZERO }), Ok(3));
+    assert_eq!(length(Walks { until: Some(&[3]), ..FROM_ZERO }), Err(Error::Unreachable { from: 0, to: 3 }));
+    assert_eq!(length(Walks { until: Some(&[3]), steps: Some(5), ..FROM_ZERO }), Ok(6));
+    assert_eq!(length(Walks { until: Some(&[0]), ..FROM_ZERO }), Ok(1));
+    assert_eq!(length(Walks { start: &[2], steps: Some(5), count: 3, ..FROM_ZERO }), Ok(3));
     assert_eq!(length(Walks { steps: Some(5), count: 0, ..FROM_ZERO }), Ok(0));
-    assert!(matches!(length(Walks { until: Some(5), ..FROM_ZERO }), Err(Error::NoSuchNode { node: 5, .. })));
+    assert!(matches!(
+        length(Walks { until: Some(&[5]), ..FROM_ZERO }),
+        Err(Error::NoSuchNode { node: 5, .. })
+    ));
     assert!(matches!(length(FROM_ZERO), Err(Error::Invalid(_))));
 }
 

@@ -31,7 +31,7 @@ fn walks_converge_to_hitting_times_and_costs() {
         let target = graph.nodes().end - 1;
 
         let (mut steps, mut spent, mut here) = (vec![0.0; WALKS], vec![0.0; WALKS], 0);
-        let walks = Walks { start: 0, steps: None, until: Some(target), count: WALKS as u64, seed };
+        let walks = Walks { start: &[0], steps: None, until: Some(&[target]), count: WALKS as u64, seed };
         let tally = |visits: &[Visit]| {
             for &Visit { walk, step, node } in visits {
                 steps[walk as usize] = step as f64;

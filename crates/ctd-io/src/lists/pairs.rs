@@ -32,13 +32,13 @@ impl PairBatch {
         Self { sources, targets, pairs, kept: Vec::new() }
     }
 
-    /// Turns a value for each of [`pairs`](Self::pairs) into one for each row, with NaN where an id is unknown.
+    /// Turns a value for each row whose ids are both known into one for each row, with NaN for the others.
     pub fn spread(&self, values: Vec<f64>) -> Vec<f64> {
-        if self.pairs.len() == self.sources.len() {
+        if values.len() == self.sources.len() {
             return values;
         }
         let mut values = values.into_iter();
-        let known = |row| self.sources.node(row).and(self.targets.node(row));
+        let known = |row| self.sources.members(row).first().and(self.targets.members(row).first());
         (0..self.sources.len())
             .map(|row| known(row).and_then(|_| values.next()).unwrap_or(f64::NAN))
             .collect()

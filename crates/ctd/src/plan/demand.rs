@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use ctd_core::Workload;
+use ctd_core::{Exact, Graph, Workload};
 
 /// The work and the memory of a query.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +34,11 @@ impl Demand {
     /// One batch of `count` squared lengths, which would take these solves.
     pub(crate) fn lengths(lengths: Workload, count: usize) -> Self {
         Self { lengths, estimates: count as f64, batches: 1.0, ..Self::default() }
+    }
+
+    /// `columns` solves with a boundary, which changes the system and so takes a solver of its own.
+    pub(crate) fn own_solver(graph: &Graph, columns: usize) -> Self {
+        Self { seconds: Exact::guess_seconds(graph, Workload::solves(columns)), ..Self::default() }
     }
 
     pub(crate) fn has_lengths(&self) -> bool {

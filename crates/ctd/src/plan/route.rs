@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use ctd_approx::{Host, Reached, Size, Sketch, Sketcher, Stored, Turn};
+use ctd_core::flows::Found;
 use ctd_core::memory::Reserved;
 use ctd_core::spectrum::{Eigensolver, LowRank};
 use ctd_core::{
-    Error, Estimate, Exact, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Workload, message, setting,
+    Error, Estimate, Exact, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload, message,
+    setting,
 };
 
 use super::approximation::{Approximation, Offer, Sketching, Way};
@@ -193,6 +195,16 @@ impl Route {
 
     pub(crate) fn job(&self) -> &Job {
         &self.index.job
+    }
+
+    /// The answer of `work`, which makes a solver of its own. That goes into the index's report.
+    pub(crate) fn on_own_solver<T>(
+        &self,
+        work: impl FnOnce(&Graph, &Settings, &Job) -> Result<Found<T>>,
+    ) -> Result<T> {
+        let Found { answer, solver } = work(self.graph(), &self.index.solvers.settings, self.job())?;
+        solver.into_iter().for_each(|kind| self.index.solvers.enter_other(kind));
+        Ok(answer)
     }
 
     /// The seconds on one core that further `work` would take.

@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ctd_core::store::Store;
-use ctd_core::{Exact, Graph, Job, Prospect, Result, Settings, Workload};
+use ctd_core::{Exact, Graph, Job, Prospect, Result, Settings, SolvedPart, SolverKind, Workload};
 
 use super::demand::Demand;
 
@@ -33,6 +33,8 @@ struct State {
     asked: Demand,
     /// Whether the caller has said what is coming, which ends the guessing.
     is_settled: bool,
+    /// The kinds of solver that queries have made for themselves.
+    others: Vec<SolverKind>,
 }
 
 /// Solvers that can price work: those at hand, or those that would be prepared.
@@ -63,6 +65,25 @@ impl Solvers {
 
     pub fn current(&self) -> Option<Exact> {
         self.state().exact.clone()
+    }
+
+    /// The kind of each solver so far, from the largest component down and then those that queries made.
+    pub fn kinds(&self) -> Vec<SolverKind> {
+        let state = self.state();
+        state
+            .exact
+            .iter()
+            .flat_map(Exact::parts)
+            .map(SolvedPart::kind)
+            .chain(state.others.iter().copied())
+            .collect()
+    }
+
+    pub fn enter_other(&self, kind: SolverKind) {
+        let others = &mut self.state().others;
+        if !others.contains(&kind) {
+            others.push(kind);
+        }
     }
 
     /// Enters `demand`, and returns all that the index is expected to meet.

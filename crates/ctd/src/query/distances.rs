@@ -1,10 +1,12 @@
 //! Measures of pairs.
 
+use ctd_approx::Host;
+use ctd_core::flows::{self, Sets};
 use ctd_core::measures::{self, Form};
-use ctd_core::{Estimate, Measure, Pair, Result, Workload, prices};
+use ctd_core::{Estimate, Graph, Measure, Pair, Result, Workload, prices};
 
 use super::answers::Answers;
-use super::pairs::{Effort, Pairs};
+use super::pairs::{Effort, Pairs, short_circuits};
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route};
 
@@ -27,6 +29,8 @@ const VALUE_BYTES: u64 = 48;
 pub struct Distances<'a> {
     /// The pairs.
     pub pairs: Pairs<'a>,
+    /// See [`sets`](Self::sets()).
+    pub sets: Option<&'a Sets>,
     /// See [`measures`](Self::measures()).
     pub measures: Vec<Measure>,
     /// See [`with_error`](Self::with_error()).
@@ -41,7 +45,15 @@ impl<'a> Distances<'a> {
 
     /// The commute times of `pairs`.
     pub fn new(pairs: Pairs<'a>) -> Self {
-        Self { pairs, measures: vec![Self::DEFAULT_MEASURE], with_error: false, out_of: None }
+        Self { pairs, sets: None, measures: vec![Self::DEFAULT_MEASURE], with_error: false, out_of: None }
+    }
+
+    /// Has the pairs name `sets`, by their numbers, in place of nodes. Their answers always come from solves.
+    ///
+    /// A set is short-circuited for the resistance of its own pairs only. A walk to a set ends at its first member,
+    /// and one from a set starts at a member drawn by its stationary chance. Similarities have no meaning for sets.
+    pub fn sets(self, sets: &'a Sets) -> Self {
+        Self { sets: Some(sets), ..self }
     }
 
     /// The measures, a column each.
@@ -60,14 +72,24 @@ impl<'a> Distances<'a> {
         Self { out_of: Some(count), ..self }
     }
 
-    /// The same measures of other pairs.
+    /// The same measures of other pairs of nodes.
     pub fn of<'b>(&self, pairs: Pairs<'b>) -> Distances<'b> {
-        Distances { pairs, measures: self.measures.clone(), with_error: self.with_error, out_of: None }
+        Distances {
+            pairs,
+            sets: None,
+            measures: self.measures.clone(),
+            with_error: self.with_error,
+            out_of: None,
+        }
     }
 
     /// How many of its pairs `index` takes at once, within its memory.
     pub fn batch_size(&self, index: &Index) -> usize {
         index.batch_of(self.pair_bytes()).min(self.pairs.most_in_batch())
+    }
+
+    fn check(&self, graph: &Graph) -> Result<()> {
+        self.sets.map_or_else(|| self.pairs.check(graph), |sets| self.pairs.check_sets(sets, graph))
     }
 
     fn pair_bytes(&self) -> u64 {
@@ -76,9 +98,15 @@ impl<'a> Distances<'a> {
 
     /// Hands `take` the estimates of each measure, one batch after another.
     pub(super) fn each_batch(&self, route: &Route, mut take: impl FnMut(Vec<Vec<Estimate>>)) -> Result<()> {
-        self.pairs.check(route.index.graph())?;
+        self.check(route.index.graph())?;
         for batch in self.pairs.batches_of(route.index.graph(), self.batch_size(&route.index)) {
-            take(measures::of_pairs(&*route.inverse(&batch)?, &batch, &self.measures, route.job())?);
+            take(match self.sets {
+                Some(sets) => {
+                    let exact = route.solvers(Workload::default())?;
+                    flows::distances(&exact, sets, &batch, &self.measures, route.job())?
+                }
+                None => measures::of_pairs(&*route.inverse(&batch)?, &batch, &self.measures, route.job())?,
+            });
         }
         Ok(())
     }
@@ -104,12 +132,22 @@ impl Query for Distances<'_> {
 
     fn demand(&self, index: &Index) -> Result<Demand> {
         let graph = index.graph();
-        self.pairs.check(graph)?;
+        self.check(graph)?;
         self.measures.iter().try_for_each(|measure| measure.form().check(graph))?;
         let listed = self.pairs.count(graph);
         let count = self.out_of.unwrap_or(listed);
         if count == 0 {
             return Ok(Demand::default());
+        }
+        let size = count.min(self.batch_size(index) as u64);
+        let (working_bytes, answer_bytes) =
+            (self.pair_bytes() * size, Answers::bytes(self.measures.len(), listed, self.with_error));
+        if let Some(sets) = self.sets {
+            let walks = self.measures.iter().any(|&measure| measure != Measure::Resistance);
+            let ends = sets.len().min(2 * count as usize);
+            let work = short_circuits(sets, count)
+                + if walks { Workload::solves(ends) } else { Workload::pairs(ends) };
+            return Ok(Demand { working_bytes, answer_bytes, ..Demand::solves(work) });
         }
         let unrelated =
             Effort { sources: 1, targets: 1, resistances: Workload::pairs(1), entries: Workload::columns(1) };
@@ -121,12 +159,11 @@ impl Query for Distances<'_> {
         let separate = forms.clone().find(follows).into_iter().chain(forms.filter(|form| !follows(form)));
         let sample = listed.max(1);
         let each = separate.map(|form| demand_of(form, &effort, sample as usize)).sum::<Demand>();
-        let size = count.min(self.batch_size(index) as u64);
         Ok(Demand {
             batches: count.div_ceil(size) as f64,
             seconds: prices::listing::VALUE * count as f64 * (1 + self.measures.len()) as f64,
-            working_bytes: self.pair_bytes() * size,
-            answer_bytes: Answers::bytes(self.measures.len(), listed, self.with_error),
+            working_bytes,
+            answer_bytes,
             ..each.repeated(count as f64 / sample as f64)
         })
     }

@@ -1,7 +1,9 @@
 //! The questions, a file or folder each. Each holds its options, its defaults and its notes.
 
+mod absorb;
 mod answers;
 mod cluster;
+mod currents;
 mod distances;
 mod embed;
 mod info;
@@ -15,8 +17,10 @@ mod sparsify;
 mod spectrum;
 mod walk;
 
+pub use absorb::Absorb;
 pub use answers::Answers;
 pub use cluster::{Cluster, Clusters};
+pub use currents::{Currents, Flows};
 pub use distances::Distances;
 pub use embed::{Embed, EmbeddingKind};
 pub use info::{GraphMeasure, Info, counts};

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use ctd_core::{Graph, Node, Pair, Result, Workload};
+use ctd_core::flows::Sets;
+use ctd_core::{Error, Graph, Node, Pair, Result, Workload};
 
 /// A column of a factor costs about a pair for this many nodes, and never under this many pairs.
 const NODES_PER_PAIR: usize = 1000;
@@ -11,6 +12,9 @@ const FEWEST_FOR_COLUMN: usize = 64;
 /// Pairs share work once there are this many for each of their nodes, and never if they are fewer than this.
 const PAIRS_PER_NODE: usize = 4;
 const FEWEST_TO_SHARE: u64 = 8;
+
+/// A short circuit takes the time of a pair for each member, or else a new solver: about this many.
+const PAIRS_PER_SOLVER: usize = 30;
 
 /// A choice of pairs.
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +93,17 @@ impl<'a> Pairs<'a> {
         }
     }
 
+    /// The same where the pairs name `sets`.
+    pub(super) fn check_sets(self, sets: &Sets, graph: &Graph) -> Result<()> {
+        let ends = match self {
+            Self::List(pairs) => [pairs.as_flattened(), &[]],
+            Self::Among(nodes) => [nodes, &[]],
+            Self::Between(sources, targets) => [sources, targets],
+            Self::Edges => return Err(Error::Invalid("the edges join nodes, and not sets".into())),
+        };
+        ends.into_iter().try_for_each(|ends| sets.check(graph, ends))
+    }
+
     pub(super) fn effort(self, graph: &Graph) -> Effort {
         let [sources, targets] = match self {
             Self::List(pairs) => [0, 1].map(|end| distinct(pairs.iter().map(|pair| pair[end]), graph)),
@@ -111,6 +126,12 @@ impl<'a> Pairs<'a> {
         let entries = if matches!(self, Self::Edges) { resistances } else { columns };
         Effort { sources, targets, resistances, entries }
     }
+}
+
+/// What it takes to short-circuit the larger of `sets` in `count` pairs.
+pub(super) fn short_circuits(sets: &Sets, count: u64) -> Workload {
+    let members: usize = sets.iter().map(<[Node]>::len).filter(|&size| size > 1).sum();
+    Workload::pairs(members.min(PAIRS_PER_SOLVER.saturating_mul(count as usize)))
 }
 
 fn batched<'a>(mut pairs: impl Iterator<Item = Pair>, size: usize) -> impl Iterator<Item = Cow<'a, [Pair]>> {

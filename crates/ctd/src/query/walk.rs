@@ -1,8 +1,11 @@
 //! Random walks.
 
+use ctd_core::flows::Sets;
 use ctd_core::walk::{Visit, Walker, Walks};
 use ctd_core::{Error, Measure, Node, Result, cached, prices};
 
+use super::distances::Distances;
+use super::pairs::Pairs;
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route, Rows};
 
@@ -12,7 +15,7 @@ const STEPS_BEFORE_FORECAST: usize = 1 << 24;
 /// The error of the hitting time behind that forecast.
 const FORECAST_ERROR: f64 = 0.1;
 
-/// Seeded random walks from one node. Each ends after its steps or at its target, whichever comes first.
+/// Seeded random walks from a node or a set. Each ends after its steps or at its target, whichever comes first.
 ///
 /// ```
 /// use ctd::{Graph, Index, Options, Walk};
@@ -21,15 +24,15 @@ const FORECAST_ERROR: f64 = 0.1;
 /// assert_eq!(index.ask(&Walk::new(0).steps(3))?.nodes, [0, 1, 0, 1]);
 /// # Ok::<(), ctd::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Walk {
-    /// Where every walk is at step 0. From a node without edges, that is the whole walk.
-    pub start: Node,
+    /// Where walks may be at step 0. From a node without edges, that is the whole walk.
+    pub start: Vec<Node>,
     /// See [`steps`](Self::steps()).
     pub steps: Option<u64>,
-    /// See [`until`](Self::until()).
-    pub until: Option<Node>,
+    /// See [`until_any`](Self::until_any).
+    pub until: Option<Vec<Node>>,
     /// See [`walks`](Self::walks()).
     pub walks: u64,
     /// See [`seed`](Self::seed()).
@@ -64,7 +67,12 @@ impl Walk {
 
     /// One walk from `start`.
     pub fn new(start: Node) -> Self {
-        Self { start, steps: None, until: None, walks: 1, seed: None }
+        Self::from_any([start])
+    }
+
+    /// One walk from a member of a set, which is drawn by its stationary chance.
+    pub fn from_any(members: impl Into<Vec<Node>>) -> Self {
+        Self { start: members.into(), steps: None, until: None, walks: 1, seed: None }
     }
 
     /// The most steps in a walk: by default 100, or no limit if it has a target.
@@ -74,7 +82,12 @@ impl Walk {
 
     /// Ends a walk when it is first at `target`, which is at step 0 if that is the start.
     pub fn until(self, target: Node) -> Self {
-        Self { until: Some(target), ..self }
+        self.until_any([target])
+    }
+
+    /// Ends a walk when it is first at any of `members`.
+    pub fn until_any(self, members: impl Into<Vec<Node>>) -> Self {
+        Self { until: Some(members.into()), ..self }
     }
 
     /// The number of walks.
@@ -103,18 +116,20 @@ impl Walk {
         mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
     ) -> Result<(), E> {
         let seed = self.seed.unwrap_or(index.solvers.settings.seed);
-        let walks =
-            Walks { start: self.start, steps: self.limit(), until: self.until, count: self.walks, seed };
-        let (mut unforeseen, mut steps) = (self.until, 0);
+        let ends = Sets::new([&self.start].into_iter().chain(&self.until))?;
+        let (start, until) = (ends.members(0), ends.iter().nth(1));
+        let walks = Walks { start, steps: self.limit(), until, count: self.walks, seed };
+        let (mut is_unforeseen, mut steps) = (until.is_some(), 0);
         let walker = cached(&index.walker, || Ok(Walker::new(index.graph())))?;
         walker.walk(&walks, index.memory(), &index.job.monitor, |visits| {
             steps += visits.len();
-            if let Some(target) = unforeseen.take_if(|_| steps > STEPS_BEFORE_FORECAST) {
+            if steps > STEPS_BEFORE_FORECAST && std::mem::take(&mut is_unforeseen) {
                 let mut rough = index.of_another(index.graph().clone());
                 rough.job = index.job.with_error(FORECAST_ERROR).muted();
                 // The walks need no solver, so they go on if there is none to be had.
-                if let Ok(length) = rough.distance([self.start, target], Measure::Hitting) {
-                    index.job.monitor.forecast(self.seconds(length), None)?;
+                let hitting = Distances::new(Pairs::List(&[[0, 1]])).sets(&ends).measures([Measure::Hitting]);
+                if let Ok(length) = rough.ask(&hitting) {
+                    index.job.monitor.forecast(self.seconds(length.values(0)[0]), None)?;
                 }
             }
             sink(visits)
@@ -135,7 +150,7 @@ impl Query for Walk {
         let mut all = Visits::default();
         self.take(&route.index, |visits| {
             // Only walks to a target have a length that was not known beforehand.
-            let unforeseen = self.until.map_or(0, |_| Visits::ROW_BYTES * all.nodes.len() as u64);
+            let unforeseen = self.until.as_ref().map_or(0, |_| Visits::ROW_BYTES * all.nodes.len() as u64);
             route.index.memory().check("the answer", unforeseen, "fewer walks need less")?;
             all.extend(visits);
             Ok::<(), Error>(())

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use ctd::io::{self, Column, IdList, PairBatch, PairReader};
-use ctd::{Distances, Graph, Index, Node, Pair, Pairs, Route};
+use ctd::{Distances, Graph, Index, Node, Pair, Pairs, Route, Sets};
 
+use crate::commands::choice::Numbering;
 use crate::failure::Result;
 use crate::lists::with_remedy;
 
@@ -16,21 +17,38 @@ pub enum PairRows<'a> {
     Nodes(Cow<'a, [Pair]>),
     /// Ids as they were typed, which may be sites or unknown.
     Typed(Box<PairBatch>),
+    /// The same where some are sets of several nodes. The pairs name `sets`, and are the rows with no unknown id.
+    Sets { rows: Box<PairBatch>, sets: Sets, pairs: Vec<Pair> },
 }
 
 impl PairRows<'_> {
+    /// Numbers its sets, if it has any.
+    pub fn with_sets(self) -> Result<Self> {
+        match self {
+            Self::Typed(rows) if rows.sources.has_sets() || rows.targets.has_sets() => {
+                let mut numbering = Numbering::default();
+                let pairs = numbering.pairs(&rows.sources, &rows.targets);
+                Ok(Self::Sets { rows, sets: numbering.sets()?, pairs })
+            }
+            plain => Ok(plain),
+        }
+    }
+
     /// The pairs to compute.
     pub fn pairs(&self) -> &[Pair] {
         match self {
             Self::Nodes(pairs) => pairs,
             Self::Typed(rows) => &rows.pairs,
+            Self::Sets { pairs, .. } => pairs,
         }
     }
 
     /// Turns a value for each pair into one for each row.
     pub fn spread<'v>(&self, values: &'v [f64]) -> Cow<'v, [f64]> {
         match self {
-            Self::Typed(rows) if rows.pairs.len() < rows.sources.len() => rows.spread(values.to_vec()).into(),
+            Self::Typed(rows) | Self::Sets { rows, .. } if values.len() < rows.sources.len() => {
+                rows.spread(values.to_vec()).into()
+            }
             _ => values.into(),
         }
     }
@@ -39,7 +57,7 @@ impl PairRows<'_> {
     pub fn columns(&self) -> Vec<Column<'_>> {
         match self {
             Self::Nodes(pairs) => vec![Column::Pairs(pairs)],
-            Self::Typed(rows) => {
+            Self::Typed(rows) | Self::Sets { rows, .. } => {
                 let ids = [&rows.sources, &rows.targets].map(Column::Listed);
                 ids.into_iter().chain(rows.kept.iter().map(Column::Kept)).collect()
             }

@@ -46,7 +46,7 @@ impl<'a> Layout<'a> {
             (name, kind)
         };
         heads.splice(2..2, kept.into_iter().map(unique));
-        Ok(Self { table: session.table(&heads)?, matrix: None })
+        Ok(Self { table: session.table_of(&session.ids().admitting_sets(), &heads)?, matrix: None })
     }
 
     pub fn matrix(sources: &'a IdList, targets: &IdList, session: &Session) -> Result<Self> {

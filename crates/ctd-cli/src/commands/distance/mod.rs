@@ -3,15 +3,15 @@
 mod batches;
 mod layout;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::ArgGroup;
 use clap::Args;
-use ctd::io::{Column, IdList, Kind, OutputFormat, PairReader, ReadOptions, Unknown};
+use ctd::io::{Column, IdList, Kind, OutputFormat, PairReader, ReadOptions};
 use ctd::{Answers, DistanceMatrix, Distances, Measure, Options, Pairs};
 
 use self::batches::{Batches, Crossed, PairRows};
 use self::layout::Layout;
+use super::choice::{Choice, PAIRS};
 use crate::command::Command;
 use crate::failure::{Failure, Result};
 use crate::flags::Common;
@@ -19,27 +19,21 @@ use crate::session::Session;
 use crate::table::check_distinct;
 use crate::values::one_of;
 
-const PAIRS: &str = "Choosing pairs";
-
 /// Commute times and other measures of pairs of nodes
 #[derive(Args)]
-#[command(group = ArgGroup::new("choice").args(["source", "pairs", "among", "from", "edges", "all"]))]
 #[command(
-    override_usage = "ctd distance [OPTIONS] <GRAPH> <U [V] | --pairs F | --among F | --from F [--to F] | --edges | --all>"
+    override_usage = "ctd distance [OPTIONS] <GRAPH> <U [V] | --pairs F | --among F | --from F [--to F] | --edges | --all | --sets F>"
 )]
 #[command(after_help = "Examples:
   ctd distance edges.csv alice bob
   ctd distance edges.csv --pairs pairs.csv -m resistance,hitting
   ctd distance edges.csv --among towns.txt --square -o matrix.csv
+  ctd distance edges.csv alice set:west --sets regions.csv -m hitting
   ctd distance edges.csv --edges --error 0.05 --with-error -o edges.parquet
   ctd distance edges.csv -- -first -second    (ids that look like options)")]
 pub struct Distance {
-    /// A node; alone, it is measured against every node
-    #[arg(index = 2, value_name = "U", allow_negative_numbers = true)]
-    source: Option<String>,
-    /// The other node of one pair
-    #[arg(index = 3, value_name = "V", allow_negative_numbers = true)]
-    target: Option<String>,
+    #[command(flatten)]
+    choice: Choice,
     /// The measures, a column each
     #[arg(short, long = "measure", value_name = "M,…", value_delimiter = ',', default_value = Distances::DEFAULT_MEASURE.word())]
     #[arg(value_parser = one_of!(Measure))]
@@ -50,31 +44,9 @@ pub struct Distance {
     /// Write the matrix from row to column, for --among, --from or --all
     #[arg(long, conflicts_with_all = ["source", "pairs", "edges"])]
     square: bool,
-    /// Two ids a row; the answers keep the rows' order and repeats
-    #[arg(long, value_name = "F", help_heading = PAIRS)]
-    pairs: Option<PathBuf>,
     /// Carry the other columns of the --pairs file into the answer
     #[arg(long, requires = "pairs", conflicts_with_all = ["source", "among", "from", "edges", "all"], help_heading = PAIRS)]
     keep_columns: bool,
-    /// Every two of the listed nodes
-    #[arg(long, value_name = "F", help_heading = PAIRS)]
-    among: Option<PathBuf>,
-    /// Each listed node against every node, or against those of --to
-    #[arg(long, value_name = "F", help_heading = PAIRS)]
-    from: Option<PathBuf>,
-    /// The targets for U or --from
-    #[arg(long, value_name = "F", help_heading = PAIRS)]
-    #[arg(conflicts_with_all = ["target", "pairs", "among", "edges", "all"])]
-    to: Option<PathBuf>,
-    /// Each edge once, in the order of the file
-    #[arg(long, help_heading = PAIRS)]
-    edges: bool,
-    /// Every two nodes
-    #[arg(long, help_heading = PAIRS)]
-    all: bool,
-    /// What becomes of a row whose id the graph does not have
-    #[arg(long, value_name = "FATE", default_value_t, value_parser = one_of!(Unknown), help_heading = PAIRS)]
-    unknown: Unknown,
     #[command(flatten)]
     pub common: Common,
 }
@@ -84,11 +56,7 @@ const HELD_BYTES: u64 = 1 << 30;
 
 impl Command for Distance {
     fn check(&self, _: &mut ReadOptions, _: &mut Options) -> Result<()> {
-        if self.source.is_none() && self.inputs()[..3] == [None; 3] && !self.edges && !self.all {
-            return Err(Failure::usage(
-                "say which pairs: U V, U, --pairs F, --among F, --from F, --edges or --all",
-            ));
-        }
+        self.choice.check(&self.common)?;
         let format = OutputFormat::of(self.common.output())?;
         if self.keep_columns && (format == OutputFormat::Npy || format.is_map()) {
             return Err(Failure::usage(format!(
@@ -102,17 +70,17 @@ impl Command for Distance {
     }
 
     fn inputs(&self) -> Vec<Option<&Path>> {
-        [&self.pairs, &self.among, &self.from, &self.to].map(Option::as_deref).into()
+        self.choice.inputs()
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        let (graph, ids, query) = (session.graph(), session.ids(), self.query());
-        if self.edges {
+        let (graph, ids, query) = (session.graph(), session.ids().admitting_sets(), self.query());
+        if self.choice.edges {
             let layout = self.rows(Vec::new(), session)?;
             return self.answer(Batches::of_nodes(query, &session.index, &graph)?, layout, session);
         }
-        if let Some(path) = &self.pairs {
-            let open = || PairReader::open(path, &ids, self.unknown);
+        if let Some(path) = &self.choice.pairs {
+            let open = || PairReader::open(path, &ids, self.common.unknown());
             let mut reader = open()?;
             let layout =
                 self.rows(if self.keep_columns { reader.keep_columns() } else { Vec::new() }, session)?;
@@ -120,20 +88,14 @@ impl Command for Distance {
             let batches = Batches::of_file(&query, &session.index, &mut reader, can_reread.then_some(open))?;
             self.answer(batches, layout, session)?;
             session.console.notes_from(reader.notes());
-            session.count_unknown(Some(path), reader.unknown(), self.unknown);
+            session.count_unknown(Some(path), reader.unknown(), self.common.unknown());
             return Ok(());
         }
-        let mut chosen = |typed: &Option<String>, list: Option<&Path>| -> Result<IdList> {
-            Ok(session
-                .chosen(typed.as_deref(), list, &ids, self.unknown)?
-                .unwrap_or_else(|| session.every_node()))
-        };
-        if !self.is_among() {
-            let (sources, targets) =
-                (chosen(&self.source, self.from.as_deref())?, chosen(&self.target, self.to.as_deref())?);
+        if !self.choice.is_among() {
+            let [sources, targets] = self.choice.crossed(session, self.common.unknown())?;
             return self.cross(&sources, Some(&targets), session);
         }
-        let list = chosen(&None, self.among.as_deref())?;
+        let list = self.choice.among(session, self.common.unknown())?;
         let nodes = list.nodes();
         let matrix = DistanceMatrix::new(&nodes, self.measures.clone());
         let fits = matrix.bytes() <= HELD_BYTES.min(session.index.memory().limit() / 2);
@@ -154,14 +116,10 @@ impl Distance {
         Distances::new(Pairs::Edges).measures(self.measures.clone()).with_error(self.with_error)
     }
 
-    fn is_among(&self) -> bool {
-        self.all || self.among.is_some()
-    }
-
     /// Whether the result is a matrix from row to column, rather than a row for each pair.
     fn is_square(&self) -> bool {
         let is_array = OutputFormat::of(self.common.output()).is_ok_and(|format| format == OutputFormat::Npy);
-        self.square || (is_array && self.is_among())
+        self.square || (is_array && self.choice.is_among())
     }
 
     fn rows(&self, kept: Vec<(String, Kind)>, session: &Session) -> Result<Layout<'static>> {
@@ -182,6 +140,7 @@ impl Distance {
         let (console, mut done) = (&session.console, 0);
         let mut compute = || -> Result<Option<(PairRows<'_>, Answers)>> {
             let Some(batch) = batches.stream.next().transpose()? else { return Ok(None) };
+            let batch = batch.with_sets()?;
             let pairs = batch.pairs().len() as u64;
             match batches.count {
                 Some(count) if count <= pairs => {}
@@ -189,7 +148,11 @@ impl Distance {
                 None => console.stage(&format!("{done} pairs done")),
             }
             done += pairs;
-            let answers = batches.route.answer(&self.query().of(Pairs::List(batch.pairs())))?;
+            let query = self.query().of(Pairs::List(batch.pairs()));
+            let answers = match &batch {
+                PairRows::Sets { sets, .. } => session.index.ask(&query.sets(sets))?,
+                _ => batches.route.answer(&query)?,
+            };
             Ok(Some((batch, answers)))
         };
         let mut ready = compute()?;
