@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::potentials::{Drive, LANES, Potentials};
+use super::loads::lendable;
+use super::potentials::{Drive, Potentials};
+use super::tile::LANES;
 use super::wiring::{Role, Wiring};
 use crate::solver::Prices;
 use crate::{Exact, Graph, Job, Node, Result, Settings, SolvedPart, SolverKind, Workload};
@@ -11,7 +13,7 @@ use crate::{Exact, Graph, Job, Node, Result, Settings, SolvedPart, SolverKind, W
 const COLUMNS_PER_THREAD: usize = 16;
 
 /// Held potentials may take this share of the memory. The rest is for the solvers' own blocks.
-const HELD_SHARE: f64 = 0.5;
+const HELD_SHARE: f64 = 0.7;
 
 /// An error in energy may all lie on the strongest edges, so currents need a solve this much better.
 const CURRENT_MARGIN: f64 = 1e-4;
@@ -57,8 +59,13 @@ impl Circuit {
 
     /// How many columns of potentials fit in memory at once: a multiple of eight, and at least that.
     pub fn room(&self) -> usize {
-        let tile = (self.wiring.row_count() * LANES * size_of::<f64>()) as f64;
-        LANES * (HELD_SHARE * self.settings.memory.spare() as f64 / tile).clamp(1.0, 1e6) as usize
+        let tiles = HELD_SHARE * self.settings.memory.spare() as f64 / self.wiring.tile_bytes() as f64;
+        LANES * tiles.clamp(1.0, 1e6) as usize
+    }
+
+    /// The same where iteration may slow to one column at a time, and leave its memory to the potentials.
+    pub(super) fn utmost_room(&self) -> usize {
+        self.room().max(LANES * (lendable(&self.wiring) / self.wiring.tile_bytes()) as usize)
     }
 
     /// The potentials of each of `drives`, such that no current of an edge or a node is off by over `allowed`.

@@ -8,6 +8,7 @@ mod absorption;
 mod boundary;
 mod circuit;
 mod distances;
+mod loads;
 mod pairs;
 mod pairwise;
 mod potentials;
@@ -16,6 +17,7 @@ mod settle;
 mod shorts;
 mod tally;
 mod terminals;
+mod tile;
 mod wiring;
 
 pub use absorption::{Absorption, absorb};

@@ -3,10 +3,11 @@
 //! Flows add, so pairs of single nodes share a solve for each node. A pair with a larger set takes a solve of its own.
 
 use super::circuit::Circuit;
-use super::potentials::{Drive, LANES, Row};
+use super::potentials::Drive;
 use super::sets::{Sets, batches, by_component, ends_of};
 use super::shorts::{self, Short};
 use super::tally::{CurrentMap, Shorted, Tally};
+use super::tile::{LANES, Row};
 use crate::support::prices::adding;
 use crate::{Exact, Job, Node, Pair, Result};
 
@@ -108,7 +109,7 @@ impl Flows<'_, '_> {
             let drives: Vec<Drive> = some.iter().map(|&site| Drive::between(site, sites[0])).collect();
             self.tally.add_pairwise(&circuit.flows(&drives, allowed, job)?, some, times, job)
         };
-        if sites.len() <= circuit.room() {
+        if sites.len() <= circuit.utmost_room() {
             return add(sites, 1.0, job);
         }
         let groups: Vec<&[Node]> = sites.chunks(circuit.room() / 2).collect();

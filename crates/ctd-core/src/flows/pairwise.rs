@@ -5,7 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::potentials::{LANES, Potentials, Row, View, absolute, greater};
+use super::potentials::Potentials;
+use super::tile::{LANES, Row, View, absolute, greater};
 use crate::graph::Adjacency;
 use crate::{Monitor, Node, Pair, Result};
 

@@ -1,34 +1,16 @@
-//! The potentials of a block of flows, held in tiles of eight.
-//!
-//! A current w (x_u − x_v) loses digits across a strong edge, however good x is. Where that matters the
-//! residual is solved for, and its potentials are kept apart as *corrections*: x is then a sum of two floats.
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+//! The potentials of a block of flows, and their refinement until the currents are right too.
 
 use rayon::prelude::*;
 
+use super::loads::{Load, Loader};
+use super::tile::{LANES, Row, Tile, View, two_sum};
 use super::wiring::Wiring;
-use crate::solver::{Inspection, Position};
 use crate::support::aligned::Aligned;
-use crate::support::memory::{MORE_MEMORY, Reserved};
-use crate::support::simd::{Lanes, prefetch};
 use crate::{Error, Estimate, InstructionSet, Job, Node, Pair, Result, Settings};
-
-/// Columns in a tile: one cache line for each row.
-pub(super) const LANES: usize = 8;
-
-/// One node's or edge's values in the flows of a tile.
-pub(super) type Row = Lanes<f64, LANES>;
-
-/// No solver is asked for a relative error under this.
-const BEST_AIM: f64 = 1e-12;
 
 /// Each round of refinement aims to leave this share of the error. One round nearly always does.
 const REFINEMENT: f64 = 1e-6;
 const MOST_ROUNDS: usize = 4;
-
-/// The currents of one column, by row.
-type Load = Vec<(usize, f64)>;
 
 /// What makes one flow run.
 #[derive(Clone, Debug, Default)]
@@ -72,98 +54,7 @@ pub struct Potentials<'a> {
     pub(super) simd: InstructionSet,
     tiles: Vec<Tile>,
     width: usize,
-    _memory: Reserved,
-}
-
-/// Eight columns, of which the last may be zero.
-struct Tile {
-    values: Aligned<Row>,
-    corrections: Option<Aligned<Row>>,
-    errors: [Errors; LANES],
-}
-
-/// How far one column may be off.
-#[derive(Clone, Copy, Default)]
-struct Errors {
-    /// In the norm √(xᵀLx), beside rounding.
-    energy: f64,
-    /// In the current of any edge or node.
-    current: f64,
-}
-
-/// A tile as the kernels read it.
-#[derive(Clone, Copy)]
-pub(super) struct View<'a> {
-    values: &'a [Row],
-    /// Empty unless the tile was refined.
-    corrections: &'a [Row],
-}
-
-impl View<'_> {
-    /// The fall in potential from one row to another.
-    #[inline(always)]
-    pub fn fall(&self, from: usize, to: usize) -> Row {
-        let fall = self.values[from] - self.values[to];
-        if self.corrections.is_empty() {
-            fall
-        } else {
-            fall + (self.corrections[from] - self.corrections[to])
-        }
-    }
-
-    #[inline(always)]
-    pub fn fetch(&self, row: usize) {
-        prefetch(self.values, row);
-    }
-}
-
-impl Tile {
-    fn zeroed(rows: usize) -> Result<Self> {
-        Ok(Self { values: Aligned::zeroed(rows)?, corrections: None, errors: Default::default() })
-    }
-
-    fn view(&self) -> View<'_> {
-        View { values: &self.values, corrections: self.corrections.as_deref().unwrap_or_default() }
-    }
-
-    /// Adds the potentials of the residual, which leaves only their error.
-    fn correct(&mut self, mut correction: Self) {
-        if let Some(earlier) = &self.corrections {
-            for ((value, small), &earlier) in
-                self.values.iter_mut().zip(correction.values.iter_mut()).zip(earlier.iter())
-            {
-                let (sum, lost) = two_sum(*value, earlier);
-                *value = sum;
-                *small += lost;
-            }
-        }
-        self.corrections = Some(correction.values);
-        self.errors = correction.errors;
-    }
-}
-
-/// The rounded sum, and exactly what the rounding lost (Knuth).
-#[inline(always)]
-fn two_sum(a: Row, b: Row) -> (Row, Row) {
-    let sum = a + b;
-    let from_b = sum - a;
-    (sum, (a - (sum - from_b)) + (b - from_b))
-}
-
-#[inline(always)]
-pub(super) fn absolute(row: Row) -> Row {
-    Lanes::from_fn(|lane| row.0[lane].abs())
-}
-
-#[inline(always)]
-pub(super) fn greater(a: Row, b: Row) -> Row {
-    a.zip(b, |a, b| if a > b { a } else { b })
-}
-
-/// The greatest of its lanes.
-#[inline(always)]
-pub(super) fn greatest(row: Row) -> f64 {
-    row.0.iter().fold(0.0, |most, &value| if value > most { value } else { most })
+    loader: Loader<'a>,
 }
 
 impl<'a> Potentials<'a> {
@@ -173,17 +64,15 @@ impl<'a> Potentials<'a> {
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
-        let (simd, bytes) =
-            (settings.simd, drives.len().div_ceil(LANES) * wiring.row_count() * size_of::<Row>());
-        let _memory = settings.memory.reserve("the potentials", bytes as u64, MORE_MEMORY)?;
+        let loader = Loader::new(wiring, drives.len(), settings)?;
         let loads = drives.iter().map(|drive| drive.load(wiring)).collect::<Result<_>>()?;
-        let mut tiles = solve_loads(wiring, loads, simd, job)?;
+        let mut tiles = loader.solve(loads, job)?;
         for (column, drive) in drives.iter().enumerate() {
             for &(terminal, potential) in &drive.held {
                 tiles[column / LANES].values[wiring.terminal(terminal)].0[column % LANES] = potential;
             }
         }
-        Ok(Self { wiring, simd, tiles, width: drives.len(), _memory })
+        Ok(Self { wiring, simd: settings.simd, tiles, width: drives.len(), loader })
     }
 
     /// Corrects the potentials of `drives` until no current of one is off by more than it is `allowed`.
@@ -201,7 +90,7 @@ impl<'a> Potentials<'a> {
                     return Err(Error::Inaccurate { what: "a current", wanted: job.error, reached });
                 }
                 let residuals = residuals(self.wiring, tile.view(), drives)?;
-                tile.correct(solve_loads(self.wiring, residuals, self.simd, &refining)?.remove(0));
+                tile.correct(self.loader.solve(residuals, &refining)?.remove(0));
             }
         }
         Ok(())
@@ -329,116 +218,4 @@ fn residuals(wiring: &Wiring, tile: View<'_>, drives: &[Drive]) -> Result<Vec<Lo
     let column =
         |lane: usize| left.iter().map(|row| row.0[lane]).enumerate().filter(|left| left.1 != 0.0).collect();
     Ok((0..drives.len()).map(column).collect())
-}
-
-/// The columns that go to one solver, ascending, and the currents of each.
-#[derive(Clone, Default)]
-struct Share {
-    columns: Vec<usize>,
-    sources: Vec<Vec<(Position, f64)>>,
-}
-
-/// Splits `loads` among the solvers. The largest takes every column, so that its blocks are whole tiles.
-fn share_out(wiring: &Wiring, loads: Vec<Load>) -> Vec<Share> {
-    let mut shares = vec![Share::default(); wiring.parts.len()];
-    for (column, load) in loads.into_iter().enumerate() {
-        let open = |share: &mut Share| {
-            if share.columns.last() != Some(&column) {
-                share.columns.push(column);
-                share.sources.push(Vec::new());
-            }
-            share.columns.len() - 1
-        };
-        shares.first_mut().map(open);
-        for (row, amount) in load {
-            if let Some((part, position)) = wiring.locate(row) {
-                let slot = open(&mut shares[part]);
-                shares[part].sources[slot].push((position, amount));
-            }
-        }
-    }
-    shares
-}
-
-/// G times each of `loads`.
-fn solve_loads(wiring: &Wiring, loads: Vec<Load>, simd: InstructionSet, job: &Job) -> Result<Vec<Tile>> {
-    let blank = |_| Tile::zeroed(wiring.row_count()).map(Mutex::new);
-    let tiles: Vec<Mutex<Tile>> = (0..loads.len().div_ceil(LANES)).map(blank).collect::<Result<_>>()?;
-    let solve_share = |(part, share): (usize, &Share)| {
-        if share.sources.iter().all(Vec::is_empty) {
-            return Ok(());
-        }
-        // A column may be shown again, improved, so its errors count only at the end.
-        let found = Mutex::new(vec![Errors::default(); share.columns.len()]);
-        let keep = |slots: &[usize], values: &[f64], lanes: usize, energy_errors: &[f64]| {
-            let mut first = 0;
-            for run in slots.chunk_by(|&a, &b| share.columns[a] / LANES == share.columns[b] / LANES) {
-                let columns: Vec<usize> = run.iter().map(|&slot| share.columns[slot]).collect();
-                let solved =
-                    Solved { wiring, part, values: &values[first..], lanes, errors: &energy_errors[first..] };
-                let tile = &mut locked(&tiles[columns[0] / LANES]).values;
-                let errors = simd.run(
-                    #[inline(always)]
-                    || solved.copy_to(tile, &columns),
-                );
-                run.iter().zip(errors).for_each(|(&slot, errors)| locked(&found)[slot] = errors);
-                first += run.len();
-            }
-        };
-        let monitor = if part == 0 { job.monitor.clone() } else { job.monitor.muted() };
-        let inspection = Inspection { sources: &share.sources, targets: None, inspect: &keep };
-        wiring.parts[part].solver().inspect(&inspection, &Job { error: job.error.max(BEST_AIM), monitor })?;
-        for (column, own) in share.columns.iter().zip(locked(&found).iter()) {
-            let all = &mut locked(&tiles[column / LANES]).errors[column % LANES];
-            *all = Errors { energy: all.energy.max(own.energy), current: all.current.max(own.current) };
-        }
-        Ok::<(), Error>(())
-    };
-    share_out(wiring, loads).par_iter().enumerate().try_for_each(solve_share)?;
-    Ok(tiles.into_iter().map(|tile| tile.into_inner().unwrap_or_else(PoisonError::into_inner)).collect())
-}
-
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Some columns where a solver has left them, in its own scale.
-struct Solved<'a> {
-    wiring: &'a Wiring,
-    part: usize,
-    values: &'a [f64],
-    lanes: usize,
-    /// In the energy norm.
-    errors: &'a [f64],
-}
-
-impl Solved<'_> {
-    /// Copies its first lanes to `columns`, which all lie in `tile`, and returns their errors.
-    #[inline(always)]
-    fn copy_to(&self, tile: &mut [Row], columns: &[usize]) -> Vec<Errors> {
-        let (part, rows) = (&self.wiring.parts[self.part], self.wiring.rows_of(self.part));
-        let (scale, degrees) = (part.scale(), &self.wiring.degrees[rows.clone()]);
-        let terminals = &self.wiring.degrees[self.wiring.earth()..];
-        let strongest = degrees.iter().chain(terminals).fold(0.0, |most: f64, &degree| most.max(degree));
-        let (mut strain, mut faults) = (Row::zero(), Row::zero());
-        for ((row, from), &degree) in tile[rows].iter_mut().zip(self.values.chunks(self.lanes)).zip(degrees) {
-            if columns.len() == LANES {
-                *row = Row::from_fn(|lane| from[lane]) * scale;
-            } else {
-                columns.iter().zip(from).for_each(|(column, value)| row.0[column % LANES] = value * scale);
-            }
-            strain = greater(strain, absolute(*row) * degree);
-            faults += *row * 0.0;
-        }
-        let rounding = part.solver().potential_error(Position(0), 1.0, 0.0);
-        let mut all = Vec::new();
-        for (column, error) in columns.iter().zip(self.errors) {
-            let is_number = faults.0[column % LANES] == 0.0 && !error.is_nan();
-            let energy = if is_number { error * scale.sqrt() } else { f64::INFINITY };
-            // Σ_v w |e_u − e_v| ≤ √d_u ‖e‖, and rounding moves each potential by a share of itself.
-            let current = strongest.sqrt() * energy + 2.0 * rounding * strain.0[column % LANES];
-            all.push(Errors { energy, current });
-        }
-        all
-    }
 }

@@ -6,7 +6,8 @@
 use rayon::prelude::*;
 
 use super::circuit::Circuit;
-use super::potentials::{Drive, LANES, Potentials};
+use super::potentials::{Drive, Potentials};
+use super::tile::LANES;
 use super::wiring::{Role, Wiring};
 use crate::{Error, Job, Node, Result, SolvedPart};
 
@@ -41,7 +42,8 @@ pub(super) enum Scale {
 /// A row for each node, with its potential in each of `drives`.
 pub(super) fn settle(circuit: &Circuit, drives: &[Drive], scale: Scale, job: &Job) -> Result<Vec<f64>> {
     let mut values = crate::memory::zeros(circuit.graph().node_count().saturating_mul(drives.len()))?;
-    let width = BLOCK.min(circuit.room());
+    // A column of both signs takes a second one, for its rounding.
+    let width = BLOCK.min(circuit.room() / 2);
     for (first, block) in (0..).step_by(width).zip(drives.chunks(width)) {
         let mut table = Table { values: &mut values, width: drives.len(), first, scale, sizes: Vec::new() };
         let aim = if scale == Scale::One { aim_for_chances(&circuit.wiring, block) } else { MARGIN };

@@ -4,7 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::potentials::{LANES, Potentials, Row, View, absolute, greatest};
+use super::potentials::Potentials;
+use super::tile::{LANES, Row, View, absolute, greatest};
 use super::wiring::Wiring;
 use crate::graph::Adjacency;
 use crate::{Error, Graph, InstructionSet, Job, Node, Result};

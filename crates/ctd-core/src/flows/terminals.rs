@@ -2,9 +2,10 @@
 //! so one solver serves them all, at a solve for each set.
 
 use super::circuit::{Circuit, Found};
-use super::potentials::{Drive, LANES, Potentials, Row};
+use super::potentials::{Drive, Potentials};
 use super::sets::Sets;
 use super::tally::{CurrentMap, Shorted, Tally, through};
+use super::tile::{LANES, Row};
 use super::wiring::Role;
 use crate::graph::find_root;
 use crate::{Error, Graph, Job, Result, Settings};

@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::tile::Row;
 use crate::graph::Buckets;
 use crate::solver::{Network, Position};
 use crate::{Exact, Graph, Node, Pair, Pseudoinverse, Result, SolvedPart};
@@ -97,6 +98,10 @@ impl Wiring {
 
     pub fn row_count(&self) -> usize {
         self.degrees.len()
+    }
+
+    pub fn tile_bytes(&self) -> u64 {
+        (self.row_count() * size_of::<Row>()) as u64
     }
 
     /// The rows of one solver.

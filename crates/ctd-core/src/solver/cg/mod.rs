@@ -123,8 +123,11 @@ impl Extent {
 
     /// The bytes needed by the solver and one worker's block.
     pub fn memory(self) -> u64 {
-        let block = self.core_nodes as usize * Vectors::<f32, f32, 16>::BYTES_PER_NODE;
-        (NODE_BYTES * self.nodes as usize + EDGE_BYTES * self.core_edges as usize + block) as u64
+        (NODE_BYTES * self.nodes as usize + EDGE_BYTES * self.core_edges as usize) as u64 + self.block()
+    }
+
+    fn block(self) -> u64 {
+        (self.core_nodes as usize * Vectors::<f32, f32, 16>::BYTES_PER_NODE) as u64
     }
 }
 
@@ -180,6 +183,18 @@ impl ConjugateGradients {
 
     fn len(&self) -> usize {
         self.reduction.core_start + self.reduction.core_size
+    }
+
+    /// The bytes that it has reserved for one worker.
+    pub fn reserved_block(&self) -> u64 {
+        self.extent.block()
+    }
+
+    /// The bytes that a worker takes for the potentials of `columns` at once.
+    pub fn block(&self, columns: usize) -> u64 {
+        let each =
+            self.reduction.core_size * Vectors::<f32, f64, 1>::BYTES_PER_NODE + self.len() * size_of::<f64>();
+        (columns * each) as u64
     }
 
     /// The threads that may share `count` systems, whose solutions are kept in precision `X`.

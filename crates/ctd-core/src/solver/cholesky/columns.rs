@@ -8,6 +8,7 @@ use super::panel::add_scaled;
 use super::substitution::{LANES, Row, Substitution};
 use super::symbolic::Supernode;
 use crate::solver::Ends;
+use crate::solver::Position;
 use crate::solver::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use crate::support::aligned::Aligned;
 use crate::support::parallel::map_with;
@@ -91,6 +92,12 @@ impl Cholesky {
     pub fn solve_tile(&self, tile: &mut [Row], job: &Job) -> Result<f64> {
         self.substitute(self.structure.supernodes.iter(), self.structure.supernodes.iter(), None, tile);
         job.monitor.check().map(|()| 0.0)
+    }
+
+    /// The same for a tile whose only currents are at `sources`.
+    pub fn solve_sparse(&self, sources: impl Iterator<Item = Position>, tile: &mut [Row]) {
+        let up = self.ancestors(sources, &mut vec![false; self.structure.supernodes.len()]);
+        self.substitute(up.into_iter(), self.structure.supernodes.iter(), None, tile);
     }
 
     /// Runs `work(workspace, tile, columns)` on columns `0..count`, eight at a time.

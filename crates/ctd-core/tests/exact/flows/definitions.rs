@@ -214,8 +214,8 @@ proptest! {
 #[test]
 fn sites_that_do_not_fit_in_memory_go_in_groups() {
     let graph = lattice(1, [9, 1], 1000, 2.0);
-    let settings = Settings { memory: Budget::new(36_000), ..forcing(SolverKind::Cholesky) };
-    assert!(flows::Circuit::new(&prepare_with(&graph, settings.clone())).room() <= 16);
+    let settings = Settings { memory: Budget::new(32_000), ..forcing(SolverKind::Cholesky) };
+    assert!(flows::Circuit::new(&prepare_with(&graph, settings.clone())).room() < 21);
     check_pairs::<f64>(&graph, &scattered(&graph, &[1; 21], 1), settings);
 }
 

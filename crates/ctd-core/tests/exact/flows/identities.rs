@@ -1,14 +1,15 @@
 //! Checks that need no reference, on graphs large enough for iteration and for dense panels.
 
 use ctd_core::flows::{self, Boundary, Circuit, Drive, Per, Sets};
-use ctd_core::{Graph, Job, Measure, Node, SolverKind};
+use ctd_core::memory::Budget;
+use ctd_core::{Graph, Job, Measure, Node, Settings, SolverKind};
 use proptest::prelude::*;
 use rand::RngExt;
 
 use super::{assert_columns, everything, forcing, largest, scattered, solver};
 use crate::chimeras::seeded;
 use crate::graphs::{lattice, random};
-use crate::{assert_near, prepare, values};
+use crate::{assert_near, prepare, prepare_with, values};
 
 const SIDE: Node = 100;
 
@@ -212,6 +213,20 @@ fn simulated_walks_converge_to_the_times_chances_and_crossings() {
         assert!(is_near(first_west, chances[2 * start as usize], 0.5));
         let flow = flows::among(&exact, &ends, everything(Per::Edge), &job).unwrap().remove(2);
         assert!(crossings.iter().zip(flow).all(|(&total, mean)| is_near(total, mean, 1.0)));
+    }
+}
+
+#[test]
+fn iteration_slows_down_rather_than_fail_when_memory_is_short() {
+    let (graph, job) = (lattice(7, [30, 1], u32::MAX, 2.0), Job::default());
+    let sets = Sets::new(scattered(&graph, &[1; 20], 7)).unwrap();
+    let settings = Settings { memory: Budget::new(1 << 30), ..forcing(SolverKind::Cg) };
+    let exact = prepare_with(&graph, settings.clone());
+    let right = flows::among(&exact, &sets, everything(Per::Node), &job).unwrap();
+    // Room for the three tiles and little else, and then not even for one.
+    for spare in [300, 10].map(|each| each * graph.node_count() as u64) {
+        let _others = settings.memory.reserve("other work", settings.memory.spare() - spare, "").unwrap();
+        assert!(flows::among(&exact, &sets, everything(Per::Node), &job).unwrap() == right, "{spare}");
     }
 }
 
