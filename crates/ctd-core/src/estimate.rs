@@ -49,6 +49,7 @@ impl Estimate {
 impl Add for Estimate {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self { value: self.value + other.value, error: self.error + other.error }
     }
@@ -57,6 +58,7 @@ impl Add for Estimate {
 impl Sub for Estimate {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self + other * -1.0
     }
@@ -65,6 +67,7 @@ impl Sub for Estimate {
 impl Mul<f64> for Estimate {
     type Output = Self;
 
+    #[inline]
     fn mul(self, factor: f64) -> Self {
         Self { value: self.value * factor, error: self.error * factor.abs() }
     }
@@ -73,6 +76,7 @@ impl Mul<f64> for Estimate {
 impl Div for Estimate {
     type Output = Self;
 
+    #[inline]
     fn div(self, other: Self) -> Self {
         let value = self.value / other.value;
         Self { value, error: (self.error + value.abs() * other.error) / other.value.abs() }

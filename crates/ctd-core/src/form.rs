@@ -40,6 +40,7 @@ impl Form {
     }
 
     /// Whether larger means closer.
+    #[inline]
     pub fn is_similarity(self) -> bool {
         match self {
             Self::Entry | Self::Cosine => true,

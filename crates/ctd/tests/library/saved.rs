@@ -42,7 +42,12 @@ fn reopened(path: &Path) -> ctd::io::Result<Vec<Vec<f64>>> {
 
 fn kinds() -> Vec<Options> {
     let method = |method| Options::default().method(method);
-    vec![method(Method::Cholesky), method(Method::Sketch).dim(16), method(Method::LowRank).dim(3)]
+    vec![
+        method(Method::Cholesky),
+        method(Method::Cg),
+        method(Method::Sketch).dim(16),
+        method(Method::LowRank).dim(3),
+    ]
 }
 
 #[test]
@@ -55,12 +60,18 @@ fn a_reopened_index_gives_the_same_answers() {
 }
 
 #[test]
-fn an_iterative_solver_is_prepared_again() {
+fn a_preconditioner_is_read_and_not_made_again() {
     let folder = TempDir::new().unwrap();
     let (index, path) = save(&folder, Options::default().method(Method::Cg));
-    let (again, _) = Index::open(path, &Options::default().method(Method::Cg)).unwrap();
-    again.prepare().unwrap();
+    // Another seed would make another preconditioner, and so other last digits.
+    let (again, _) = Index::open(&path, &Options::default().method(Method::Cg).seed(9)).unwrap();
     assert_eq!(answers(&again), answers(&index));
+    let fresh = Index::build(sample().0, &Options::default().method(Method::Cg).seed(9)).unwrap();
+    assert_ne!(answers(&fresh), answers(&index));
+
+    let (direct, _) = Index::open(&path, &Options::default().method(Method::Cholesky)).unwrap();
+    crate::assert_close(&answers(&direct).unwrap().concat(), &answers(&index).unwrap().concat());
+    assert_eq!(direct.report().methods, [Method::Cholesky]);
 }
 
 #[test]

@@ -137,9 +137,9 @@ impl Cholesky {
                 let mut unfinished = Vec::new();
                 for supernode in up {
                     if supernode.parent == ROOT {
-                        if inverse.is_some_and(|all| {
-                            sum_rows(&all[supernode.panel()], &mut tile[supernode.columns()])
-                        }) {
+                        if let Some(all) = inverse
+                            && sum_rows(&all[supernode.panel()], &mut tile[supernode.columns()])
+                        {
                             continue;
                         }
                         unfinished.push(supernode);
