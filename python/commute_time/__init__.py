@@ -12,12 +12,13 @@ from . import _native
 from ._batch import Encodings, encodings
 from ._call import Note
 from ._index import Index
-from ._results import Absorption, Clusters, Ranking, Recommendations, Report, Walks
+from ._results import Absorption, Augmented, Clusters, Ranking, Recommendations, Report, Walks
 
 __version__ = _native.VERSION
 
 __all__ = [
     "Absorption",
+    "Augmented",
     "Clusters",
     "Encodings",
     "Index",

@@ -11,10 +11,11 @@ import numpy as np
 from . import _native
 from ._answers import is_strict, known, listed, of_pairs, shaped, spread
 from ._call import Call, count
+from ._edits import edited, find_edges
 from ._flows import Given, amended, check_disjoint, is_path, named_sets, numbered, packed
 from ._graph import LEFT, RIGHT, Graph, objects
 from ._reading import EdgeData, read
-from ._results import Absorption, Clusters, Ranking, Recommendations, Report, Walks
+from ._results import Absorption, Augmented, Clusters, Ranking, Recommendations, Report, Walks
 from ._tables import floats
 from ._types import (
     EmbeddingKind,
@@ -29,13 +30,6 @@ from ._types import (
     Progress,
     Unknown,
 )
-
-
-def _pair_keys(ends: Nodes) -> Integers:
-    """One number for each two nodes, in either order."""
-    ordered = np.sort(ends.reshape(-1, 2), axis=1).astype(np.int64)
-    keys: Integers = ordered[:, 0] << 32 | ordered[:, 1]
-    return keys
 
 
 class Index:
@@ -66,6 +60,8 @@ class Index:
         duplicates: How all rows of a pair combine, in either direction.
         sets: Sets of nodes, so that `"set:NAME"` stands for one in `distance`, `walk` and `current`:
             a mapping from names to ids, an array with a label for each node and 0 for none, or a file.
+        remove: Edges to take out: pairs as `distance` takes them, or a file.
+        add: Edges to put in after that: pairs, tuples `(source, target, conductance)`, or a file.
         merge: Groups that become one node each: lists of ids, or any form of `sets`.
         **reading: The command line's other options for reading: `format`, `header`, `columns`,
             `weight_column`, `cost_column`, `nodes`, `bipartite`, `largest_component`, `knn`, `sigma`,
@@ -93,10 +89,21 @@ class Index:
         duplicates: Literal["sum", "max", "mean"] | None = None,
         sets: Any = None,
         merge: Any = None,
+        remove: Any = None,
+        add: Any = None,
         **reading: Any,
     ) -> None:
         call, data = Call.on(threads, progress), EdgeData(num_nodes, edge_weight, edge_cost)
         reading.update(weights=weights, directed=directed, duplicates=duplicates)
+        if is_path(remove):
+            reading["remove"], remove = remove, None
+        if is_path(add):
+            reading["add"], add = add, None
+        is_edited_first = reading.get("largest_component") or is_path(merge) or "add" in reading
+        if is_edited_first and (remove is not None or add is not None):
+            raise ValueError(
+                "with largest_component or a file for add or merge, remove and add must be files too"
+            )
         if is_path(merge):
             reading["merge"], merge = merge, None
         if is_path(sets):
@@ -111,7 +118,7 @@ class Index:
         accuracy = dict(
             error=error, method=method, dim=dim, epsilon=epsilon, seed=seed, max_memory=max_memory
         )
-        self.__setstate__((amended(found, call, merge, sets), accuracy, call))
+        self.__setstate__((amended(edited(found, call, remove, add), call, merge, sets), accuracy, call))
 
     def __getstate__(self) -> tuple[Graph, dict[str, Any], Call]:
         return self._graph, self._accuracy, replace(self._call, progress=None)
@@ -157,17 +164,7 @@ class Index:
 
         `distance_edges()[find_edges(edge_index)]` has a value for each column of a two-way `edge_index`.
         """
-        wanted = self._graph.find_pairs(self._call, pairs, targets, strict=True)
-        own, keys = _pair_keys(self._graph.source.edges()), _pair_keys(wanted)
-        order = np.argsort(own)
-        places = np.searchsorted(own, keys, sorter=order)
-        is_edge = places < len(own)
-        is_edge[is_edge] = own[order[places[is_edge]]] == keys[is_edge]
-        if not is_edge.all():
-            source, target = self._graph.names(wanted.reshape(-1, 2)[is_edge.argmin()]).tolist()
-            raise KeyError(f"the graph has no edge between {source!r} and {target!r}")
-        found: Integers = order[places].astype(np.int64).reshape(wanted.shape[:-1])[()]
-        return found
+        return find_edges(self._graph, self._graph.find_pairs(self._call, pairs, targets, strict=True))
 
     def distance(
         self,
@@ -185,7 +182,7 @@ class Index:
                 `targets`, the sources instead: one id, or one for each target.
             targets: One id, or one for each source. Two single ids give a single number.
             measure: `commute`, `resistance`, `euclidean`, `hitting`, `hitting_back`, `cost`,
-                `commute_cost`, `pinv`, `cosine` or `amplified`. A list of them adds a first axis.
+                `commute_cost`, `pinv`, `cosine`, `amplified` or `biharmonic`. A list adds a first axis.
             with_error: Adds an axis of the values and their absolute errors, after that of the measures.
             unknown: Whether an unknown id raises `KeyError`, gives NaN, or has its pair left out.
         """
@@ -238,12 +235,31 @@ class Index:
     def nodes(self, measure: Measures = "degree", *, with_error: bool = False) -> Floats:
         """A measure of every node.
 
-        It is `degree`, `component`, `stationary`, `return_time`, `return_cost`, `pinv` or `closeness`.
-        A list of measures and `with_error` add axes, as in `distance`.
+        It is `degree`, `component`, `stationary`, `return_time`, `return_cost`, `pinv`, `closeness`,
+        `betweenness` or `curvature`. A list of measures and `with_error` add axes, as in `distance`.
         """
         return shaped(
             self._index.nodes(self._call, listed(measure), with_error), measure, with_error, len(self)
         )
+
+    def edge_measures(self, measure: Measures, *, with_error: bool = False) -> Floats:
+        """A measure of each of `edges`.
+
+        It is `weight`, `resistance`, `spanning`, `curvature`, `criticality` or `betweenness`.
+        A list of measures and `with_error` add axes, as in `distance`.
+        """
+        numbers = self._index.edges(self._call, listed(measure), with_error)
+        return shaped(numbers, measure, with_error, -1 if numbers.size else 0)
+
+    def augment(self, k: int, *, weight: float = 1.0) -> Augmented:
+        """The `k` missing edges of this `weight` that, one at a time, lower the Kirchhoff index most.
+
+        The graph must be connected. Up to 5,000 nodes each step is the best of all pairs, and beyond that
+        the best of those that sketches nominate.
+        """
+        ends, kirchhoff = self._index.augment(self._call, count("k", k), weight)
+        source, target = (self._graph.names(ends[end::2].copy()) for end in (0, 1))
+        return Augmented(np.arange(1, len(kirchhoff) + 1, dtype=np.int64), source, target, kirchhoff)
 
     def info(self, measure: Measures = (), *, with_error: bool = False) -> dict[str, Any]:
         """The graph's counts, and any measures of the whole graph.

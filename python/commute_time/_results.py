@@ -23,6 +23,15 @@ class Recommendations(NamedTuple):
     value: Floats
 
 
+class Augmented(NamedTuple):
+    """A row for each edge to add, with the Kirchhoff index once it and those before it are there."""
+
+    step: Integers
+    source: Ids
+    target: Ids
+    kirchhoff: Floats
+
+
 class Walks(NamedTuple):
     """A row for each step of each walk. Both count from 0."""
 

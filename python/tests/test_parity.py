@@ -70,6 +70,22 @@ ANSWERS = [
     ),
     ("distance net.txt --all --square", {}, lambda i: i.distance_among().T),
     ("nodes net.txt -m degree,closeness --dim 64", {"dim": 64}, lambda i: i.nodes(["degree", "closeness"])),
+    ("nodes net.txt -m betweenness,curvature", {}, lambda i: i.nodes(["betweenness", "curvature"])),
+    (
+        "edges net.txt -m spanning,criticality,betweenness",
+        {},
+        lambda i: i.edge_measures(["spanning", "criticality", "betweenness"]),
+    ),
+    (
+        "edges net.txt -m criticality --method sketch --with-error",
+        {"method": "sketch"},
+        lambda i: i.edge_measures("criticality", with_error=True),
+    ),
+    (
+        "augment net.txt -k 3 --weight 2 --largest-component",
+        {"largest_component": True},
+        lambda i: i.augment(3, weight=2),
+    ),
     ("nearest net.txt --all", {}, lambda i: i.nearest()),
     ("nearest net.txt 8 -k 3 --exclude-linked", {}, lambda i: i.nearest(8, 3, exclude_linked=True)),
     ("nearest net.txt 8 --method sketch", {"method": "sketch"}, lambda i: i.nearest(8)),
@@ -130,6 +146,8 @@ ERRORS = [
     ("walk net.txt 0 --until 301", {}, lambda i: i.walk(0, until=301)),
     ("solve net.txt --currents unbalanced.txt", {}, lambda i: i.solve({0: 1.0})),
     ("current net.txt 0 1 -m flow", {}, lambda i: i.current(0, 1, measure="flow")),
+    ("augment net.txt -k 1", {}, lambda i: i.augment(1)),
+    ("augment net.txt -k 1 --weight -1", {}, lambda i: i.augment(1, weight=-1)),
     ("sparsify net.txt --epsilon 2", {}, lambda i: i.sparsify(2)),
 ]
 
@@ -164,7 +182,9 @@ def unspelt(text):
     """Without the name of a list's file, and without what tells a flag from a keyword."""
     # The command line does not hold the answer, so it needs a little less memory.
     text = re.sub(r"needs [\d.]+ kB", "needs", text)
-    return re.sub(r"[-_=\"\s]+", " ", re.sub(r"^(ctd: )?(\w+\.txt: )?", "", text)).strip()
+    return re.sub(
+        r"[-_=\"\s]+", " ", re.sub(r"^(ctd: )?(\w+\.txt: )?", "", text.replace("=True", ""))
+    ).strip()
 
 
 @pytest.mark.parametrize(("line", "options", "query"), ANSWERS, ids=[case[0] for case in ANSWERS])

@@ -17,24 +17,33 @@
 //! A [`Sketcher`] answers known queries a block of columns at a time, and keeps none of them. A
 //! [`Sketch`] stores the columns for queries to come. Most programs should use the `ctd` crate.
 
+mod augment;
+mod betweenness;
 mod blocks;
 mod columns;
+mod criticality;
+mod curvature;
 mod embedding;
 mod local;
 mod margin;
+mod potentials;
 mod probes;
 mod queries;
+mod sampler;
 mod saved;
 mod size;
 mod sketcher;
 mod sparsify;
+mod spread;
 mod stored;
 mod tally;
 
+pub use augment::{MOST_TABULATED, augment, sketched_additions};
 pub use embedding::commute_coordinates;
+pub use sampler::{Sampled, Sampler};
 pub use saved::SavedSketch;
-pub use size::Size;
-pub use sketcher::{Host, Reached, Sketcher, Turn};
+pub use size::{Reached, Size};
+pub use sketcher::{Host, Sketcher, Turn};
 pub use sparsify::sparsify;
 pub use stored::{Sketch, Stored, Summary};
 

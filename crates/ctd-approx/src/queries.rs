@@ -69,6 +69,9 @@ impl<'a> Kind<'a> {
         match measure.form() {
             Form::Resistance { .. } => Ok(Self::Resistances(pairs)),
             Form::Amplified => Ok(Self::Amplified(pairs)),
+            Form::Biharmonic => {
+                Err(Error::Invalid("the sketch of biharmonic distances is not made in parts".into()))
+            }
             Form::Passage { .. } | Form::Entry | Form::Cosine => {
                 Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch")))
             }

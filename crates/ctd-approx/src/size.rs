@@ -17,6 +17,15 @@ const FIRST_COLUMNS: usize = 2 * BLOCK;
 /// The remainder's usual share of a resistance, on graphs that are left to conjugate gradients.
 const USUAL_REMAINDER: f64 = 0.35;
 
+/// What a sketch achieved on one batch of queries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reached {
+    /// The columns used.
+    pub dim: usize,
+    /// The root mean square of the relative standard errors.
+    pub error: f64,
+}
+
 impl Size {
     /// Under this error exact solves are the better way.
     pub const LEAST_ERROR: f64 = 0.005;
@@ -67,7 +76,7 @@ impl Size {
     }
 
     /// About the error that it gives.
-    pub(crate) fn usual_error(self) -> f64 {
+    pub fn usual_error(self) -> f64 {
         match self {
             Self::Error(error) => error,
             Self::Columns(count) => USUAL_REMAINDER * (2.0 / count as f64).sqrt(),

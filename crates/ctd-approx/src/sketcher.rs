@@ -10,22 +10,13 @@ use ctd_core::{
 use crate::blocks::{Blocks, Form};
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
-use crate::{Size, Stored, local};
+use crate::{Reached, Sampled, Sampler, Size, Stored, local};
 
 /// The bytes that a query takes while columns are added to its sums.
 const QUERY_BYTES: u64 = 48;
 
 /// The exact energies below a cut may take this share of the time of the usual columns.
 const CUT_SHARE: f64 = 0.5;
-
-/// What a sketch achieved on one batch of queries.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reached {
-    /// The columns used.
-    pub dim: usize,
-    /// The root mean square of the relative standard errors.
-    pub error: f64,
-}
 
 /// What a sketch should do, now that it turns out to need more columns than usual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +116,13 @@ impl<'a> Sketcher<'a> {
             None => self.size.first_columns(),
         };
         Ok(columns.div_ceil(BLOCK))
+    }
+
+    /// The values that `sample` draws, to this size, on the host's solvers.
+    pub fn sampled(&self, sample: impl FnOnce(Sampler<'_>) -> Result<Sampled>) -> Result<Vec<Estimate>> {
+        let found = sample(Sampler { exact: &self.exact()?, size: self.size, may_solve: self.may_solve })?;
+        found.reached.into_iter().for_each(|reached| self.host.record(reached));
+        Ok(found.values)
     }
 
     /// Every node's closeness. It is estimated as a whole, since each node's own term and the trace
@@ -281,6 +279,10 @@ impl Pseudoinverse for Sketcher<'_> {
         let sketched = self.estimate(Kind::Amplified(pairs), job)?;
         // A solve's error is relative to R, which may be far larger.
         self.complete(sketched, pairs, |exact, open| exact.amplified(open, &at_most_default(job)))
+    }
+
+    fn biharmonic(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        self.sampled(|sampler| sampler.biharmonic(pairs, job))
     }
 
     fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {

@@ -50,7 +50,9 @@ pub fn execute(name: &'static str, command: &dyn Command, common: &Common) -> Re
     options.validate()?;
     command.check_output(common.output())?;
     command.plot().map(plot::check_path).transpose()?;
-    let inputs = [&reading.nodes, &reading.sites, &reading.sets, &reading.merge].map(Option::as_deref);
+    let inputs =
+        [&reading.nodes, &reading.sites, &reading.sets, &reading.merge, &reading.remove, &reading.add]
+            .map(Option::as_deref);
     let outputs = [common.output(), common.output.report.as_deref(), command.plot()];
     files::check(
         [&*common.graph].into_iter().chain(inputs.into_iter().chain(command.inputs()).flatten()).collect(),

@@ -83,6 +83,7 @@ impl From<ReadFlags> for ReadOptions {
         options.sites = lists.sites;
         options.sets = lists.sets;
         options.merge = lists.merge;
+        (options.remove, options.add) = (lists.remove, lists.add);
         options.unknown = lists.unknown;
         options.neighbours = geometry.neighbours;
         options.average = geometry.average;
@@ -197,7 +198,7 @@ pub struct Geometry {
 }
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Sets, sites and groups")]
+#[command(next_help_heading = "Sets, sites, groups and edits")]
 pub struct Lists {
     /// Rows of `node set`, a raster, or a picture of strokes; set:NAME then stands for a node
     #[arg(long, value_name = "F")]
@@ -208,6 +209,12 @@ pub struct Lists {
     /// Rows of `node group`, or a raster; each group becomes one node
     #[arg(long, value_name = "F")]
     pub merge: Option<PathBuf>,
+    /// Take these edges out of the graph
+    #[arg(long, value_name = "F")]
+    pub remove: Option<PathBuf>,
+    /// Then put these in; the ids keep their order
+    #[arg(long, value_name = "F")]
+    pub add: Option<PathBuf>,
     /// What becomes of a listed id that the graph does not have, or a site off its data
     #[arg(long, value_name = "FATE", default_value_t, value_parser = one_of!(Unknown))]
     pub unknown: Unknown,

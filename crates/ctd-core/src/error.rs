@@ -55,6 +55,9 @@ pub enum Error {
     )]
     Damaged { section: String },
 
+    #[error("the graph has {components} components, so its Kirchhoff index is infinite")]
+    Disconnected { components: usize },
+
     #[error("the graph has no costs")]
     NoCosts,
 
@@ -83,6 +86,7 @@ impl Error {
     /// What the user can do about it, if that lies in the options.
     pub fn remedy(&self) -> Option<Message> {
         Some(match self {
+            Self::Disconnected { .. } => message!("pass {}", setting::LARGEST_COMPONENT),
             Self::Memory { remedy, .. } if *remedy == "".into() => message!("raise {}", setting::MAX_MEMORY),
             Self::Memory { remedy, .. } => message!("{}, or raise {}", remedy.clone(), setting::MAX_MEMORY),
             Self::NoCosts => message!("name their column with {}", setting::COST_COLUMN),

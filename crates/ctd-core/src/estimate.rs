@@ -40,6 +40,11 @@ impl Estimate {
         if share.is_nan() || self.value.is_nan() { f64::INFINITY } else { share }
     }
 
+    /// The same with a value under zero raised to it.
+    pub fn not_negative(self) -> Self {
+        Self { value: self.value.max(0.0), ..self }
+    }
+
     /// The square root, to first order in the error.
     pub fn sqrt(self) -> Self {
         Self::rounded(self.value.sqrt(), self.relative_error() / 2.0)

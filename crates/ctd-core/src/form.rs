@@ -28,13 +28,15 @@ pub enum Form {
     Entry,
     /// L⁺_uv / √(L⁺_uu L⁺_vv).
     Cosine,
+    /// ‖L⁺(e_u − e_v)‖: a root of R, but with the square of L⁺ for K.
+    Biharmonic,
 }
 
 impl Form {
     /// Whether it is the same from either end.
     pub fn is_symmetric(self) -> bool {
         match self {
-            Self::Resistance { .. } | Self::Amplified | Self::Entry | Self::Cosine => true,
+            Self::Resistance { .. } | Self::Amplified | Self::Entry | Self::Cosine | Self::Biharmonic => true,
             Self::Passage { .. } => false,
         }
     }
@@ -44,15 +46,15 @@ impl Form {
     pub fn is_similarity(self) -> bool {
         match self {
             Self::Entry | Self::Cosine => true,
-            Self::Resistance { .. } | Self::Amplified | Self::Passage { .. } => false,
+            Self::Resistance { .. } | Self::Amplified | Self::Passage { .. } | Self::Biharmonic => false,
         }
     }
 
-    /// Whether it is a squared length or the root of one, and so has a relative error under a sketch.
+    /// Whether it is a squared length under L⁺ or the root of one, and so has a relative error under its sketch.
     pub fn is_length(self) -> bool {
         match self {
             Self::Resistance { .. } | Self::Amplified => true,
-            Self::Passage { .. } | Self::Entry | Self::Cosine => false,
+            Self::Passage { .. } | Self::Entry | Self::Cosine | Self::Biharmonic => false,
         }
     }
 
@@ -61,7 +63,7 @@ impl Form {
         match self {
             Self::Resistance { times, .. } => times,
             Self::Passage { mass, .. } => Some(mass),
-            Self::Amplified | Self::Entry | Self::Cosine => None,
+            Self::Amplified | Self::Entry | Self::Cosine | Self::Biharmonic => None,
         }
     }
 
@@ -70,14 +72,14 @@ impl Form {
         match self {
             Self::Resistance { .. } | Self::Amplified => Mass::Degree,
             Self::Passage { mass, .. } => mass,
-            Self::Entry | Self::Cosine => Mass::Uniform,
+            Self::Entry | Self::Cosine | Self::Biharmonic => Mass::Uniform,
         }
     }
 
     /// Whether it takes K_vv at the target.
     pub fn needs_target_term(self) -> bool {
         match self {
-            Self::Resistance { .. } | Self::Amplified | Self::Cosine => true,
+            Self::Resistance { .. } | Self::Amplified | Self::Cosine | Self::Biharmonic => true,
             Self::Passage { is_back, .. } => !is_back,
             Self::Entry => false,
         }
@@ -93,7 +95,7 @@ impl Form {
         match self {
             Self::Cosine => diagonal.sqrt(),
             Self::Amplified => diagonal - Estimate::exact(local_entry(graph, [node; 2])),
-            Self::Resistance { .. } | Self::Passage { .. } | Self::Entry => diagonal,
+            Self::Resistance { .. } | Self::Passage { .. } | Self::Entry | Self::Biharmonic => diagonal,
         }
     }
 
@@ -102,7 +104,7 @@ impl Form {
     #[inline(always)]
     pub fn combine(self, source: Estimate, target: Estimate, product: Estimate) -> Estimate {
         match self {
-            Self::Resistance { .. } | Self::Amplified => source + target - product * 2.0,
+            Self::Resistance { .. } | Self::Amplified | Self::Biharmonic => source + target - product * 2.0,
             Self::Passage { is_back, .. } => (if is_back { source } else { target }) - product,
             Self::Entry => product,
             // A low-rank form can leave a node at the origin, where it has no direction.
@@ -120,9 +122,12 @@ impl Form {
             Self::Amplified if value.value.is_finite() => {
                 Estimate { value: (value.value + 2.0 * local_entry(graph, pair)).max(0.0), ..value }
             }
-            Self::Amplified | Self::Resistance { .. } | Self::Passage { .. } | Self::Entry | Self::Cosine => {
-                value
-            }
+            Self::Amplified
+            | Self::Resistance { .. }
+            | Self::Passage { .. }
+            | Self::Entry
+            | Self::Cosine
+            | Self::Biharmonic => value,
         }
     }
 
@@ -130,7 +135,7 @@ impl Form {
     pub fn least_size(self, graph: &Graph, pair: Pair) -> f64 {
         let [u, v] = pair.map(|node| graph.degrees()[node as usize]);
         match self {
-            Self::Resistance { .. } | Self::Passage { .. } => 0.0,
+            Self::Resistance { .. } | Self::Passage { .. } | Self::Biharmonic => 0.0,
             Self::Amplified => u.min(v).recip(),
             Self::Entry => 0.25 / u.sqrt() / v.sqrt(),
             Self::Cosine => 1.0,

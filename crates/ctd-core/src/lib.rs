@@ -3,6 +3,7 @@
 //! This crate knows no files, names or terminals. Most programs should use the `ctd` crate, which
 //! picks a method and wraps all of this.
 
+pub mod edges;
 mod error;
 mod estimate;
 mod exact;

@@ -27,6 +27,8 @@ crate::words! {
         Cosine = "cosine",
         /// R without the part that the two degrees explain.
         Amplified = "amplified",
+        /// The length ‖L⁺(e_u − e_v)‖.
+        Biharmonic = "biharmonic",
     }
 }
 
@@ -47,6 +49,10 @@ crate::words! {
         Pinv = "pinv",
         /// One over its mean resistance to the rest of its component.
         Closeness = "closeness",
+        /// Its mean current, over all pairs of other nodes in its component.
+        Betweenness = "betweenness",
+        /// The resistance curvature 1 − ½ Σ w R over its edges.
+        Curvature = "curvature",
     }
 }
 
@@ -64,6 +70,7 @@ impl Measure {
             Self::Pinv => Form::Entry,
             Self::Cosine => Form::Cosine,
             Self::Amplified => Form::Amplified,
+            Self::Biharmonic => Form::Biharmonic,
         }
     }
 
@@ -79,11 +86,12 @@ impl Measure {
 }
 
 impl NodeMeasure {
-    /// Whether it needs L⁺, rather than just the degrees.
-    pub fn needs_solver(self) -> bool {
+    /// Whether it follows from the diagonal of L⁺, rather than from the degrees or the [edges](crate::edges).
+    pub fn needs_diagonal(self) -> bool {
         match self {
             Self::Pinv | Self::Closeness => true,
             Self::Degree | Self::Component | Self::Stationary | Self::ReturnTime | Self::ReturnCost => false,
+            Self::Betweenness | Self::Curvature => false,
         }
     }
 }
@@ -119,7 +127,11 @@ pub fn of_pairs(
         let own = match measure.form() {
             Form::Entry if !nodes.is_empty() => inverse.diagonal(&nodes, Mass::Uniform, job)?,
             Form::Cosine => each(1.0),
-            Form::Entry | Form::Resistance { .. } | Form::Amplified | Form::Passage { .. } => each(0.0),
+            Form::Entry
+            | Form::Resistance { .. }
+            | Form::Amplified
+            | Form::Biharmonic
+            | Form::Passage { .. } => each(0.0),
         };
         scatter(&mut values, &same, own);
         Ok(values)
@@ -148,6 +160,7 @@ fn of_distinct_nodes(
             };
             resistances.iter().zip(pairs).map(scaled).collect()
         }
+        Form::Biharmonic => inverse.biharmonic(pairs, job)?,
         Form::Amplified => inverse.amplified(pairs, job)?,
         Form::Passage { mass, is_back: false } => inverse.passages(pairs, mass, job)?,
         Form::Passage { mass, is_back: true } => {
@@ -195,6 +208,9 @@ pub fn of_nodes(
         }
         NodeMeasure::ReturnTime => returns(Mass::Degree.totals(graph)?),
         NodeMeasure::ReturnCost => returns(Mass::Cost.totals(graph)?),
+        NodeMeasure::Betweenness | NodeMeasure::Curvature => {
+            return Err(Error::Invalid(format!("{measure} follows from the edges, not from the diagonal")));
+        }
         NodeMeasure::Pinv => finite(diagonal()?)?,
         NodeMeasure::Closeness => {
             let diagonal = finite(diagonal()?)?;

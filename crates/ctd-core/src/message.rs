@@ -213,6 +213,7 @@ pub mod setting {
     pub const FIXED: Setting = Setting::named("fixed");
     pub const GROUNDS: Setting = Setting::named("grounds");
     pub const K: Setting = Setting::named("k");
+    pub const LARGEST_COMPONENT: Setting = Setting::switch("largest_component", true);
     pub const MAX_MEMORY: Setting = Setting::named("max_memory");
     pub const METHOD: Setting = Setting::named("method");
     pub const REFINE: Setting = Setting::switch("refine", true);

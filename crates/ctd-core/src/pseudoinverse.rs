@@ -1,7 +1,7 @@
 //! The one trait that every measure is written against.
 
 use crate::form::local_resistance;
-use crate::{Estimate, Graph, Job, Mass, Node, Pair, Result};
+use crate::{Error, Estimate, Graph, Job, Mass, Node, Pair, Result};
 
 /// A way to evaluate the inner product ⟨a, b⟩ = aᵀL⁺b, in batches.
 ///
@@ -23,6 +23,11 @@ pub trait Pseudoinverse: Sync {
 
     /// ⟨m − (Σm) e_v, e_u − e_v⟩: the sum of m_k / d_k over a walk from u until it reaches v.
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>>;
+
+    /// The length ‖L⁺(e_u − e_v)‖, which does not follow from the inner product.
+    fn biharmonic(&self, _pairs: &[Pair], _job: &Job) -> Result<Vec<Estimate>> {
+        Err(Error::Invalid("this method gives no biharmonic distance".into()))
+    }
 
     /// Σ m_u ⟨e_u − μ, e_u − μ⟩ over all nodes. With the uniform mass it is tr L⁺.
     fn trace(&self, mass: Mass, job: &Job) -> Result<Estimate> {

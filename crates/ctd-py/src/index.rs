@@ -199,6 +199,28 @@ impl Index {
         self.numbers(call, move |index| Ok(index.ask(&query)?.into_vec()))
     }
 
+    fn edges<'py>(
+        &self,
+        call: Call<'py>,
+        measures: Vec<String>,
+        with_error: bool,
+    ) -> PyResult<Array<'py, f64>> {
+        let query = ctd::Edges::new(words(&measures)?).with_error(with_error);
+        self.numbers(call, move |index| Ok(index.ask(&query)?.into_vec()))
+    }
+
+    /// The new edges' ends in a row, and the index after each.
+    fn augment<'py>(
+        &self,
+        call: Call<'py>,
+        k: usize,
+        weight: f64,
+    ) -> PyResult<(Array<'py, Node>, Array<'py, f64>)> {
+        let (py, found) =
+            (call.0.py(), self.run(&call, move |index| index.ask(&ctd::Augment::new(k).weight(weight)))?);
+        Ok((found.edges.into_flattened().into_pyarray(py), found.kirchhoff.into_pyarray(py)))
+    }
+
     /// Each measure's value and error.
     fn info(&self, call: Call<'_>, measures: Vec<String>) -> PyResult<Vec<(f64, f64)>> {
         let query = Info::new(words(&measures)?);
@@ -361,6 +383,34 @@ impl Index {
             Ok((batch.sizes().collect(), values.unwrap_or_default()))
         })?;
         Ok((sizes, values.into_pyarray(call.0.py())))
+    }
+
+    /// How many edges each small graph gains, and their ends in a row.
+    fn batch_additions<'py>(
+        &self,
+        call: Call<'py>,
+        labels: Nodes<'_>,
+        k: usize,
+        weight: f64,
+    ) -> PyResult<(Vec<usize>, Array<'py, Node>)> {
+        let (labels, options, query) =
+            (copied(labels)?, self.options.clone(), ctd::Augment::new(k).weight(weight));
+        let found = self.with_files(&call, None, move |index, _, monitor| {
+            Ok(Batch::new(index.graph(), &labels)?.additions(&query, &options.monitor(monitor.clone()))?)
+        })?;
+        Ok((found.iter().map(Vec::len).collect(), found.concat().into_flattened().into_pyarray(call.0.py())))
+    }
+
+    /// The eigenvectors, and each of their entries' eigenvalue.
+    fn eigenmap_with_values<'py>(
+        &self,
+        call: Call<'py>,
+        dim: usize,
+        laplacian: &str,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
+        let (py, laplacian) = (call.0.py(), word(laplacian)?);
+        let (vectors, values) = self.run(&call, move |index| index.eigenmap_with_values(dim, laplacian))?;
+        Ok((vectors.coordinates.into_pyarray(py), values.coordinates.into_pyarray(py)))
     }
 
     /// The blocks of a sketch that the pairs need in all, given the `sums` so far; none if solves serve them.

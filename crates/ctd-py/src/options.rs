@@ -68,6 +68,8 @@ pub fn reading(keywords: &Bound<'_, PyDict>) -> PyResult<ReadOptions> {
             "sigma" => options.sigma = Some(value.extract()?),
             "sites" => options.sites = Some(value.extract()?),
             "sets" => options.sets = Some(value.extract()?),
+            "remove" => options.remove = Some(value.extract()?),
+            "add" => options.add = Some(value.extract()?),
             "merge" => options.merge = Some(value.extract()?),
             "unknown" => options.unknown = word(&value.to_string())?,
             "band" => options.band = Some(value.extract()?),

@@ -125,6 +125,11 @@ impl Source {
         })
     }
 
+    /// Without the edges at the places `removed`, and with the `added` ones.
+    fn edited(&self, call: Call<'_>, removed: Vec<usize>, added: Vec<(Node, Node, f64)>) -> PyResult<Self> {
+        self.run(&call, move |source, _| Ok(Self(source.edited(&removed, &ctd::Graph::from_edges(added)?)?)))
+    }
+
     fn merged(&self, call: Call<'_>, groups: Vec<Vec<Node>>) -> PyResult<Self> {
         self.run(&call, move |source, _| Ok(Self(source.merged(&groups)?)))
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ctd_approx::{Reached, Stored};
+use ctd_core::edges::Cycles;
 use ctd_core::memory::Budget;
 use ctd_core::store::Store;
 use ctd_core::walk::Walker;
@@ -27,6 +28,7 @@ const LEAST_BATCH: usize = 1 << 10;
 pub struct Index {
     pub(crate) solvers: Arc<Solvers>,
     pub(crate) approximation: Arc<Approximation>,
+    pub(crate) cycles: Arc<OnceLock<Cycles>>,
     pub(crate) walker: Arc<OnceLock<Walker>>,
     /// The most columns and the largest error of anything sketched so far.
     pub(crate) reached: Arc<Mutex<Option<Reached>>>,
@@ -68,6 +70,7 @@ impl Index {
         Self {
             solvers: Arc::new(Solvers::new(graph, options.settings(), saved)),
             approximation: Arc::new(approximation),
+            cycles: Arc::default(),
             walker: Arc::default(),
             reached: Arc::default(),
             method: options.method,
@@ -81,6 +84,7 @@ impl Index {
         Self {
             solvers: Arc::new(Solvers::new(graph, self.solvers.settings.clone(), None)),
             approximation: Arc::new(Approximation::None),
+            cycles: Arc::default(),
             walker: Arc::default(),
             ..self.clone()
         }

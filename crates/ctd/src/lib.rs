@@ -18,8 +18,8 @@
 //! [`Monitor`] hears of progress and can cancel.
 //!
 //! Each question has a short method, as above, and a typed [`Query`] with all its options, for
-//! [`Index::ask`]: [`Distances`], [`DistanceMatrix`], [`Nodes`], [`Info`], [`Nearest`], [`Spectrum`],
-//! [`Embed`], [`Cluster`], [`Walk`], [`Solve`], [`Absorb`], [`Currents`] and [`Sparsify`].
+//! [`Index::ask`]: [`Distances`], [`DistanceMatrix`], [`Nodes`], [`Edges`], [`Info`], [`Nearest`], [`Spectrum`],
+//! [`Embed`], [`Cluster`], [`Walk`], [`Solve`], [`Absorb`], [`Currents`], [`Augment`] and [`Sparsify`].
 //!
 //! | feature | adds |
 //! | --- | --- |

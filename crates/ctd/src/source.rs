@@ -94,6 +94,13 @@ impl Source {
         Ok(Self { graph, ids, account: None, saved: None })
     }
 
+    /// The graph without the edges at the places `removed`, and then with those of `added`. The ids stay.
+    pub fn edited(&self, removed: &[usize], added: &Graph) -> Result<Self> {
+        self.graph.check_nodes(&Vec::from_iter(added.nodes().last()))?;
+        let rest = self.graph.without_edges(removed)?;
+        Ok(self.with_graph(if added.edge_count() > 0 { rest.with_edges(added)? } else { rest }))
+    }
+
     /// An index of the graph, which takes from a saved one all that serves `options`.
     pub fn index(&self, options: &Options) -> Result<Index> {
         let mut index = match &self.saved {

@@ -1,6 +1,7 @@
 //! Sketches against exact solves and closed forms, over many seeds.
 
 mod bottlenecks;
+mod edges;
 mod graphs;
 mod promise;
 mod sparsifier;

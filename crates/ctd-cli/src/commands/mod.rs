@@ -1,11 +1,13 @@
 //! The commands, a file or folder each: its arguments, its query and its table.
 
 mod absorb;
+mod augment;
 mod choice;
 mod cluster;
 mod convert;
 mod current;
 mod distance;
+mod edges;
 mod embed;
 mod given;
 mod index;
@@ -43,6 +45,7 @@ commands! {
     info::Info,
     distance::Distance,
     nodes::Nodes,
+    edges::Edges,
     nearest::Nearest,
     recommend::Recommend,
     spectrum::Spectrum,
@@ -52,6 +55,7 @@ commands! {
     solve::Solve,
     absorb::Absorb,
     current::Current,
+    augment::Augment,
     sparsify::Sparsify,
     convert::Convert,
     index::Index,

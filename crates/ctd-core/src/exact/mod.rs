@@ -2,11 +2,13 @@
 //!
 //! Components, loops, scaling and node order are dealt with here, once, before any solver.
 
+mod biharmonic;
 mod centred;
 mod choice;
 mod columns;
 mod part;
 mod passages;
+pub(crate) mod piece;
 mod potentials;
 mod projection;
 mod prospect;
@@ -98,8 +100,16 @@ impl Exact {
         self.parts.clone()
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    /// What it was prepared with.
+    pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Each pair's resistance, aiming at `job.error`, with the error reached however large that is.
+    pub(crate) fn uncertified_resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        self.by_part(pairs, job, &|part, pairs, job| {
+            Ok(part.resistances(pairs, job)?.into_iter().map(|resistance| resistance * part.scale).collect())
+        })
     }
 
     /// Adds the sections `factor.*` and `preconditioner.*`.
@@ -167,10 +177,7 @@ impl Pseudoinverse for Exact {
     }
 
     fn resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        let values = self.by_part(pairs, job, &|part, pairs, job| {
-            Ok(part.resistances(pairs, job)?.into_iter().map(|resistance| resistance * part.scale).collect())
-        })?;
-        certify("a resistance", values, job)
+        certify("a resistance", self.uncertified_resistances(pairs, job)?, job)
     }
 
     fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
@@ -179,6 +186,10 @@ impl Pseudoinverse for Exact {
 
     fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
         self.centred(pairs, Mass::Uniform, job)
+    }
+
+    fn biharmonic(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        self.biharmonic_distances(pairs, job)
     }
 
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {

@@ -32,9 +32,18 @@ pub struct SolvedPart {
     pub(super) scale: f64,
     /// G_uu as far as it has been found by solves.
     diagonal: Mutex<Vec<Estimate>>,
+    /// The lengths of G's centred columns, as far as they have been found.
+    pub(super) lengths: Mutex<Vec<Length>>,
     /// G times each kind of mass.
     loaded: [OnceLock<Vec<Estimate>>; 3],
     _reserved: Reserved,
+}
+
+/// The length of a column, and the error that its solve aimed at.
+#[derive(Clone, Copy)]
+pub(super) struct Length {
+    pub length: Estimate,
+    pub aim: f64,
 }
 
 impl SolvedPart {
@@ -52,7 +61,15 @@ impl SolvedPart {
     }
 
     fn assemble(solver: Solver, nodes: Array<Node>, scale: f64, _reserved: Reserved) -> Self {
-        Self { solver, nodes, scale, diagonal: Mutex::default(), loaded: Default::default(), _reserved }
+        Self {
+            solver,
+            nodes,
+            scale,
+            diagonal: Mutex::default(),
+            lengths: Mutex::default(),
+            loaded: Default::default(),
+            _reserved,
+        }
     }
 
     /// The bytes that making its table would take.
@@ -322,7 +339,7 @@ fn hubs(by_hub: &[(Ends, u32)]) -> f64 {
 }
 
 /// Turns each of the `chosen` pairs so that its more frequent end comes first, and sorts them.
-fn group_by_hub(pairs: &[Ends], chosen: &[usize], nodes: usize) -> Vec<(Ends, u32)> {
+pub(super) fn group_by_hub(pairs: &[Ends], chosen: &[usize], nodes: usize) -> Vec<(Ends, u32)> {
     if chosen.is_empty() {
         return Vec::new();
     }

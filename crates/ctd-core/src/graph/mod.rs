@@ -1,6 +1,7 @@
 //! The weighted undirected graph, with loops and components.
 
 mod adjacency;
+mod bridges;
 mod components;
 mod edits;
 mod hops;

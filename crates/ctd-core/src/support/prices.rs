@@ -155,6 +155,20 @@ pub mod ranking {
     pub const IN_LIST: f64 = 2e-7;
 }
 
+/// The task "sorting currents", for betweenness.
+pub mod sorting {
+    /// For each edge, and source whose current in it is sorted.
+    pub const CURRENT: f64 = 1.2e-8;
+}
+
+/// The task "choosing edges".
+pub mod augmenting {
+    /// For each pair in the table, and step.
+    pub const PAIR: f64 = 2e-9;
+    /// For each column of a sketch, where a pair is scored from that instead.
+    pub const COORDINATE: f64 = 1e-9;
+}
+
 /// Listing pairs or visits, gathering their answers and writing them out.
 pub mod listing {
     /// For each row, and each value in it.

@@ -4,6 +4,7 @@ mod behaviour;
 mod chimeras;
 mod choice;
 mod closed_forms;
+mod edges;
 mod flows;
 mod graphs;
 mod properties;

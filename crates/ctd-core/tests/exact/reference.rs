@@ -50,6 +50,28 @@ impl<'a> Fractions<'a> {
         self.pinv[u as usize][v as usize].to_f64().unwrap()
     }
 
+    /// The potential at `node` of a unit current between a pair.
+    fn potential(&self, [u, v]: Pair, node: Node) -> Fraction {
+        &self.pinv[node as usize][u as usize] - &self.pinv[node as usize][v as usize]
+    }
+
+    /// The fall in potential along `edge` of a unit current between `pair`.
+    pub fn fall(&self, pair: Pair, edge: Pair) -> f64 {
+        (self.potential(pair, edge[0]) - self.potential(pair, edge[1])).to_f64().unwrap()
+    }
+
+    pub fn biharmonic(&self, pair: Pair) -> f64 {
+        let resistance = self.potential(pair, pair[0]) - self.potential(pair, pair[1]);
+        let square: Fraction =
+            self.graph.nodes().map(|node| (self.potential(pair, node) / &resistance).pow(2)).sum();
+        square.to_f64().unwrap().sqrt() * resistance.to_f64().unwrap()
+    }
+
+    /// How far tr L⁺ is above that of `other`.
+    pub fn trace_above(&self, other: &Fractions<'_>) -> f64 {
+        (0..self.pinv.len()).map(|u| &self.pinv[u][u] - &other.pinv[u][u]).sum::<Fraction>().to_f64().unwrap()
+    }
+
     pub fn potentials(&self, currents: &[f64]) -> Vec<f64> {
         let dot = |row: &Vec<Fraction>| {
             row.iter().zip(currents).map(|(entry, &b)| entry * fraction(b)).sum::<Fraction>()
@@ -68,6 +90,7 @@ impl<'a> Fractions<'a> {
             Measure::HittingBack => return self.measure([pair[1], pair[0]], Measure::Hitting),
             _ if u == v => return (0.0, 0.0),
             _ if !self.graph.components().connect(pair) => return (f64::INFINITY, 0.0),
+            Measure::Biharmonic => return (self.biharmonic(pair), self.biharmonic(pair)),
             _ => {}
         }
         let x = |k: usize| &self.pinv[k][u] - &self.pinv[k][v];

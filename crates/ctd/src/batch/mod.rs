@@ -8,7 +8,7 @@ use ctd_core::measures;
 use dense::Dense;
 use rayon::prelude::*;
 
-use crate::{EdgeRows, Error, Graph, Index, Measure, Node, Options, Pair, Pairs, Result};
+use crate::{Augment, EdgeRows, Error, Graph, Index, Measure, Node, Options, Pair, Pairs, Query, Result};
 
 /// A graph whose nodes are each labelled with the small graph that they belong to.
 ///
@@ -31,6 +31,8 @@ pub struct Batch {
 #[derive(Clone, Debug, Default)]
 struct Member {
     nodes: usize,
+    /// Their numbers in the whole batch.
+    numbers: Vec<Node>,
     ends: Vec<Pair>,
     weights: Vec<f64>,
 }
@@ -51,6 +53,7 @@ impl Batch {
             members[label as usize].nodes as Node - 1
         };
         let places: Vec<Node> = labels.iter().map(&mut place).collect();
+        graph.nodes().for_each(|node| members[labels[node as usize] as usize].numbers.push(node));
         for (&[u, v], &weight) in graph.edges().iter().zip(graph.weights()) {
             let [own, other] = [u, v].map(|end| labels[end as usize]);
             if own != other {
@@ -91,16 +94,38 @@ impl Batch {
         })?;
         Ok(values)
     }
+
+    /// Each graph's best edges to add, between nodes of the whole batch. A graph of several components
+    /// gets those of its largest.
+    pub fn additions(&self, query: &Augment, options: &Options) -> Result<Vec<Vec<Pair>>> {
+        options.validate()?;
+        query.validate()?;
+        let (settings, job) = (options.settings(), options.job().muted());
+        options.monitor.start("choosing edges", self.members.len(), 0.0)?;
+        let each = |member: &Member| {
+            let (graph, kept) = member.graph()?.largest_component();
+            let steps = ctd_approx::augment(&graph, query.k, query.weight, &settings, &job)?;
+            options.monitor.advance(1)?;
+            Ok(steps
+                .iter()
+                .map(|step| step.pair.map(|end| member.numbers[kept[end as usize] as usize]))
+                .collect())
+        };
+        self.members.par_iter().map(each).collect()
+    }
 }
 
 impl Member {
+    fn graph(&self) -> Result<Graph> {
+        let (ends, weights) = (self.ends.clone(), Some(self.weights.clone()));
+        Graph::from_rows(EdgeRows { ends, weights, nodes: Some(self.nodes), ..EdgeRows::default() })
+    }
+
     fn fill(&self, matrix: &mut [f64], measure: Measure, options: &Options) -> Result<()> {
         if self.nodes == 0 {
             return Ok(());
         }
-        let (ends, weights) = (self.ends.clone(), Some(self.weights.clone()));
-        let graph =
-            Graph::from_rows(EdgeRows { ends, weights, nodes: Some(self.nodes), ..EdgeRows::default() })?;
+        let graph = self.graph()?;
         let nodes: Vec<Node> = graph.nodes().collect();
         if measure.follows_resistance() && Dense::suits(&graph) {
             let pairs: Vec<Pair> = Pairs::Among(&nodes).batches(&graph).flat_map(Cow::into_owned).collect();

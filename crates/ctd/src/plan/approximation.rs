@@ -57,12 +57,13 @@ impl Sketching {
 
     /// The ways open to `demand` if a sketch takes `columns`, and has `spare` bytes to be stored in.
     pub fn offers(&self, demand: &Demand, graph: &Graph, columns: usize, spare: u64) -> Vec<Offer> {
+        let besides = demand.solves + demand.draws * columns as f64;
         let offer = |way, sketches: f64, values: f64| {
             let tallying = Workload::seconds(prices::tallying::VALUE * values * columns as f64);
-            Offer { way, work: demand.solves + Workload::projections(columns) * sketches + tallying }
+            Offer { way, work: besides + Workload::projections(columns) * sketches + tallying }
         };
         if self.kept().is_some() {
-            return vec![Offer { way: Way::Stored, work: demand.solves }];
+            return vec![Offer { way: Way::Stored, work: besides }];
         }
         let mut offers = Vec::new();
         if !self.is_forced {
@@ -72,7 +73,8 @@ impl Sketching {
             offers.push(offer(Way::Streamed, demand.batches, demand.estimates));
         }
         let may_fit = self.stored.get().is_none() && Sketch::bytes(graph, columns) <= spare;
-        if may_fit || demand.needs_coordinates {
+        let would_serve = demand.estimates > 0.0 || demand.draws == Workload::default();
+        if (may_fit && would_serve) || demand.needs_coordinates {
             offers.push(offer(Way::Stored, STORED, demand.estimates + graph.node_count() as f64));
         }
         offers

@@ -2,6 +2,7 @@
 
 use std::ops::Add;
 
+use ctd_approx::Sampler;
 use ctd_core::{Exact, Graph, Workload};
 
 /// The work and the memory of a query.
@@ -13,6 +14,8 @@ pub struct Demand {
     pub(crate) lengths: Workload,
     /// How many values it would then estimate.
     pub(crate) estimates: f64,
+    /// What it would add for values that need draws of their own, for each column that resistances usually take.
+    pub(crate) draws: Workload,
     /// The batches that the work comes in. A sketch that is not stored is made again for each.
     pub(crate) batches: f64,
     /// Whether a sketch serves only if it is stored.
@@ -41,8 +44,13 @@ impl Demand {
         Self { seconds: Exact::guess_seconds(graph, Workload::solves(columns)), ..Self::default() }
     }
 
+    /// One batch of `count` values that would take these solves, or `times` as many columns as resistances do.
+    pub(crate) fn sampled(lengths: Workload, count: usize, times: f64) -> Self {
+        Self { lengths, draws: Sampler::column_work(count) * times, batches: 1.0, ..Self::default() }
+    }
+
     pub(crate) fn has_lengths(&self) -> bool {
-        self.lengths != Workload::default()
+        self.lengths != Workload::default() || self.draws != Workload::default()
     }
 
     /// As much work `times` over, in the same memory.
@@ -51,6 +59,7 @@ impl Demand {
             solves: self.solves * times,
             lengths: self.lengths * times,
             estimates: self.estimates * times,
+            draws: self.draws * times,
             batches: self.batches * times,
             seconds: self.seconds * times,
             ..self
@@ -67,6 +76,7 @@ impl Add for Demand {
             solves: self.solves + other.solves,
             lengths: self.lengths + other.lengths,
             estimates: self.estimates + other.estimates,
+            draws: self.draws + other.draws,
             batches: self.batches + other.batches,
             needs_coordinates: self.needs_coordinates || other.needs_coordinates,
             seconds: self.seconds + other.seconds,

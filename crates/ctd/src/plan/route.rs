@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ctd_approx::{Host, Reached, Size, Sketch, Sketcher, Stored, Turn};
+use ctd_approx::{Host, Reached, Sampled, Sampler, Size, Sketch, Sketcher, Stored, Turn};
 use ctd_core::flows::Found;
 use ctd_core::memory::Reserved;
 use ctd_core::spectrum::{Eigensolver, LowRank};
@@ -240,6 +240,21 @@ impl Route {
         Ok(Some(Sketcher { stored, may_solve: !sketching.is_forced, ..Sketcher::new(self, sketching.size) }))
     }
 
+    /// Values that have draws of their own: by `sample` if a sketch is the way, and otherwise by `solve`.
+    pub(crate) fn sampled_or_solved(
+        &self,
+        sample: impl FnOnce(Sampler<'_>) -> Result<Sampled>,
+        solve: impl FnOnce(&Exact) -> Result<Vec<Estimate>>,
+    ) -> Result<Vec<Estimate>> {
+        match self.sketching() {
+            Some(sketching) => {
+                Sketcher { may_solve: !sketching.is_forced, ..Sketcher::new(self, sketching.size) }
+                    .sampled(sample)
+            }
+            None => solve(&self.solvers(self.demand.lengths)?),
+        }
+    }
+
     /// The stored sketch, if that is the way; it is made now if need be.
     pub(crate) fn stored_sketch(&self, typical: &[Pair]) -> Result<Option<&dyn Stored>> {
         let Some(sketching) = self.sketching().filter(|_| self.way == Way::Stored) else { return Ok(None) };
@@ -286,7 +301,7 @@ impl Host for Route {
     }
 }
 
-/// A low-rank L⁺, which answers all but hitting times and costs.
+/// A low-rank L⁺, which answers all but hitting times, costs and biharmonic distances.
 struct Truncated<'a> {
     route: &'a Route,
     low_rank: &'a LowRank,
@@ -307,6 +322,10 @@ impl Pseudoinverse for Truncated<'_> {
 
     fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
         self.low_rank.entries(pairs, job)
+    }
+
+    fn biharmonic(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        self.route.solvers(self.route.demand.lengths)?.biharmonic(pairs, job)
     }
 
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {

@@ -1,6 +1,6 @@
 //! Measures of pairs.
 
-use ctd_approx::Host;
+use ctd_approx::{Host, Sampler};
 use ctd_core::flows::{self, Sets};
 use ctd_core::measures::{self, Form};
 use ctd_core::{Estimate, Graph, Measure, Pair, Result, Workload, prices};
@@ -113,12 +113,16 @@ impl<'a> Distances<'a> {
 }
 
 /// What one measure of `count` pairs takes.
-fn demand_of(form: Form, effort: &Effort, count: usize) -> Demand {
+fn demand_of(graph: &Graph, form: Form, effort: &Effort, count: usize) -> Demand {
     let Effort { sources, targets, resistances, entries } = *effort;
     match form {
         Form::Resistance { .. } | Form::Amplified => Demand::lengths(resistances, count),
         Form::Passage { is_back, .. } => {
             Demand::solves(entries + Workload::diagonal(if is_back { sources } else { targets }))
+        }
+        Form::Biharmonic => {
+            let nodes = sources.min(targets) + sources.max(targets) / 2;
+            Demand::sampled(Workload::biharmonic(graph, count, nodes), count, Sampler::LENGTH_COLUMNS)
         }
         Form::Entry => Demand::solves(entries),
         Form::Cosine => {
@@ -158,7 +162,7 @@ impl Query for Distances<'_> {
         let follows = |form: &Form| matches!(form, Form::Resistance { .. });
         let separate = forms.clone().find(follows).into_iter().chain(forms.filter(|form| !follows(form)));
         let sample = listed.max(1);
-        let each = separate.map(|form| demand_of(form, &effort, sample as usize)).sum::<Demand>();
+        let each = separate.map(|form| demand_of(graph, form, &effort, sample as usize)).sum::<Demand>();
         Ok(Demand {
             batches: count.div_ceil(size) as f64,
             seconds: prices::listing::VALUE * count as f64 * (1 + self.measures.len()) as f64,

@@ -120,6 +120,19 @@ impl Query for Embed {
 }
 
 impl Index {
+    /// The eigenmap of `laplacian`, and for every node the eigenvalue of each of its coordinates; 0 for padding.
+    pub fn eigenmap_with_values(&self, dim: usize, laplacian: Laplacian) -> Result<(Embedding, Embedding)> {
+        Embed::new(dim).validate()?;
+        let spectra = self.spectrally(|solver| solver.eigenpairs(dim, laplacian))?;
+        let mut coordinates = ctd_core::memory::zeros(spectra.vectors.coordinates.len())?;
+        for (row, &component) in coordinates.chunks_mut(dim).zip(self.graph().components().labels()) {
+            row.iter_mut()
+                .zip(spectra.values(component as usize))
+                .for_each(|(own, found)| *own = found.value);
+        }
+        Ok((spectra.vectors, Embedding { dim, coordinates }))
+    }
+
     /// `dim` coordinates for every node. Only an eigenmap heeds `laplacian`; [`Embed`] has more options.
     pub fn embed(&self, dim: usize, kind: EmbeddingKind, laplacian: Laplacian) -> Result<Embedding> {
         let laplacian = (kind == EmbeddingKind::Eigenmap).then_some(laplacian);

@@ -2,9 +2,11 @@
 
 mod absorb;
 mod answers;
+mod augment;
 mod cluster;
 mod currents;
 mod distances;
+mod edges;
 mod embed;
 mod info;
 mod matrix;
@@ -19,9 +21,11 @@ mod walk;
 
 pub use absorb::Absorb;
 pub use answers::Answers;
+pub use augment::{Augment, Augmented};
 pub use cluster::{Cluster, Clusters};
 pub use currents::{Currents, Flows};
 pub use distances::Distances;
+pub use edges::{EdgeMeasure, Edges};
 pub use embed::{Embed, EmbeddingKind};
 pub use info::{GraphMeasure, Info, counts};
 pub use matrix::DistanceMatrix;

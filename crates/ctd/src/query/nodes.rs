@@ -1,8 +1,10 @@
 //! Measures of every node.
 
+use ctd_core::flows::Per;
 use ctd_core::{Estimate, Graph, Mass, NodeMeasure, Result, Workload, measures};
 
 use super::answers::Answers;
+use super::edges::{self, EdgeMeasure};
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route};
 
@@ -48,9 +50,15 @@ impl Query for Nodes {
         if self.measures.contains(&NodeMeasure::ReturnCost) {
             Mass::Cost.of(graph).map(drop)?;
         }
-        let needs_solver = self.measures.iter().any(|measure| measure.needs_solver());
+        let of_edges = |measure: &NodeMeasure| match measure {
+            NodeMeasure::Betweenness => edges::demand_of(index, EdgeMeasure::Betweenness),
+            NodeMeasure::Curvature => edges::demand_of(index, EdgeMeasure::Curvature),
+            _ => Demand::default(),
+        };
+        let demand: Demand = self.measures.iter().map(of_edges).sum();
+        let needs_diagonal = self.measures.iter().any(|measure| measure.needs_diagonal());
         let answer_bytes = Answers::bytes(self.measures.len(), graph.node_count() as u64, self.with_error);
-        Ok(Demand { answer_bytes, ..if needs_solver { whole_diagonal(graph) } else { Demand::default() } })
+        Ok(Demand { answer_bytes, ..if needs_diagonal { demand + whole_diagonal(graph) } else { demand } })
     }
 
     fn answer(&self, route: &Route) -> Result<Answers> {
@@ -58,8 +66,10 @@ impl Query for Nodes {
         let mut values = Answers::zeroed(self.measures.len(), graph.node_count(), self.with_error)?;
         let diagonal = || route.inverse(&[])?.diagonal(&Vec::from_iter(graph.nodes()), Mass::Uniform, job);
         for (place, &measure) in self.measures.iter().enumerate() {
-            let found = match route.sketcher(&[])? {
-                Some(sketcher) if measure == NodeMeasure::Closeness => sketcher.closeness(job)?,
+            let found = match (measure, route.sketcher(&[])?) {
+                (NodeMeasure::Betweenness, _) => edges::betweenness(route, Per::Node)?,
+                (NodeMeasure::Curvature, _) => edges::curvature(route, Per::Node)?,
+                (NodeMeasure::Closeness, Some(sketcher)) => sketcher.closeness(job)?,
                 _ => measures::of_nodes(graph, measure, diagonal)?,
             };
             values.put(place, 0, &found);

@@ -55,6 +55,7 @@ impl<'a> Dense<'a> {
             Measure::HittingBack => passage(d, v, u),
             Measure::Cost => passage(graph.weighted_costs().unwrap(), u, v),
             Measure::CommuteCost => round_trip(graph.weighted_costs().unwrap()),
+            Measure::Biharmonic => members().map(|k| (p[u][k] - p[v][k]).powi(2)).sum::<f64>().sqrt(),
             Measure::Pinv => return (p[u][v], lengths),
             Measure::Cosine => return (p[u][v] / lengths, 1.0),
             Measure::Amplified => {

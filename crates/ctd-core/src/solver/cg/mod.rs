@@ -317,6 +317,11 @@ impl ConjugateGradients {
         Ok(outcomes.iter().map(|outcome| outcome.remainder.sqrt()).collect())
     }
 
+    /// About the most that G_uu can be: what a current spends on its way to the core, and then in it.
+    pub fn height(&self, node: Position) -> f64 {
+        self.reduction.inject([node, self.ground(node)]).known + self.sensitivity()[node.index()].powi(2)
+    }
+
     /// An error e of energy norm 1 has |e_k| ≤ √G_kk in the core. With k's shares f and pivot D,
     /// G_kk = 1/D + fᵀGf ≤ 1/D + Σ f_j G_jj. The exact eliminations only average the core's errors.
     fn sensitivity(&self) -> &[f64] {

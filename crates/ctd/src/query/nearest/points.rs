@@ -54,7 +54,7 @@ impl<'a> Points<'a> {
             Form::Entry | Form::Cosine => (coordinates.chunks_exact(dim))
                 .map(|row| -weight * f64::from(squared_distance(row, &origin)))
                 .collect(),
-            Form::Resistance { .. } | Form::Passage { .. } => Vec::new(),
+            Form::Resistance { .. } | Form::Passage { .. } | Form::Biharmonic => Vec::new(),
         };
         let (coordinates, offsets) = (coordinates.into(), offsets.into());
         let local = -f64::from(form == Form::Amplified);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use ctd_approx::Sampler;
 use ctd_core::measures::Form;
 use ctd_core::{Exact, Workload, prices};
 
@@ -36,6 +37,8 @@ pub(super) struct Pools<'a> {
     pub block: usize,
     k: usize,
     exclude_linked: bool,
+    /// Whether the measure can be read from a column of L⁺.
+    has_screen: bool,
     /// The targets, component after component, ascending within each.
     targets: Vec<Node>,
     starts: Vec<usize>,
@@ -68,6 +71,7 @@ impl<'a> Pools<'a> {
             graph,
             k: query.k,
             exclude_linked: query.exclude_linked,
+            has_screen: query.measure.form() != Form::Biharmonic,
             targets,
             starts,
             counts: count(&sources),
@@ -93,7 +97,7 @@ impl<'a> Pools<'a> {
     pub fn is_listed(&self, component: usize) -> bool {
         let (targets, nodes) = (self.targets(component).len(), self.graph.components().sizes()[component]);
         let few = FEW_TARGETS.min(self.counts[component]).min(nodes as usize / NODES_A_PAIR);
-        targets <= few.max(Exact::SMALL_COMPONENT)
+        !self.has_screen || targets <= few.max(Exact::SMALL_COMPONENT)
     }
 
     /// The diagonal entries that one source's list usually takes.
@@ -144,6 +148,15 @@ impl<'a> Pools<'a> {
             // Only the diagonal is sketched, so coordinates need not be kept.
             Form::Cosine => Demand { solves: columns, ..Demand::lengths(diagonal, self.targets.len()) },
             Form::Passage { .. } | Form::Entry => Demand::solves(columns + diagonal),
+            Form::Biharmonic => {
+                let (pairs, nodes) = (self.pairs(usize::MAX), self.sources.len() + self.targets.len() / 2);
+                let (batches, solves) = (
+                    pairs.div_ceil(self.block).min(self.sources.len()).max(1),
+                    Workload::biharmonic(self.graph, pairs, nodes),
+                );
+                let each = Demand::sampled(Workload::default(), pairs / batches, Sampler::LENGTH_COLUMNS);
+                Demand { lengths: solves, ..each.repeated(batches as f64) }
+            }
         };
         let (rows, pairs) = (self.pairs(self.k), self.pairs(usize::MAX));
         Demand {

@@ -50,6 +50,8 @@ impl<'a> Strategy<'a> {
         }
         let is_sketch = route.index.approximation.sketching().is_some();
         let length = query.k.saturating_mul(REFINED_A_PLACE).saturating_add(REFINED_BESIDES);
+        // The sketch of B has no exact part, so near nodes change places more.
+        let length = if query.measure.form() == Form::Biharmonic { length.saturating_mul(2) } else { length };
         let second_length = if is_sketch && strategy.points.is_some() { length / 2 } else { 0 };
         let listed = pools.pairs(length.saturating_add(second_length));
         let solves = Workload::pairs(listed) + Workload::columns(if second_length > 0 { sources } else { 0 });
@@ -82,6 +84,12 @@ impl<'a> Strategy<'a> {
         };
         let is_by_points = match form {
             Form::Passage { .. } => return Ok(exact),
+            Form::Biharmonic => {
+                return Ok(Self {
+                    approximation: route.sketcher(&[])?.map(|sketcher| Box::new(sketcher) as _),
+                    ..exact
+                });
+            }
             Form::Resistance { .. } | Form::Amplified => true,
             Form::Entry | Form::Cosine => false,
         };
