@@ -12,7 +12,7 @@ use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::flags::Common;
 use crate::session::Session;
-use crate::{files, interrupt};
+use crate::{allocator, files, interrupt};
 
 /// A command's own arguments.
 pub trait Command: Sync {
@@ -59,6 +59,7 @@ pub fn execute(name: &'static str, command: &dyn Command, common: &Common) -> Re
         outputs.into_iter().flatten().collect(),
     )?;
 
+    options.max_memory.into_iter().for_each(allocator::keep_within);
     let console = Console::new(common.output.quiet);
     let interrupts = interrupt::watch(console.clone())?;
     let pool = rayon::ThreadPoolBuilder::new()

@@ -4,6 +4,7 @@
 //! `session` has the graph, and the `account` tells how the run went.
 
 mod account;
+mod allocator;
 mod command;
 mod commands;
 mod console;

@@ -11,7 +11,7 @@ use crate::failure::Result;
 use crate::table::Table;
 
 /// Rows that wait to be written may take one part in this many of the memory.
-const WRITER_PARTS: u64 = 8;
+const WRITER_PARTS: u64 = 16;
 
 pub struct Session {
     pub source: Source,

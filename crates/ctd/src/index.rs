@@ -14,8 +14,13 @@ use crate::options::{Method, Options};
 use crate::plan::approximation::{Approximation, Sketching};
 use crate::plan::solvers::Solvers;
 
-/// A batch takes at most this share of the memory, which leaves the rest to the solvers.
+/// A batch takes this share of the memory that the solvers are expected to leave, and at least this share of all.
 const BATCH_SHARE: f64 = 0.25;
+const LEAST_SHARE: f64 = 0.03;
+
+/// About the bytes of an iterative solver with a sketch's workspace, for each node and each edge.
+const SOLVER_NODE_BYTES: usize = 400;
+const SOLVER_EDGE_BYTES: usize = 120;
 
 /// Smaller batches than this would spend their time on starting.
 const LEAST_BATCH: usize = 1 << 10;
@@ -107,7 +112,10 @@ impl Index {
 
     /// How many items go into a batch, if each takes `bytes` meanwhile.
     pub(crate) fn batch_of(&self, bytes: u64) -> usize {
-        LEAST_BATCH.max((BATCH_SHARE * self.memory().limit() as f64 / bytes as f64) as usize)
+        let (graph, limit) = (self.graph(), self.memory().limit() as f64);
+        let solvers = (SOLVER_NODE_BYTES * graph.node_count() + SOLVER_EDGE_BYTES * graph.edge_count()) as f64;
+        let room = (BATCH_SHARE * (limit - solvers)).max(LEAST_SHARE * limit);
+        LEAST_BATCH.max((room / bytes as f64) as usize)
     }
 
     /// Enters what a sketch has achieved in the report.

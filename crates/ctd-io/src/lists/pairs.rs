@@ -11,6 +11,9 @@ use crate::table::roles::pair_columns;
 use crate::table::{Reader, Stored, Table, Values};
 use crate::{IdList, Ids, Kind, Message, Result, Unknown, message};
 
+/// The rows that are parsed in one go: enough to share solves, and small beside a graph.
+const BATCH_ROWS: usize = 1 << 20;
+
 /// Consecutive rows of a pair list.
 #[derive(Clone, Debug)]
 pub struct PairBatch {
@@ -104,9 +107,14 @@ impl PairReader {
 
     /// The next batch, which has at least `count` rows unless it is the last.
     pub fn next_rows(&mut self, count: usize) -> Result<Option<PairBatch>> {
+        self.read(count, count.min(BATCH_ROWS))
+    }
+
+    /// Reads until there are `count` rows, by `step` rows or as many as the table takes at once.
+    fn read(&mut self, count: usize, step: usize) -> Result<Option<PairBatch>> {
         let (mut rows, mut has_rows) = (self.reader.start(), false);
         while !self.has_ended && (!has_rows || rows.lists[0].len() < count) {
-            let read = in_file(&self.path, || self.table.read_batch(&self.reader, |part| rows.append(&part)));
+            let read = in_file(&self.path, || self.table.read_batch(&self.reader, step, |part| rows.append(&part)));
             self.has_ended = !matches!(read, Ok(true));
             has_rows |= read?;
         }
@@ -120,6 +128,6 @@ impl Iterator for PairReader {
     type Item = Result<PairBatch>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_rows(0).transpose()
+        self.read(0, BATCH_ROWS).transpose()
     }
 }

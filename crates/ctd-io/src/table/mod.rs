@@ -88,7 +88,7 @@ impl Table {
         mut consume: impl FnMut(R::Chunk, u64) -> Result<()> + Send,
     ) -> Result<()> {
         match &mut self.body {
-            Body::Text(table) => table.read(&self.schema, reader, Some(monitor), consume).map(drop),
+            Body::Text(table) => table.read(&self.schema, reader, text::Extent::All(monitor), consume).map(drop),
             #[cfg(feature = "parquet")]
             Body::Parquet(table) => table.read_all(reader, monitor, |part| consume(part, 0)),
             Body::Memory(columns) => columns.read_all(reader, monitor, |part| consume(part, 0)),
@@ -99,6 +99,7 @@ impl Table {
     pub fn read_batch<R: Reader>(
         &mut self,
         reader: &R,
+        rows: usize,
         mut consume: impl FnMut(R::Chunk) + Send,
     ) -> Result<bool> {
         let mut consume = |part| {
@@ -106,9 +107,9 @@ impl Table {
             Ok(())
         };
         match &mut self.body {
-            Body::Text(table) => table.read(&self.schema, reader, None, |part, _| consume(part)),
+            Body::Text(table) => table.read(&self.schema, reader, text::Extent::Rows(rows), |part, _| consume(part)),
             #[cfg(feature = "parquet")]
-            Body::Parquet(table) => table.read_batch(reader, consume),
+            Body::Parquet(table) => table.read_batch(reader, rows, consume),
             Body::Memory(columns) => {
                 let columns = std::mem::take(columns);
                 columns.read_all(reader, &Monitor::default(), consume).map(|()| columns.rows > 0)

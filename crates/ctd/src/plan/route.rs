@@ -8,7 +8,7 @@ use ctd_core::memory::Reserved;
 use ctd_core::spectrum::{Eigensolver, LowRank};
 use ctd_core::{
     Error, Estimate, Exact, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload, message,
-    setting,
+    prices, setting,
 };
 
 use super::approximation::{Approximation, Offer, Sketching, Way};
@@ -19,6 +19,9 @@ use crate::options::Method;
 
 /// The pairs expected of an index that is kept. Many more would stake minutes on ordering hopeless graphs.
 const KEPT_PAIRS: usize = 3000;
+
+/// Up to this many vectors, the basis of an eigensolver costs no more than a pass over each.
+const SMALL_BASIS: f64 = 256.0;
 
 /// A question for an [`Index`], with its options. Only this crate's types are queries.
 pub trait Query {
@@ -162,7 +165,12 @@ impl Index {
 
     /// Runs `query` on an eigensolver that shares this index's solvers.
     pub(crate) fn spectrally<R>(&self, query: impl FnOnce(&Eigensolver<'_>) -> Result<R>) -> Result<R> {
-        let exact = &|work| self.solvers_for(work);
+        let exact = &|work: Workload| {
+            // Each solved vector is also set against the basis, which grows with their number.
+            let entries = work.projections * self.graph().node_count() as f64;
+            let basis = (work.projections / SMALL_BASIS).max(1.0);
+            self.solvers_for(work + Workload::seconds(prices::eigenvalues::NODE * entries * basis))
+        };
         query(&Eigensolver { graph: self.graph(), exact, settings: &self.solvers.settings, job: &self.job })
     }
 

@@ -12,6 +12,9 @@ use crate::lists::with_remedy;
 /// The batches expected from a long pipe, whose length cannot be known.
 const PIPED_BATCHES: u64 = 4;
 
+/// The rows that are held at once while a file is only counted.
+const COUNTED_ROWS: usize = 1 << 19;
+
 pub enum PairRows<'a> {
     /// Nodes that go by their own ids.
     Nodes(Cow<'a, [Pair]>),
@@ -92,9 +95,13 @@ impl<'a> Batches<'a> {
         let pairs = first.as_ref().map_or(&[][..], |batch| &batch.pairs);
         let count = match (first.as_ref().is_some_and(|batch| batch.sources.len() >= size), again) {
             (false, _) => Some(pairs.len() as u64),
-            (true, Some(open)) => Some(
-                open()?.map(|batch| Ok(batch.map_err(with_remedy)?.pairs.len() as u64)).sum::<Result<_>>()?,
-            ),
+            (true, Some(open)) => {
+                let (mut again, mut count) = (open()?, 0);
+                while let Some(batch) = again.next_rows(size.min(COUNTED_ROWS)).map_err(with_remedy)? {
+                    count += batch.pairs.len() as u64;
+                }
+                Some(count)
+            }
             (true, None) => None,
         };
         let route = index

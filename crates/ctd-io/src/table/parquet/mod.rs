@@ -17,9 +17,6 @@ use crate::error::in_file;
 use crate::source::{Input, bytes_of};
 use crate::{Fault, Result};
 
-/// Enough pairs to share solves, and few beside a graph.
-const BATCH_ROWS: usize = 1 << 20;
-
 /// A row group, as its part and its number there.
 #[derive(Clone, Copy)]
 struct GroupAt {
@@ -148,10 +145,11 @@ impl ParquetTable {
     pub fn read_batch<R: Reader>(
         &mut self,
         reader: &R,
+        wanted: usize,
         mut consume: impl FnMut(R::Chunk) -> Result<()>,
     ) -> Result<bool> {
         let mut rows = 0;
-        while rows < BATCH_ROWS {
+        while rows < wanted.max(1) {
             if let Some((part, count)) =
                 self.current.as_mut().map(|group| group.read(reader)).transpose()?.flatten()
             {

@@ -22,8 +22,15 @@ use crate::text::numbers::Decimals;
 use crate::text::{Comment, Dialect, Rows, Sample, SampleRow, Separator, TextFile, is_plain_comment};
 use crate::{Fault, Message, Result, message};
 
-/// Chunks of text in a batch: about a million pairs, which is enough to share solves and small beside a graph.
-const BATCH_CHUNKS: usize = 64;
+/// About the rows of a pair list in one chunk of text.
+const ROWS_A_CHUNK: usize = 1 << 14;
+
+/// How much to read.
+pub(crate) enum Extent<'a> {
+    All(&'a Monitor),
+    /// About this many rows.
+    Rows(usize),
+}
 
 /// What stands at the top of a text table.
 pub(crate) struct Top {
@@ -143,7 +150,7 @@ impl TextTable {
         &mut self,
         schema: &Schema,
         reader: &R,
-        monitor: Option<&Monitor>,
+        extent: Extent<'_>,
         mut consume: impl FnMut(R::Chunk, u64) -> Result<()> + Send,
     ) -> Result<bool> {
         let (dialect, width, keys) = (self.dialect, self.width, self.has_attributes.then_some(schema));
@@ -161,9 +168,9 @@ impl TextTable {
             row_like.absorb(parsed.row_like, lines);
             consume(parsed.part, lines)
         };
-        let has_rows = match monitor {
-            Some(monitor) => self.file.parse_all(dialect, monitor, parse, absorb).map(|()| true)?,
-            None => self.file.parse_some(BATCH_CHUNKS, dialect, parse, absorb)?,
+        let has_rows = match extent {
+            Extent::All(monitor) => self.file.parse_all(dialect, monitor, parse, absorb).map(|()| true)?,
+            Extent::Rows(rows) => self.file.parse_some(rows.div_ceil(ROWS_A_CHUNK).max(1), dialect, parse, absorb)?,
         };
         marks.check(dialect.separator).map(|()| has_rows)
     }

@@ -10,6 +10,7 @@ mod spectral;
 
 pub use clusters::Clusters;
 use ctd_core::spectrum::Matrix;
+use ctd_core::{Exact, Workload, prices};
 use shape::Shape;
 
 use crate::plan::{Demand, Query, Route};
@@ -68,9 +69,11 @@ impl Query for Cluster {
         Matrix::regularized(self.laplacian, self.regularize.unwrap_or(0.0)).map(drop)
     }
 
-    /// The eigensolver calls for solvers itself, if it turns out to need any.
-    fn demand(&self, _: &Index) -> Result<Demand> {
-        Ok(Demand::default())
+    /// The eigensolver calls for solvers itself, if it turns out to need any. Without, it takes about as long.
+    fn demand(&self, index: &Index) -> Result<Demand> {
+        let (graph, k) = (index.graph(), self.k.min(index.graph().node_count()));
+        let means = prices::clustering::TERM * graph.node_count() as f64 * (k as f64).powi(2);
+        Ok(Demand { seconds: Exact::guess_seconds(graph, Workload::eigenpairs(k)) + means, ..Demand::default() })
     }
 
     fn answer(&self, route: &Route) -> Result<Clusters> {
