@@ -19,11 +19,8 @@ pub enum Error {
     #[error("row {row}: the cost is {value}, but it must be finite and not negative")]
     BadCost { row: usize, value: f64 },
 
-    #[error(
-        "point {point}: a coordinate is {value:e}, but it must be a number within ±{:e}",
-        crate::points::MAX_COORDINATE
-    )]
-    BadCoordinate { point: usize, value: f64 },
+    #[error("point {point}: a coordinate is {value:e}, but it must be a number within ±{limit:e}")]
+    BadCoordinate { point: usize, value: f64, limit: f64 },
 
     #[error(
         "the weight from node {from} to node {to} is {forward}, but {backward} the other way; \

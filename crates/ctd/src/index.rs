@@ -113,7 +113,8 @@ impl Index {
     /// How many items go into a batch, if each takes `bytes` meanwhile.
     pub(crate) fn batch_of(&self, bytes: u64) -> usize {
         let (graph, limit) = (self.graph(), self.memory().limit() as f64);
-        let solvers = (SOLVER_NODE_BYTES * graph.node_count() + SOLVER_EDGE_BYTES * graph.edge_count()) as f64;
+        let solvers =
+            (SOLVER_NODE_BYTES * graph.node_count() + SOLVER_EDGE_BYTES * graph.edge_count()) as f64;
         let room = (BATCH_SHARE * (limit - solvers)).max(LEAST_SHARE * limit);
         LEAST_BATCH.max((room / bytes as f64) as usize)
     }

@@ -48,10 +48,11 @@ pub use ctd_core::spectrum::Embedding;
 pub use ctd_core::words;
 pub use ctd_core::{
     Array, Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Mass, Measure,
-    Message, Monitor, Node, NodeMeasure, Pair, Result, Setting, Spelling, counted, message, points, setting,
+    Message, Monitor, Node, NodeMeasure, Pair, Result, Setting, Spelling, counted, message, setting,
 };
 #[cfg(feature = "io")]
 pub use ctd_io as io;
+pub use ctd_points as points;
 pub use index::{Index, Report};
 pub use options::{Method, Options};
 pub use plan::{Narrator, Query, Remark, Route, Rows};

@@ -106,7 +106,7 @@ impl LowRank {
     }
 
     fn resistance(&self, [u, v]: Pair) -> f64 {
-        squared_distance(self.row(u), self.row(v))
+        crate::squared_distance::<_, 8>(self.row(u), self.row(v))
     }
 
     /// The error of a squared length, which is the share 1 − `shortfall` of the true one.
@@ -117,10 +117,6 @@ impl LowRank {
     fn estimate(&self, square: f64) -> Estimate {
         Estimate { value: square, error: self.error(square) }
     }
-}
-
-fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
 fn each<T: Sync>(
@@ -154,7 +150,10 @@ impl Pseudoinverse for LowRank {
             }
         }
         each(nodes, job, |&node| {
-            self.estimate(squared_distance(self.row(node), &centres[components.of(node) * rank..]))
+            self.estimate(crate::squared_distance::<_, 8>(
+                self.row(node),
+                &centres[components.of(node) * rank..][..rank],
+            ))
         })
     }
 

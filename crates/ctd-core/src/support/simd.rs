@@ -37,7 +37,7 @@ impl InstructionSet {
 
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this set.
     #[inline(always)]
-    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+    pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
         match (self, pulp::x86::V4::try_new(), pulp::x86::V3::try_new()) {
             (Self::Avx512, Some(simd), _) => return simd.vectorize(kernel),
@@ -220,4 +220,21 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// ‖a − b‖², summed in `N` fixed lanes, which gives the same bits on any instruction set. A cache line's worth is best.
+#[inline(always)]
+pub fn squared_distance<T, const N: usize>(a: &[T], b: &[T]) -> T
+where
+    T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + std::iter::Sum,
+{
+    assert_eq!(a.len(), b.len());
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<N>(), b.as_chunks::<N>());
+    let mut sums = [T::default(); N];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..N {
+            sums[lane] = sums[lane] + (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    sums.into_iter().sum::<T>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| (a - b) * (a - b)).sum()
 }

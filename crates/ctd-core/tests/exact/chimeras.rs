@@ -1,8 +1,8 @@
 //! Random glued-together graphs, through every solver and instruction set.
 
 use ctd_core::memory::Budget;
-use ctd_core::points::{Points, Weighting};
 use ctd_core::{Error, Graph, Job, Measure, Pair, Settings, SolverKind};
+use ctd_points::{Points, Weighting};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;

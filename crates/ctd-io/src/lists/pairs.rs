@@ -114,7 +114,8 @@ impl PairReader {
     fn read(&mut self, count: usize, step: usize) -> Result<Option<PairBatch>> {
         let (mut rows, mut has_rows) = (self.reader.start(), false);
         while !self.has_ended && (!has_rows || rows.lists[0].len() < count) {
-            let read = in_file(&self.path, || self.table.read_batch(&self.reader, step, |part| rows.append(&part)));
+            let read =
+                in_file(&self.path, || self.table.read_batch(&self.reader, step, |part| rows.append(&part)));
             self.has_ended = !matches!(read, Ok(true));
             has_rows |= read?;
         }

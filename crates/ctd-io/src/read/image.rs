@@ -1,7 +1,7 @@
 //! An image as a grid of pixels, joined by the likeness of their colours. Files and arrays all come here.
 
 use ctd_core::EdgeRows;
-use ctd_core::points::Gaussian;
+use ctd_points::Gaussian;
 
 use super::cells::Cells;
 use super::draft::Draft;

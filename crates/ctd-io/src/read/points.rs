@@ -1,7 +1,7 @@
 //! Points, a row each, as the graph of their nearest neighbours.
 
 use ctd_core::memory;
-use ctd_core::points::{Points, Weighting};
+use ctd_points::{Points, Weighting};
 
 use super::draft::Draft;
 use crate::options::setting::KNN;

@@ -88,7 +88,9 @@ impl Table {
         mut consume: impl FnMut(R::Chunk, u64) -> Result<()> + Send,
     ) -> Result<()> {
         match &mut self.body {
-            Body::Text(table) => table.read(&self.schema, reader, text::Extent::All(monitor), consume).map(drop),
+            Body::Text(table) => {
+                table.read(&self.schema, reader, text::Extent::All(monitor), consume).map(drop)
+            }
             #[cfg(feature = "parquet")]
             Body::Parquet(table) => table.read_all(reader, monitor, |part| consume(part, 0)),
             Body::Memory(columns) => columns.read_all(reader, monitor, |part| consume(part, 0)),
@@ -107,7 +109,9 @@ impl Table {
             Ok(())
         };
         match &mut self.body {
-            Body::Text(table) => table.read(&self.schema, reader, text::Extent::Rows(rows), |part, _| consume(part)),
+            Body::Text(table) => {
+                table.read(&self.schema, reader, text::Extent::Rows(rows), |part, _| consume(part))
+            }
             #[cfg(feature = "parquet")]
             Body::Parquet(table) => table.read_batch(reader, rows, consume),
             Body::Memory(columns) => {

@@ -170,7 +170,9 @@ impl TextTable {
         };
         let has_rows = match extent {
             Extent::All(monitor) => self.file.parse_all(dialect, monitor, parse, absorb).map(|()| true)?,
-            Extent::Rows(rows) => self.file.parse_some(rows.div_ceil(ROWS_A_CHUNK).max(1), dialect, parse, absorb)?,
+            Extent::Rows(rows) => {
+                self.file.parse_some(rows.div_ceil(ROWS_A_CHUNK).max(1), dialect, parse, absorb)?
+            }
         };
         marks.check(dialect.separator).map(|()| has_rows)
     }

@@ -73,7 +73,10 @@ impl Query for Cluster {
     fn demand(&self, index: &Index) -> Result<Demand> {
         let (graph, k) = (index.graph(), self.k.min(index.graph().node_count()));
         let means = prices::clustering::TERM * graph.node_count() as f64 * (k as f64).powi(2);
-        Ok(Demand { seconds: Exact::guess_seconds(graph, Workload::eigenpairs(k)) + means, ..Demand::default() })
+        Ok(Demand {
+            seconds: Exact::guess_seconds(graph, Workload::eigenpairs(k)) + means,
+            ..Demand::default()
+        })
     }
 
     fn answer(&self, route: &Route) -> Result<Clusters> {

@@ -3,8 +3,8 @@
 //! Each component that is not a stray is at least one cluster. The clusters left over go to the
 //! components with the lowest eigenvalues, and each of those is divided by itself.
 
-use ctd_core::kmeans::KMeans;
 use ctd_core::spectrum::{Matrix, Spectra};
+use ctd_points::kmeans::KMeans;
 
 use super::clusters::{Clusters, describe};
 use super::moves;

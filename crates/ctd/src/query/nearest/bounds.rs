@@ -35,7 +35,7 @@ pub(super) fn shortlists(
         let mut wanted = BTreeSet::new();
         for (i, list) in std::mem::take(&mut open).into_iter().zip(found) {
             let (hopeful, known): (Vec<Candidate>, _) = list.iter().partition(|&own| is_bound[place(own)]);
-            let mut best = Shortlist::new(k);
+            let mut best = Shortlist::new(k.min(targets.len()));
             known.into_iter().for_each(|candidate| best.offer(candidate));
             let rivals: Vec<usize> =
                 hopeful.iter().filter(|own| !best.rules_out(own.key)).map(place).collect();

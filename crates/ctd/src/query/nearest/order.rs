@@ -3,10 +3,9 @@
 //! Half of the error allowed is *slack*: values that near to the first of a run are tied with it, and go
 //! in node order. Each value is found to a quarter, so two that are truly equal are within the slack.
 
-use std::collections::BinaryHeap;
-
 use ctd_core::Job;
 use ctd_core::measures::Form;
+use ctd_points::{Neighbour, Smallest};
 
 use crate::options::LEAST_ERROR;
 use crate::{Estimate, Graph, Measure, Node, Pair};
@@ -99,61 +98,6 @@ pub(super) fn rank(candidates: &mut Vec<Candidate>, k: usize) {
     candidates.truncate(k);
 }
 
-/// A float that sorts as an integer.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Sortable(i64);
-
-impl Sortable {
-    /// Reverses the order of negative floats' bits; it is its own inverse.
-    fn flip(bits: i64) -> i64 {
-        if bits < 0 { bits ^ i64::MAX } else { bits }
-    }
-
-    fn new(value: f64) -> Self {
-        Self(Self::flip(value.to_bits() as i64))
-    }
-
-    fn get(self) -> f64 {
-        f64::from_bits(Self::flip(self.0) as u64)
-    }
-}
-
-/// The `k` smallest keys offered, with ties going to the lower node, in whatever order they come.
-pub(super) struct Smallest {
-    k: usize,
-    heap: BinaryHeap<(Sortable, Node)>,
-    /// The key beyond which an offer is useless.
-    pub reach: f64,
-}
-
-impl Smallest {
-    pub fn new(k: usize) -> Self {
-        Self { k, heap: BinaryHeap::new(), reach: f64::INFINITY }
-    }
-
-    /// An empty one with the same reach, for offers that will be passed on to this one.
-    pub fn continued(&self) -> Self {
-        Self { reach: self.reach, ..Self::new(self.k) }
-    }
-
-    pub fn offer(&mut self, key: f64, node: Node) {
-        let item = (Sortable::new(key), node);
-        if self.heap.len() < self.k {
-            self.heap.push(item);
-        } else if let Some(mut last) = self.heap.peek_mut().filter(|last| item < **last) {
-            *last = item;
-        }
-        if let Some((last, _)) = self.heap.peek().filter(|_| self.heap.len() == self.k) {
-            self.reach = last.get();
-        }
-    }
-
-    /// What it holds, in no order.
-    pub fn items(&self) -> impl Iterator<Item = (f64, Node)> {
-        self.heap.iter().map(|&(key, node)| (key.get(), node))
-    }
-}
-
 /// The candidates, offered in node order, that may be among the first `k` whatever their errors.
 pub(super) struct Shortlist {
     upper_bounds: Smallest,
@@ -170,15 +114,16 @@ impl Shortlist {
     /// Whether `k` earlier nodes are surely as near as `key`. They never are if it is not a number.
     #[inline]
     pub fn rules_out(&self, key: Estimate) -> bool {
-        key.value - key.error > self.upper_bounds.reach
+        key.value - key.error > self.upper_bounds.reach()
     }
 
     pub fn offer(&mut self, candidate: Candidate) {
         // At best it ties with the last of k earlier nodes, and loses by node order.
-        if candidate.least() + candidate.slack >= self.upper_bounds.reach {
+        if candidate.least() + candidate.slack >= self.upper_bounds.reach() {
             return;
         }
-        self.upper_bounds.offer(candidate.key.value + candidate.key.error, candidate.node);
+        self.upper_bounds
+            .offer(Neighbour { key: candidate.key.value + candidate.key.error, id: candidate.node });
         self.candidates.push(candidate);
         if self.candidates.len() > self.crowded {
             self.prune();
@@ -187,7 +132,7 @@ impl Shortlist {
     }
 
     fn prune(&mut self) {
-        self.candidates.retain(|candidate| candidate.least() - candidate.slack <= self.upper_bounds.reach);
+        self.candidates.retain(|candidate| candidate.least() - candidate.slack <= self.upper_bounds.reach());
     }
 
     pub fn finish(mut self) -> Vec<Candidate> {

@@ -8,9 +8,6 @@ use ctd_core::spectrum::LowRank;
 
 use crate::{Graph, Node, Pair};
 
-/// Sums are taken in this many fixed lanes, which gives the same bits on any instruction set.
-const LANES: usize = 16;
-
 /// A point is too coarse if its near distances are under this share of its length: a few hundred roundings.
 const COARSEST: f64 = 256.0 * f32::EPSILON as f64;
 
@@ -94,12 +91,5 @@ impl<'a> Points<'a> {
 
 #[inline(always)]
 pub(super) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
-        }
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
+    ctd_core::squared_distance::<_, 16>(a, b)
 }

@@ -83,7 +83,9 @@ impl<'a> Screen<'a> {
         is_bound: &[bool],
         job: &Job,
     ) -> Result<Vec<Vec<Candidate>>> {
-        let start = |source, own| (source, self.own_term(source, own), Shortlist::new(length));
+        let start = |source, own| {
+            (source, self.own_term(source, own), Shortlist::new(length.min(self.targets.len())))
+        };
         let lists = self.columns.fold(sources, job, start, |(source, own, list), place, product| {
             let mut value = self.order.form.combine(*own, terms[place], product) * self.total;
             // A greater length would bring a negative cosine nearer to zero.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Result};
+use ctd_core::{Error, Result};
 
 /// How many σ long the longest edge between neighbours is. It then weighs e⁻⁴: enough that a few
 /// outliers are not cheaper to cut off than a true cluster.
@@ -43,7 +43,7 @@ impl Gaussian {
         }
     }
 
-    pub(super) fn pure(sigma: f64) -> Self {
+    pub(crate) fn pure(sigma: f64) -> Self {
         Self { sigma: sigma.max(f64::MIN_POSITIVE), floor: 0.0 }
     }
 

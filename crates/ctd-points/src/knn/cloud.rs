@@ -1,20 +1,6 @@
 //! A working copy of the points, which a search rearranges so that near ones lie together.
 
-use crate::Node;
-
-/// ‖a − b‖², summed in a fixed order that vectorises.
-#[inline(always)]
-pub(crate) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_eights.iter().zip(b_eights) {
-        for lane in 0..8 {
-            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
-        }
-    }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum();
-    sums.iter().sum::<f64>() + rest
-}
+use ctd_core::Node;
 
 /// Points by rows, each with its original id.
 pub(super) struct Cloud {
@@ -24,7 +10,7 @@ pub(super) struct Cloud {
 }
 
 /// A run of a cloud's points.
-pub(super) struct Part<'a> {
+pub(super) struct Patch<'a> {
     pub coordinates: &'a mut [f64],
     pub ids: &'a mut [Node],
     pub dimensions: usize,
@@ -39,12 +25,12 @@ impl Cloud {
         Self { coordinates, ids, dimensions }
     }
 
-    pub fn whole(&mut self) -> Part<'_> {
-        Part { coordinates: &mut self.coordinates, ids: &mut self.ids, dimensions: self.dimensions }
+    pub fn whole(&mut self) -> Patch<'_> {
+        Patch { coordinates: &mut self.coordinates, ids: &mut self.ids, dimensions: self.dimensions }
     }
 }
 
-impl Part<'_> {
+impl Patch<'_> {
     #[inline(always)]
     pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
         self.coordinates.chunks_exact(self.dimensions)

@@ -1,4 +1,4 @@
-//! Points with multiplicities.
+//! What k-means runs on.
 
 use crate::points::Points;
 

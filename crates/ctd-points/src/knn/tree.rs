@@ -7,10 +7,11 @@
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::cloud::{Cloud, Part};
-use super::nearest::{Nearest, Neighbour};
-use crate::support::prices::neighbours;
-use crate::{InstructionSet, Monitor, Node, Result};
+use super::cloud::{Cloud, Patch};
+use crate::screen::set_bits;
+use crate::smallest::{Heaps, Neighbour};
+use ctd_core::prices::neighbours;
+use ctd_core::{InstructionSet, Monitor, Node, Result};
 
 /// Each dimension multiplies the visits of a search by this. Fitted to Gaussian points, the hardest common case.
 const VISITS_PER_DIMENSION: f64 = 1.9;
@@ -30,7 +31,7 @@ pub(super) fn suits(cloud: &Cloud) -> bool {
 }
 
 /// Rearranges `cloud`, and finds the neighbours of its points in their new order.
-pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Monitor) -> Result<()> {
+pub(super) fn search(cloud: &mut Cloud, mut nearest: Heaps<'_>, monitor: &Monitor) -> Result<()> {
     let count = cloud.ids.len();
     let seconds_per_point =
         neighbours::POINT + neighbours::VISIT * VISITS_PER_DIMENSION.powi(cloud.dimensions as i32);
@@ -106,7 +107,7 @@ impl<'a> Tree<'a> {
 }
 
 /// Fills the boxes of a subtree, halving its points along their widest axis.
-fn grow(part: Part<'_>, boxes: &mut [[f64; 2]], monitor: &Monitor) -> Result<()> {
+fn grow(part: Patch<'_>, boxes: &mut [[f64; 2]], monitor: &Monitor) -> Result<()> {
     let (bounds, below) = boxes.split_at_mut(part.dimensions);
     for point in part.rows() {
         for ([low, high], &x) in bounds.iter_mut().zip(point) {
@@ -134,7 +135,7 @@ fn grow(part: Part<'_>, boxes: &mut [[f64; 2]], monitor: &Monitor) -> Result<()>
 struct Descent<'a> {
     tree: &'a Tree<'a>,
     leaf: usize,
-    nearest: Nearest<'a>,
+    nearest: Heaps<'a>,
 }
 
 impl pulp::WithSimd for Descent<'_> {
@@ -168,7 +169,7 @@ impl pulp::WithSimd for Descent<'_> {
                 let squares = squares_to_points(simd, queries, query, columns);
                 let itself = u32::from(branch.first == leaf) << query;
                 for other in set_bits(within(&squares, &[reach[query]; LEAF]) & !itself) {
-                    nearest.offer(query, Neighbour { square: squares[other], id: ids[other] });
+                    nearest.offer(query, Neighbour { key: squares[other], id: ids[other] });
                     reach[query] = nearest.reach(query);
                 }
             }
@@ -235,14 +236,4 @@ fn within(squares: &Lanes, reach: &Lanes) -> u32 {
         mask |= u32::from(squares[lane] <= reach[lane]) << lane;
     }
     mask
-}
-
-/// The positions of the ones in `mask`, ascending.
-#[inline(always)]
-pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }

@@ -1,11 +1,12 @@
 //! The random parts of k-means: a sample of the points, and the first centres.
 
 use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
-use super::{Random, Weighted};
+use super::weighted::Weighted;
 use crate::points::{Points, squared_distance};
-use crate::{InstructionSet, Monitor, Result};
+use ctd_core::{InstructionSet, Monitor, Result};
 
 /// Draws indices in proportion to their shares; the last, if all are zero.
 struct Lottery(Vec<f64>);

@@ -3,9 +3,9 @@
 
 use rayon::prelude::*;
 
-use super::Weighted;
+use super::weighted::Weighted;
 use crate::points::{Points, squared_distance};
-use crate::{InstructionSet, Monitor, Result};
+use ctd_core::{InstructionSet, Monitor, Result};
 
 /// The iteration ends when a step lowers the inertia by less than this share.
 const TOLERANCE: f64 = 1e-5;

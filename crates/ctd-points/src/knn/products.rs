@@ -6,27 +6,20 @@
 
 use std::sync::Mutex;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::cloud::{Cloud, Part, squared_distance};
-use super::nearest::{Nearest, Neighbour};
-use super::tree::set_bits;
-use crate::support::prices::neighbours;
-use crate::{InstructionSet, Monitor, Node, Result};
+use super::cloud::{Cloud, Patch};
+use crate::points::squared_distance;
+use crate::screen::{Bound, Screen};
+use crate::smallest::{Heaps, Neighbour};
+use ctd_core::prices::neighbours;
+use ctd_core::{InstructionSet, Monitor, Node, Result};
 
 /// The most points in a block. Rounding a block to f32 should cost little beside a product.
 const BLOCK: usize = 1024;
 
-/// Columns of a product made at once, so that it is still in the cache when it is scanned.
-const STRIP: usize = 96;
-
-/// Products tested at once: one bit each of a mask.
-const LANES: usize = 32;
-
 /// Rearranges `cloud`, and finds the neighbours of its points in their new order.
-pub(super) fn search(cloud: &mut Cloud, mut nearest: Nearest<'_>, monitor: &Monitor) -> Result<()> {
+pub(super) fn search(cloud: &mut Cloud, mut nearest: Heaps<'_>, monitor: &Monitor) -> Result<()> {
     let products = (cloud.ids.len() as f64).powi(2) / 2.0 * cloud.dimensions as f64;
     let blocks = divide(cloud.whole(), monitor)?;
     let heaps: Vec<_> = blocks.iter().map(|block| Mutex::new(nearest.split_off(block.ids.len()))).collect();
@@ -57,7 +50,7 @@ struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    fn new(part: Part<'a>) -> Self {
+    fn new(part: Patch<'a>) -> Self {
         let mut centre = vec![0.0; part.dimensions];
         part.rows().for_each(|point| centre.iter_mut().zip(point).for_each(|(sum, x)| *sum += x));
         centre.iter_mut().for_each(|sum| *sum /= part.ids.len() as f64);
@@ -71,18 +64,18 @@ impl<'a> Block<'a> {
     }
 
     /// The distance beyond which none of its points has use for a neighbour.
-    fn reach(&self, nearest: &Nearest<'_>) -> f64 {
+    fn reach(&self, nearest: &Heaps<'_>) -> f64 {
         (0..self.ids.len()).map(|place| nearest.reach(place)).fold(0.0, f64::max).sqrt()
     }
 }
 
-fn farthest<'a>(part: &'a Part<'_>, from: &[f64]) -> &'a [f64] {
+fn farthest<'a>(part: &'a Patch<'_>, from: &[f64]) -> &'a [f64] {
     let squares = part.rows().map(|point| (squared_distance(point, from), point));
     squares.max_by(|a, b| a.0.total_cmp(&b.0)).expect("no part is empty").1
 }
 
 /// Cuts across a long axis at its widest gap, which tends to keep clusters apart, down to blocks.
-fn divide<'a>(part: Part<'a>, monitor: &Monitor) -> Result<Vec<Block<'a>>> {
+fn divide<'a>(part: Patch<'a>, monitor: &Monitor) -> Result<Vec<Block<'a>>> {
     let count = part.ids.len();
     if count <= BLOCK {
         return Ok(vec![Block::new(part)]);
@@ -101,40 +94,33 @@ fn divide<'a>(part: Part<'a>, monitor: &Monitor) -> Result<Vec<Block<'a>>> {
     Ok(left?.into_iter().chain(right?).collect())
 }
 
-/// A block in f32, moved and scaled into the unit ball, and padded to whole lanes.
+/// A block in f32, moved and scaled into the unit ball.
 #[derive(Default)]
 struct Rounded {
     coordinates: Vec<f32>,
-    /// Each point's share of a lower bound on a squared distance: just under its squared length.
-    lengths: Vec<f32>,
-    /// Each point's squared reach.
-    reaches: Vec<f32>,
+    bounds: Vec<Bound>,
 }
 
 impl Rounded {
     #[inline(always)]
-    fn fill(&mut self, block: &Block<'_>, nearest: Option<&Nearest<'_>>, origin: &[f64], scale: f64) {
-        let (dimensions, padded) = (origin.len(), block.ids.len().next_multiple_of(LANES));
+    fn fill(&mut self, block: &Block<'_>, nearest: Option<&Heaps<'_>>, origin: &[f64], scale: f64) {
+        let dimensions = origin.len();
         // With u = ε/2, the product errs by at most d·u (‖a‖² + ‖b‖²); rounding the points, lengths,
         // reaches and sums adds under 16u times that sum. Underflow adds an absolute error.
         let relative = (dimensions + 16) as f64 * f64::from(f32::EPSILON);
         let absolute = (dimensions + 16) as f64 * f64::from(f32::MIN_POSITIVE);
-        self.coordinates.resize(padded * dimensions, 0.0);
-        self.lengths.clear();
-        self.reaches.clear();
-        for (place, row) in self.coordinates.chunks_exact_mut(dimensions).take(block.ids.len()).enumerate() {
+        self.coordinates.resize(block.ids.len() * dimensions, 0.0);
+        self.bounds.clear();
+        for (place, row) in self.coordinates.chunks_exact_mut(dimensions).enumerate() {
             let point = block.point(place);
             for ((rounded, x), origin) in row.iter_mut().zip(point).zip(origin) {
                 *rounded = ((x - origin) * scale) as f32;
             }
             let length = squared_distance(point, origin) * scale * scale;
-            self.lengths.push((length * (1.0 - relative) - absolute) as f32);
             let reach = nearest.map_or(f64::NEG_INFINITY, |nearest| nearest.reach(place));
-            self.reaches.push((reach * scale * scale) as f32);
+            let (length, reach) = (length * (1.0 - relative) - absolute, reach * scale * scale);
+            self.bounds.push(Bound { length: length as f32, reach: reach as f32 });
         }
-        // NaN is within nobody's reach.
-        self.lengths.resize(padded, f32::NAN);
-        self.reaches.resize(padded, 0.0);
     }
 }
 
@@ -142,16 +128,15 @@ impl Rounded {
 struct Workspace {
     a: Rounded,
     b: Rounded,
-    a_by_columns: Vec<f32>,
-    products: Vec<f32>,
+    screen: Screen,
 }
 
 /// Offers the points of two blocks to each other. A block that meets itself has no `near_b`.
 struct Meeting<'a, 'heaps> {
     a: &'a Block<'a>,
     b: &'a Block<'a>,
-    near_a: &'a mut Nearest<'heaps>,
-    near_b: Option<&'a mut Nearest<'heaps>>,
+    near_a: &'a mut Heaps<'heaps>,
+    near_b: Option<&'a mut Heaps<'heaps>>,
     workspace: &'a mut Workspace,
 }
 
@@ -168,61 +153,31 @@ impl pulp::WithSimd for Meeting<'_, '_> {
             return;
         }
         let scale = 1.0 / a.radius.max(apart + b.radius).max(f64::MIN_POSITIVE.sqrt());
-        let Workspace { a: rounded_a, b: rounded_b, a_by_columns, products } = workspace;
+        let Workspace { a: rounded_a, b: rounded_b, screen } = workspace;
         rounded_a.fill(a, Some(near_a), &a.centre, scale);
         rounded_b.fill(b, near_b.as_deref(), &a.centre, scale);
-        let (rows, dimensions) = (rounded_a.lengths.len(), a.centre.len());
-        a_by_columns.resize(rows * dimensions, 0.0);
-        let mut lhs = MatMut::from_column_major_slice_mut(a_by_columns, rows, dimensions);
-        lhs.copy_from(MatRef::from_row_major_slice(&rounded_a.coordinates, rows, dimensions));
-        products.resize(rows * STRIP, 0.0);
+        let dimensions = a.centre.len();
+        screen.load(&rounded_a.coordinates, dimensions);
+        rounded_a.bounds.iter().enumerate().for_each(|(i, &bound)| screen.set(i, bound));
 
-        for first in (0..b.ids.len()).step_by(STRIP) {
-            let columns = STRIP.min(b.ids.len() - first);
-            let strip = &rounded_b.coordinates[first * dimensions..][..columns * dimensions];
-            let rhs = MatRef::from_column_major_slice(strip, dimensions, columns);
-            let products = &mut products[..rows * columns];
-            let out = MatMut::from_column_major_slice_mut(products, rows, columns);
-            matmul(out, Accum::Replace, lhs.as_ref(), rhs, -2.0, Par::Seq);
-
-            for (column, j) in products.chunks_exact(rows).zip(first..) {
-                let (length, mut reach) = (rounded_b.lengths[j], rounded_b.reaches[j]);
-                let lanes = column.as_chunks().0.iter().zip(rounded_a.lengths.as_chunks().0);
-                for (group, ((products, lengths), reaches)) in
-                    lanes.zip(rounded_a.reaches.as_chunks_mut().0).enumerate()
-                {
-                    for lane in set_bits(candidates(products, lengths, reaches, length, reach)) {
-                        let i = group * LANES + lane;
-                        if a.ids[i] == b.ids[j] {
-                            continue;
-                        }
-                        let square = squared_distance(a.point(i), b.point(j));
-                        near_a.offer(i, Neighbour { square, id: b.ids[j] });
-                        reaches[lane] = (near_a.reach(i) * scale * scale) as f32;
-                        if let Some(near_b) = &mut near_b {
-                            near_b.offer(j, Neighbour { square, id: a.ids[i] });
-                            reach = (near_b.reach(j) * scale * scale) as f32;
-                        }
+        let strips = rounded_b.coordinates.chunks(Screen::STRIP * dimensions);
+        for (strip, first) in strips.zip((0..).step_by(Screen::STRIP)) {
+            screen.meet(
+                strip,
+                dimensions,
+                |j| rounded_b.bounds[first + j],
+                #[inline(always)]
+                |i, j| {
+                    let j = first + j;
+                    if a.ids[i] != b.ids[j] {
+                        let key = squared_distance(a.point(i), b.point(j));
+                        near_a.offer(i, Neighbour { key, id: b.ids[j] });
+                        near_b.iter_mut().for_each(|near_b| near_b.offer(j, Neighbour { key, id: a.ids[i] }));
                     }
-                }
-            }
+                    let reach_b = near_b.as_ref().map_or(f64::NEG_INFINITY, |near_b| near_b.reach(j));
+                    [near_a.reach(i), reach_b].map(|reach| (reach * scale * scale) as f32)
+                },
+            );
         }
     }
-}
-
-/// A bit for each lane whose lower bound on the squared distance is within the reach of either end.
-#[inline(always)]
-fn candidates(
-    products: &[f32; LANES],
-    lengths: &[f32; LANES],
-    reaches: &[f32; LANES],
-    length: f32,
-    reach: f32,
-) -> u32 {
-    let mut mask = 0;
-    for lane in 0..LANES {
-        let bound = products[lane] + lengths[lane] + length;
-        mask |= u32::from(bound <= if reaches[lane] > reach { reaches[lane] } else { reach }) << lane;
-    }
-    mask
 }

@@ -16,8 +16,8 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
 use crate::points::Points;
-use crate::support::prices::clustering;
-use crate::{Error, Monitor, Result};
+use ctd_core::prices::clustering;
+use ctd_core::{Error, Monitor, Result};
 use lloyd::Partition;
 use weighted::Weighted;
 
@@ -58,7 +58,7 @@ impl KMeans {
     /// Clusters `points`.
     ///
     /// ```
-    /// use ctd_core::{kmeans::KMeans, points::Points};
+    /// use ctd_points::{Points, kmeans::KMeans};
     ///
     /// let line = Points::new(&[0.0, 9.0, 1.0, 10.0, 11.0], 1)?;
     /// assert_eq!(KMeans::new(2).run(line, &Default::default())?.labels, [1, 0, 1, 0, 0]);

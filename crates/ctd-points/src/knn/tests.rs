@@ -112,7 +112,7 @@ fn any_number_of_copies_leaves_a_lattice_connected() {
     for copies in [2, 4, 30] {
         let places = (0..100 * copies).flat_map(|point| [point % 10, point / 10 % 10].map(f64::from));
         let rows = graph(&Vec::from_iter(places), 2, 6, DEFAULT).unwrap().rows;
-        assert_eq!(crate::Graph::from_rows(rows).unwrap().components().count(), 1, "{copies}");
+        assert_eq!(ctd_core::Graph::from_rows(rows).unwrap().components().count(), 1, "{copies}");
     }
 }
 
@@ -161,7 +161,7 @@ fn bad_arguments_are_refused() {
 fn a_search_can_be_cancelled() {
     let coordinates: Vec<f64> = (0..4000).map(f64::from).collect();
     let monitor = Monitor::new(|event| match event {
-        crate::Event::Advanced(1..) => ControlFlow::Break(()),
+        ctd_core::Event::Advanced(1..) => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     });
     for dimensions in [2, 40] {

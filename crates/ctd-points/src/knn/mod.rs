@@ -4,31 +4,19 @@
 //! do, in n² time unless the points form separate clusters. Both give the same answer.
 
 mod cloud;
-mod gaussian;
-mod nearest;
 mod products;
 #[cfg(test)]
 mod tests;
 mod tree;
 
+use ctd_core::graph::MAX_EDGES;
+use ctd_core::{EdgeRows, Error, Monitor, Node, Pair, Result};
 use rayon::prelude::*;
 
-use crate::graph::{MAX_EDGES, MAX_NODES};
-use crate::{EdgeRows, Error, Monitor, Node, Pair, Result};
+use crate::gaussian::Gaussian;
+use crate::points::{Points, check_limit};
+use crate::smallest::{Heaps, Neighbour};
 use cloud::Cloud;
-pub(crate) use cloud::squared_distance;
-pub use gaussian::Gaussian;
-use nearest::{Nearest, Neighbour};
-
-/// The largest magnitude that a coordinate may have, so that squared distances stay finite.
-pub const MAX_COORDINATE: f64 = 1e140;
-
-/// Points stored one after another, each with the same number of finite coordinates.
-#[derive(Clone, Copy, Debug)]
-pub struct Points<'a> {
-    coordinates: &'a [f64],
-    dimensions: usize,
-}
 
 /// What the edges between points weigh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,44 +41,14 @@ pub struct KnnGraph {
     pub k: usize,
 }
 
-impl<'a> Points<'a> {
-    /// Views `coordinates` as rows of `dimensions` numbers, none NaN or past [`MAX_COORDINATE`].
-    pub fn new(coordinates: &'a [f64], dimensions: usize) -> Result<Self> {
-        if dimensions == 0 || !coordinates.len().is_multiple_of(dimensions) {
-            let count = coordinates.len();
-            return Err(Error::Invalid(format!("{count} numbers are not points of {dimensions} dimensions")));
-        }
-        let points = Self { coordinates, dimensions };
-        check_limit("points", points.count(), MAX_NODES)?;
-        match coordinates.iter().position(|x| !(-MAX_COORDINATE..=MAX_COORDINATE).contains(x)) {
-            Some(at) => Err(Error::BadCoordinate { point: at / dimensions, value: coordinates[at] }),
-            None => Ok(points),
-        }
-    }
-
-    /// The number of points.
-    pub fn count(&self) -> usize {
-        self.coordinates.len() / self.dimensions
-    }
-
-    /// The number of coordinates of each.
-    pub fn dimensions(&self) -> usize {
-        self.dimensions
-    }
-
-    /// The coordinates of one point.
-    #[inline(always)]
-    pub fn get(&self, point: usize) -> &'a [f64] {
-        &self.coordinates[point * self.dimensions..][..self.dimensions]
-    }
-
+impl Points<'_> {
     /// Joins each point to the `k` others nearest to it; ties go to the lower id.
     ///
     /// Only the first of equal points can be chosen, so that copies do not use up each other's choices and
     /// form islands. A later copy chooses the first, and then as that does.
     ///
     /// ```
-    /// use ctd_core::points::{Points, Weighting};
+    /// use ctd_points::{Points, Weighting};
     ///
     /// let line = Points::new(&[0.0, 1.0, 5.0], 1)?;
     /// let graph = line.knn_graph(1, Weighting::None, &Default::default())?;
@@ -149,7 +107,7 @@ impl<'a> Points<'a> {
             let mut cloud = Cloud::gather(self.coordinates, self.dimensions, ids, scale);
             let mut found = vec![Neighbour::NONE; cloud.ids.len() * each];
             let search = if tree::suits(&cloud) { tree::search } else { products::search };
-            search(&mut cloud, Nearest::new(&mut found, each), monitor)?;
+            search(&mut cloud, Heaps::new(&mut found, each), monitor)?;
             found.par_chunks_mut(each).for_each(|row| row.sort_unstable_by_key(|neighbour| neighbour.rank()));
             for (row, &id) in found.chunks(each).zip(&cloud.ids) {
                 nearest[id as usize * each..][..each].copy_from_slice(row);
@@ -166,14 +124,6 @@ impl<'a> Points<'a> {
             a.0.total_cmp(&b.0).then_with(by_row).then(a.1.cmp(&b.1))
         });
         order
-    }
-}
-
-fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<()> {
-    if count > limit {
-        Err(Error::TooMany { what, count: count as u64, limit: limit as u64 })
-    } else {
-        Ok(())
     }
 }
 
@@ -200,8 +150,8 @@ impl Choices {
                 kept += 1;
                 row = &row[..row.len().min(k - 1)];
             }
-            for &Neighbour { square, id: v } in row {
-                let mutual = Neighbour { square, id: u }.rank() <= farthest[v as usize].rank();
+            for &Neighbour { key: square, id: v } in row {
+                let mutual = Neighbour { key: square, id: u }.rank() <= farthest[v as usize].rank();
                 // Without a branch, the cache misses on `farthest` overlap.
                 (ends[kept], squares[kept]) = ([u, v], square);
                 kept += usize::from((u < v) | !mutual | is_copy);
