@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use ctd_core::memory::Budget;
-use ctd_core::points::{Points, Weighting};
 use ctd_core::{
     Error, Exact, Graph, Job, Mass, Node, Pair, Prospect, Pseudoinverse, Settings, SolverKind, Workload,
 };
 use ctd_core::{Event, Measure, Monitor};
+use ctd_points::{Points, Weighting};
 use rand::RngExt;
 
 use crate::graphs::{chimera, clique, lattice, random, random_pairs, torus, unweighted};

@@ -290,3 +290,23 @@ fn bad_queries_are_refused_and_work_can_be_cancelled() {
     let query = Nearest::new(1).measure(Measure::Pinv);
     assert_eq!(index.with_monitor(Monitor::new(at_first_step)).nearest(&[0], &query), Err(Error::Cancelled));
 }
+
+/// Every target lies beyond one edge between two expanders, where a rough solve is most easily wrong.
+#[test]
+fn shortlists_hold_across_a_bottleneck() {
+    let piece = crate::sketches::expander(3000);
+    let both =
+        [0, 3000].into_iter().flat_map(|first| piece.edges().iter().map(move |ends| ends.map(|u| first + u)));
+    let graph = unweighted(both.chain([[0, 3000]]));
+    for measure in [Measure::Commute, Measure::Cosine] {
+        let query = Nearest::new(5).measure(measure).sources([5, 700, 2999]).targets(3000..6000);
+        let rank = |method, query: &Nearest| {
+            index(&graph, Options::default().method(method)).ask(query).unwrap().values
+        };
+        let right = rank(Method::Cholesky, &query);
+        assert_close(&rank(Method::Cg, &query), &right);
+        for (found, right) in rank(Method::Sketch, &query.refine(false)).iter().zip(right) {
+            assert!((found / right - 1.0).abs() < 0.1, "{measure}: {found}, not {right}");
+        }
+    }
+}
