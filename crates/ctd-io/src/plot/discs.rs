@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use ctd_core::Graph;
 
-use super::{Point, cluster_count, sunflower};
+use super::point::{Point, cluster_count, sunflower};
 
 /// Up to this many discs stand in a ring, where no pull passes over a third. More fill a spiral.
 const RING: usize = 12;

@@ -6,9 +6,9 @@ use std::path::Path;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use super::{Point, check_path};
+use super::point::Point;
 use crate::error::in_file;
-use crate::{AtomicFile, Result, palette};
+use crate::{AtomicFile, Fault, Result, palette, source};
 
 pub(super) const FONT: &str = "sans-serif";
 
@@ -143,4 +143,12 @@ fn tick(value: f64, axis: &Range<f64>) -> String {
 pub(super) fn colour(cluster: u32) -> RGBColor {
     let [red, green, blue] = palette::colour(cluster as usize);
     RGBColor(red, green, blue)
+}
+
+/// Fails unless `path` ends in `.svg`. Call it before long work.
+pub fn check_path(path: &Path) -> Result<()> {
+    in_file(path, || match source::extensions(path) {
+        (extension, None) if extension == "svg" => Ok(()),
+        _ => Err(Fault::Usage("a plot is drawn as SVG; end its name with .svg".into()).into()),
+    })
 }

@@ -5,7 +5,7 @@
 
 use ctd_core::{Graph, Monitor, Node, Result};
 
-use super::{NOWHERE, Point, SMALL, sunflower};
+use super::point::{NOWHERE, Point, SMALL, sunflower};
 
 /// Enough for an outline, at a breadth-first search each.
 const PIVOTS: usize = 16;

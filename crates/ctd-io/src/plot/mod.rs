@@ -3,77 +3,22 @@
 mod discs;
 mod frame;
 mod layout;
+mod point;
 mod scatter;
+mod subject;
 
 use std::path::Path;
 
 use ctd_core::spectrum::Embedding;
-use ctd_core::{Graph, Monitor, Node};
+use ctd_core::{Monitor, Node};
+pub use frame::check_path;
 use frame::{Frame, colour};
 use plotters::prelude::*;
+use point::{NOWHERE, Point, SMALL, cluster_count};
 use scatter::Scatter;
+pub use subject::Subject;
 
-use crate::error::in_file;
-use crate::{Account, Fault, Ids, Result, counted, source};
-
-/// A node's place in a picture.
-type Point = [f64; 2];
-
-/// The place of a node that is not drawn.
-const NOWHERE: Point = [f64::NAN; 2];
-
-/// A graph of up to this many nodes is small: it is drawn with its edges and names.
-const SMALL: usize = 200;
-
-/// The graph that a picture shows.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    /// The graph.
-    pub graph: &'a Graph,
-    /// The names of its nodes.
-    pub ids: &'a Ids,
-    /// How it was read, which tells where its points lie.
-    pub account: Option<&'a Account>,
-}
-
-impl Subject<'_> {
-    /// Where the nodes lie, if they are cells or points in a plane.
-    fn places(self) -> Option<Vec<Point>> {
-        let plane = self.account.and_then(|account| account.plane.as_deref());
-        let place = |node| match plane {
-            Some(plane) => plane.get(self.ids.integer(node)? as usize).copied(),
-            None => self.ids.cell_centre(node),
-        };
-        self.graph.nodes().map(place).collect()
-    }
-
-    /// Takes the nodes out of `points` unless their component `is_drawn`, and says what that leaves out.
-    fn leave_out(self, points: &mut [Point], is_drawn: impl Fn(usize) -> bool) -> Option<String> {
-        let components = self.graph.components();
-        let mut nodes = 0;
-        for node in self.graph.nodes().filter(|&node| !is_drawn(components.of(node))) {
-            points[node as usize] = NOWHERE;
-            nodes += 1;
-        }
-        let others = (0..components.count()).filter(|&component| !is_drawn(component)).count();
-        (nodes > 0).then(|| format!("{} in {}", counted(nodes, "node"), counted(others, "smaller component")))
-    }
-
-    fn check_length(self, length: usize, each: usize) -> Result<()> {
-        match self.graph.node_count() {
-            nodes if nodes.checked_mul(each) == Some(length) && self.ids.len() == nodes => Ok(()),
-            _ => Err(ctd_core::Error::Invalid("a plot needs an id and a value for each node".into()).into()),
-        }
-    }
-}
-
-/// Fails unless `path` ends in `.svg`. Call it before long work.
-pub fn check_path(path: &Path) -> Result<()> {
-    in_file(path, || match source::extensions(path) {
-        (extension, None) if extension == "svg" => Ok(()),
-        _ => Err(Fault::Usage("a plot is drawn as SVG; end its name with .svg".into()).into()),
-    })
-}
+use crate::Result;
 
 /// Draws eigenvalues against their index from 0.
 pub fn eigenvalues(path: &Path, laplacian: ctd_core::Laplacian, values: &[f64]) -> Result<()> {
@@ -145,15 +90,4 @@ pub fn clusters(path: &Path, subject: Subject<'_>, labels: &[u32], monitor: &Mon
         Frame { title, ..frame },
         monitor,
     )
-}
-
-fn cluster_count(labels: &[u32]) -> usize {
-    labels.iter().max().map_or(0, |&last| last as usize + 1)
-}
-
-/// Seed `number` of a sunflower, with so many `inside` it. Seeds fill a disc evenly, one to an area of π.
-fn sunflower(number: usize, inside: f64) -> Point {
-    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-    let (sine, cosine) = (GOLDEN_ANGLE * number as f64).sin_cos();
-    [cosine, sine].map(|part| part * inside.sqrt())
 }

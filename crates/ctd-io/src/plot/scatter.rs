@@ -7,7 +7,8 @@ use ctd_core::{Monitor, Node};
 use plotters::prelude::*;
 
 use super::frame::{Chart, Drawn, FONT, Frame, as_text, colour};
-use super::{NOWHERE, Point, SMALL, Subject, cluster_count};
+use super::point::{NOWHERE, Point, SMALL, cluster_count};
+use super::subject::Subject;
 use crate::{Result, counted};
 
 /// A scatter has at most one dot in each square of this many pixels, which bounds the file's size.
