@@ -57,7 +57,7 @@ impl Mixing {
 
 /// Which coordinates to make.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum Coordinates {
     /// z itself.
     Plain,
     /// Pz: the mean of z over a node's neighbours.
@@ -84,7 +84,7 @@ impl<'a> Blocks<'a> {
     pub fn new(
         exact: &'a Exact,
         wanted: Option<&[Node]>,
-        form: Form,
+        form: Coordinates,
         audited: &[&Queries<'_>],
         job: &Job,
     ) -> Result<Self> {
@@ -102,7 +102,7 @@ impl<'a> Blocks<'a> {
         let mut mixing = Mixing { starts: vec![0], places: Vec::new(), shares: Vec::new() };
         for (&node, slot) in nodes.iter().zip(0..) {
             slots[node as usize] = slot;
-            if form != Form::Smoothed {
+            if form != Coordinates::Smoothed {
                 mixing.places.push(node);
                 mixing.shares.push(1.0);
             } else {
@@ -117,7 +117,7 @@ impl<'a> Blocks<'a> {
             *place = places[*place as usize];
             read[*place as usize] = true;
         }
-        let cut = if let Form::Above(cut) = form { Some(cut) } else { None };
+        let cut = if let Coordinates::Above(cut) = form { Some(cut) } else { None };
         let monitor = job.monitor.clone();
         let mut blocks = Self { exact, cut, slots, mixing, read, workers: Vec::new(), audit: None, monitor };
         if exact.is_rough() {

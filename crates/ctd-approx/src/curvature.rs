@@ -6,7 +6,7 @@ use ctd_core::edges::{self, Curvature, Cycles};
 use ctd_core::flows::Per;
 use ctd_core::{BLOCK, Estimate, Job, Result, Workload, prices};
 
-use crate::blocks::{Blocks, Form};
+use crate::blocks::{Blocks, Coordinates};
 use crate::queries::{Kind, Queries, Squares};
 use crate::spread::{Spread, root_mean_square};
 use crate::tally::{Scale, Tally};
@@ -34,7 +34,8 @@ impl Sampler<'_> {
         }
         let queries =
             Queries::new(graph, Kind::Resistances(pairs), |pairs| Ok(local::of_pairs(graph, pairs)))?;
-        let mut blocks = Blocks::new(exact, Some(pairs.as_flattened()), Form::Smoothed, &[&queries], job)?;
+        let mut blocks =
+            Blocks::new(exact, Some(pairs.as_flattened()), Coordinates::Smoothed, &[&queries], job)?;
         let mut tally = Tally::new(queries, Scale { size: self.size, unit: exact.unit() });
         let (mut nodes, mut halves) =
             (Spread::new(graph.node_count()), vec![[0.0; BLOCK]; graph.node_count()]);

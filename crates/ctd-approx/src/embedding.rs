@@ -3,7 +3,7 @@
 use ctd_core::{BLOCK, Error, Exact, Job, Node, Pseudoinverse, Result};
 use rayon::prelude::*;
 
-use crate::blocks::{Blocks, Form};
+use crate::blocks::{Blocks, Coordinates};
 use crate::queries::{Kind, LEAST_COORDINATE, Queries};
 use crate::stored::samples;
 use crate::tally::ROUNDING;
@@ -18,7 +18,7 @@ pub fn commute_coordinates(exact: &Exact, dim: usize, job: &Job) -> Result<Vec<f
     size.validate()?;
     let typical = samples(graph, &[]).concat();
     let audited = Queries::new(graph, Kind::Resistances(&typical), |pairs| Ok(vec![0.0; pairs.len()]))?;
-    let mut blocks = Blocks::new(exact, None, Form::Plain, &[&audited], job)?;
+    let mut blocks = Blocks::new(exact, None, Coordinates::Plain, &[&audited], job)?;
     let bytes = 8 * dim as u64 * graph.node_count() as u64;
     drop(blocks.reserve(bytes)?);
     let mut coordinates = vec![0.0; dim * graph.node_count()];

@@ -24,6 +24,7 @@ pub struct SavedSketch {
 
 impl Sketch {
     /// Adds the sections `sketch.*`.
+    #[doc(hidden)]
     pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
         sections.add_copy("sketch.summary", &[self.summary]);
         sections.add("sketch.coordinates", &self.coordinates);

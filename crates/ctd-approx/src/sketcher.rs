@@ -7,7 +7,7 @@ use ctd_core::{
     Workload, measures,
 };
 
-use crate::blocks::{Blocks, Form};
+use crate::blocks::{Blocks, Coordinates};
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
 use crate::{Reached, Sampled, Sampler, Size, Stored, local};
@@ -151,14 +151,14 @@ impl<'a> Sketcher<'a> {
     }
 
     /// A tally of all that is at hand, and the form of the coordinates that continue it.
-    fn tally<'q>(&self, kind: Kind<'q>, job: &Job) -> Result<(Tally<'q>, Form)>
+    fn tally<'q>(&self, kind: Kind<'q>, job: &Job) -> Result<(Tally<'q>, Coordinates)>
     where
         'a: 'q,
     {
         self.size.validate()?;
         let graph = self.host.graph();
         if let Some(stored) = self.stored {
-            return Ok((stored.whole()?.tally(graph, kind)?, Form::Smoothed));
+            return Ok((stored.whole()?.tally(graph, kind)?, Coordinates::Smoothed));
         }
         let exact = self.exact()?;
         let cut = match kind {
@@ -177,7 +177,7 @@ impl<'a> Sketcher<'a> {
         let scale = Scale { size: self.size, unit: exact.unit() };
         let mut tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
         self.sums.map_or(Ok(()), |sums| tally.resume(sums))?;
-        Ok((tally, cut.map_or(Form::Smoothed, Form::Above)))
+        Ok((tally, cut.map_or(Coordinates::Smoothed, Coordinates::Above)))
     }
 
     /// An estimate for each query, or [`Estimate::UNKNOWN`] where solves must answer.
@@ -218,7 +218,7 @@ impl<'a> Sketcher<'a> {
     }
 
     /// Adds columns to `tally` until it has enough, or until the host decides otherwise.
-    fn extend(&self, tally: &mut Tally<'_>, form: Form, job: &Job) -> Result<Turn> {
+    fn extend(&self, tally: &mut Tally<'_>, form: Coordinates, job: &Job) -> Result<Turn> {
         let exact = self.exact()?;
         let mut blocks = blocks_for(&exact, &tally.queries, form, job)?;
         while let Some(columns) = tally.missing() {
@@ -235,7 +235,7 @@ impl<'a> Sketcher<'a> {
 
     /// The job of solves that stand in for the sketch.
     fn solving(&self, job: &Job) -> Job {
-        if self.may_solve { job.clone() } else { at_most_default(job) }
+        if self.may_solve { job.clone() } else { job.with_error(job.error.min(Job::DEFAULT_ERROR)) }
     }
 
     /// Has `solve` answer those of `queries` whose estimates are unknown.
@@ -257,12 +257,13 @@ impl<'a> Sketcher<'a> {
     }
 }
 
-fn blocks_for<'a>(exact: &'a Exact, queries: &Queries<'_>, form: Form, job: &Job) -> Result<Blocks<'a>> {
+fn blocks_for<'a>(
+    exact: &'a Exact,
+    queries: &Queries<'_>,
+    form: Coordinates,
+    job: &Job,
+) -> Result<Blocks<'a>> {
     Blocks::new(exact, queries.pairs().map(<[Pair]>::as_flattened), form, &[queries], job)
-}
-
-fn at_most_default(job: &Job) -> Job {
-    job.with_error(job.error.min(Job::DEFAULT_ERROR))
 }
 
 impl Pseudoinverse for Sketcher<'_> {
@@ -277,8 +278,7 @@ impl Pseudoinverse for Sketcher<'_> {
 
     fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
         let sketched = self.estimate(Kind::Amplified(pairs), job)?;
-        // A solve's error is relative to R, which may be far larger.
-        self.complete(sketched, pairs, |exact, open| exact.amplified(open, &at_most_default(job)))
+        self.complete(sketched, pairs, |exact, open| exact.amplified(open, job))
     }
 
     fn biharmonic(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use crate::blocks::{Blocks, Form};
+use crate::blocks::{Blocks, Coordinates};
 use crate::columns::Columns;
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
@@ -112,6 +112,7 @@ impl Stored for Sketch {
 impl Sketch {
     /// Makes a sketch whose error meets `size` over random pairs, over edges and over `typical`, a
     /// list of pairs that may be empty. Its bytes stay reserved in the solvers' budget while it lives.
+    #[doc(hidden)]
     pub fn new(exact: &Exact, size: Size, typical: &[Pair], job: &Job) -> Result<Self> {
         size.validate()?;
         let graph = exact.graph();
@@ -122,7 +123,7 @@ impl Sketch {
         let mut tallies: Vec<Tally<'_>> = samples.iter().map(|pairs| tally(pairs)).collect::<Result<_>>()?;
 
         let audited: Vec<_> = tallies.iter().map(|tally| &tally.queries).collect();
-        let mut blocks = Blocks::new(exact, None, Form::Smoothed, &audited, job)?;
+        let mut blocks = Blocks::new(exact, None, Coordinates::Smoothed, &audited, job)?;
         let bytes = |dim: usize| Self::bytes(graph, dim);
         let (mut coordinates, mut dim) = (Vec::new(), 0);
         while let Some(wider) = tallies.iter().map(Tally::columns_wanted).max().filter(|&wider| wider > dim) {

@@ -35,6 +35,8 @@ pub use pseudoinverse::Pseudoinverse;
 pub use settings::{Job, Settings, SolverKind};
 pub use solver::cg::PROBES;
 pub use solver::signs::BLOCK;
+/// The crate of the sparse matrices that a [`Graph`] gives and takes.
+pub use sprs;
 pub use support::array::Array;
 #[doc(hidden)]
 pub use support::parallel::cached;

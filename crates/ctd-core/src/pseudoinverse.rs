@@ -38,6 +38,8 @@ pub trait Pseudoinverse: Sync {
 
     /// The resistance less its [local part](crate::measures::local_resistance).
     fn amplified(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
+        // A solve's error is relative to R, which may be far larger.
+        let job = &job.with_error(job.error.min(Job::DEFAULT_ERROR));
         let less_local = |(resistance, &pair): (Estimate, &Pair)| {
             let value = resistance.value - local_resistance(self.graph(), pair);
             Estimate { value: value.max(0.0), error: resistance.error }

@@ -24,6 +24,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `io`, on by default | `Source`, which reads a graph's file with its ids, and saved indexes |
+//! | `formats` | the formats that need large libraries: archives, zstd, images, GeoTIFF, GraphML and `.npz` |
 //! | `parquet` | that format |
 //! | `plot` | SVG plots |
 
@@ -38,12 +39,13 @@ mod saved;
 mod source;
 
 pub use batch::Batch;
-pub use ctd_approx::{Sketch, Summary};
+pub use ctd_approx::{Size, Sketch, Summary};
 pub use ctd_core::flows::{Absorption, CurrentMap, CurrentMeasure, Per, Sets};
 pub use ctd_core::graph::{Adjacency, Components, Merged};
 pub use ctd_core::measures::Form;
 pub use ctd_core::memory::{Budget, Reserved};
 pub use ctd_core::spectrum::Embedding;
+pub use ctd_core::sprs;
 #[doc(hidden)]
 pub use ctd_core::words;
 pub use ctd_core::{

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -13,6 +14,8 @@ fn long_work_is_forecast_and_a_signal_ends_it_cleanly() {
     let folder = Folder::new().with("g.txt", tangle(100_000)).with("out.tsv", "earlier");
     let before = folder.listing();
     for (signal, word) in [(SIGINT, "interrupted"), (SIGTERM, "terminated"), (SIGHUP, "terminated")] {
+        // A child would inherit a signal that is ignored here, as in a background job, but not a handler.
+        signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
         let mut ctd =
             folder.command("distance g.txt --edges --method cg --threads 1 -o out.tsv").spawn().unwrap();
         let mut account = BufReader::new(ctd.stderr.take().unwrap()).lines().map(Result::unwrap);

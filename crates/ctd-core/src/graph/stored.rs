@@ -10,6 +10,7 @@ use crate::support::store::{Sections, Store, ensure};
 
 impl Graph {
     /// Adds the sections `graph.*`.
+    #[doc(hidden)]
     pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
         sections.add("graph.edges", self.edges());
         sections.add("graph.weights", self.weights());
@@ -21,6 +22,7 @@ impl Graph {
     }
 
     /// Reads a saved graph, and checks that its sections fit one another.
+    #[doc(hidden)]
     pub fn load(store: &dyn Store) -> Result<Self> {
         let (ends, weights) = (store.array::<Pair>("graph.edges")?, store.array::<f64>("graph.weights")?);
         let (degrees, labels) =

@@ -14,7 +14,10 @@ pub(super) fn width(count: usize) -> usize {
 /// The bytes needed with room for `blocks` blocks in the basis.
 pub(super) fn memory(nodes: usize, count: usize, blocks: usize) -> u64 {
     // Besides the basis: the next block, the solver's copy of it, and locked vectors.
-    (8 * nodes as u64).saturating_mul((width(count) * (blocks + 3)) as u64)
+    let vectors = nodes as f64 * (width(count) * (blocks + 3)) as f64;
+    // The projected matrix, its eigenvectors, and twice as much while they are found.
+    let projected = 4.0 * ((width(count) * blocks) as f64).powi(2);
+    (8.0 * (vectors + projected)) as u64
 }
 
 /// The predicted seconds of a step on `width` vectors, each of whose solves takes `solve` seconds.

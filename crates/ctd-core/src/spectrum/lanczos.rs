@@ -280,8 +280,8 @@ impl Search<'_, '_, '_> {
             return Err(failure);
         }
         // The last pairs are lost in the rounding of the first, so those go once they are as good as they get.
-        let is_settled = has_stalled || ritz.is_settled(window);
-        if !ritz.is_in_reach(count - 1) && is_settled && ritz.worst(window) <= 1.0 {
+        let are_first_done = (has_stalled || ritz.is_settled(window)) && ritz.worst(window) <= 1.0;
+        if are_first_done && !ritz.is_in_reach(count - 1) {
             // A shift beside the locked ones would spoil the solves for pairs of another scale.
             let moves_on = matches!(self.inverse, Inverse::Shifted(_)) && ritz.is_far_but_known(window);
             return Ok(if moves_on { Verdict::LockAndShift(window) } else { Verdict::Lock(window) });

@@ -80,6 +80,7 @@ impl Budget {
     /// As many workers as fit with a buffer of `each` bytes, but no more than there are `tasks` or threads.
     ///
     /// There is always a first, whose buffer is the caller's to reserve.
+    #[doc(hidden)]
     pub fn workers(&self, tasks: usize, each: u64) -> Workers {
         let wanted = tasks.min(rayon::current_num_threads()).saturating_sub(1) as u64;
         let mut others = 0;

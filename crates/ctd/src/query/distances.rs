@@ -85,7 +85,12 @@ impl<'a> Distances<'a> {
 
     /// How many of its pairs `index` takes at once, within its memory.
     pub fn batch_size(&self, index: &Index) -> usize {
-        index.batch_of(self.pair_bytes()).min(self.pairs.most_in_batch())
+        let usual = index.batch_of(self.pair_bytes()).min(self.pairs.most_in_batch());
+        // Batches are made even, since a small last one would repeat much of the others' shared work.
+        match self.pairs.count(index.graph()) as f64 {
+            0.0 => usual,
+            count => (count / (count / usual as f64).round().max(1.0)).ceil() as usize,
+        }
     }
 
     fn check(&self, graph: &Graph) -> Result<()> {

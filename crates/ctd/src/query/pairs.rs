@@ -41,7 +41,7 @@ pub(super) struct Effort {
 }
 
 impl<'a> Pairs<'a> {
-    /// The most pairs in a batch. Work is shared only within one.
+    /// About the most pairs in a batch. Work is shared only within one.
     pub const BATCH: usize = 1 << 21;
 
     /// How many there are.

@@ -9,8 +9,10 @@ use super::pairs::Pairs;
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route, Rows};
 
-/// Walks to a target are forecast, by a solve, once they have taken this many steps: about a second's worth.
+/// Walks to a target are forecast, by a solve, once they have taken longer than a second and than that solve:
+/// this many steps, and this many for each edge.
 const STEPS_BEFORE_FORECAST: usize = 1 << 24;
+const STEPS_AN_EDGE: usize = 8;
 
 /// The error of the hitting time behind that forecast.
 const FORECAST_ERROR: f64 = 0.1;
@@ -119,11 +121,12 @@ impl Walk {
         let ends = Sets::new([&self.start].into_iter().chain(&self.until))?;
         let (start, until) = (ends.members(0), ends.iter().nth(1));
         let walks = Walks { start, steps: self.limit(), until, count: self.walks, seed };
+        let patience = STEPS_BEFORE_FORECAST.max(STEPS_AN_EDGE * index.graph().edge_count());
         let (mut is_unforeseen, mut steps) = (until.is_some(), 0);
         let walker = cached(&index.walker, || Ok(Walker::new(index.graph())))?;
         walker.walk(&walks, index.memory(), &index.job.monitor, |visits| {
             steps += visits.len();
-            if steps > STEPS_BEFORE_FORECAST && std::mem::take(&mut is_unforeseen) {
+            if steps > patience && std::mem::take(&mut is_unforeseen) {
                 let mut rough = index.of_another(index.graph().clone());
                 rough.job = index.job.with_error(FORECAST_ERROR).muted();
                 // The walks need no solver, so they go on if there is none to be had.

@@ -101,6 +101,17 @@ fn auto_sketches_only_where_allowed_and_faster() {
 }
 
 #[test]
+fn solves_that_stand_in_for_a_sketch_keep_the_error_of_amplified() {
+    let graph = expander(20_000);
+    let pairs = &scattered(&graph, 4)[1..];
+    let [exact, rough] = [Options::default(), Options::default().error(0.2)]
+        .map(|options| Index::build(graph.clone(), &options).unwrap());
+    let [right, found] = [&exact, &rough].map(|index| index.distances(pairs, Measure::Amplified).unwrap());
+    assert_eq!(rough.report().methods, [Method::Cg]);
+    assert_within(&found, &right, 1e-4);
+}
+
+#[test]
 fn long_exact_work_is_told_of_the_sketch() {
     let graph = expander(20_000);
     let forecast = |measure| {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use ctd_core::{Job, Pseudoinverse, Workload};
 
 use super::order::{Candidate, Shortlist};
-use super::screen::Screen;
+use super::screen::ColumnScreen;
 use crate::{Node, Result};
 
 /// Lists grow by this factor each round, since a round costs a column for each source.
@@ -16,7 +16,7 @@ const GROWTH: usize = 4;
 
 /// For each of `sources`, the targets of `screen` that may be among its first `k`.
 pub(super) fn shortlists(
-    screen: &Screen<'_>,
+    screen: &ColumnScreen<'_>,
     sources: &[Node],
     k: usize,
     job: &Job,

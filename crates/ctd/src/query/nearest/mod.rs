@@ -19,7 +19,7 @@ mod strategy;
 use hubs::Hubs;
 use pools::Pools;
 pub use query::Nearest;
-use ranker::{Ranker, Solvers};
+use ranker::{LazySolvers, Ranker};
 pub use ranking::{Ranked, Ranking};
 
 use crate::plan::{Demand, Query, Route, Rows};
@@ -57,7 +57,7 @@ impl Rows for Nearest {
         if pools.sources.is_empty() {
             return Ok(());
         }
-        let solvers = Solvers::of(route);
+        let solvers = LazySolvers::of(route);
         let (mut ranker, mut hubs) = (Ranker::start(&solvers, &pools, self)?, Hubs::new(&pools, self));
         for block in pools.blocks(ranker.length()) {
             let rows = ranker.rank(block)?;

@@ -12,7 +12,7 @@ use crate::{Graph, Node, Pair};
 const COARSEST: f64 = 256.0 * f32::EPSILON as f64;
 
 /// The key of a pair is `offsets[u] + offsets[v] + weight · ‖c_u − c_v‖²`, plus a term if it is an edge.
-pub(super) struct Points<'a> {
+pub(super) struct NodePoints<'a> {
     graph: &'a Graph,
     pub coordinates: Cow<'a, [f32]>,
     pub dim: usize,
@@ -24,7 +24,7 @@ pub(super) struct Points<'a> {
     is_length: bool,
 }
 
-impl<'a> Points<'a> {
+impl<'a> NodePoints<'a> {
     /// For a `form` that is a length.
     pub fn of_sketch(graph: &'a Graph, sketch: &'a Sketch, form: Form) -> Self {
         let (offsets, local) = if form == Form::Amplified { (&[][..], 0.0) } else { (&*sketch.own, 1.0) };

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use ctd_points::{Bound, Neighbour, Screen, Smallest};
 use rayon::prelude::*;
 
-use super::points::{Points, squared_distance};
+use super::points::{NodePoints, squared_distance};
 use super::pools::Pools;
 use crate::{InstructionSet, Monitor, Node, Result};
 
@@ -41,7 +41,7 @@ struct Search {
 impl Search {
     /// The nodes a few steps away are usually about as near as any, which lets the products rule out most.
     #[inline(always)]
-    fn new(points: &Points<'_>, pools: &Pools<'_>, source: Node, length: usize) -> Self {
+    fn new(points: &NodePoints<'_>, pools: &Pools<'_>, source: Node, length: usize) -> Self {
         let (adjacency, targets) = (pools.graph.adjacency(), pools.targets(pools.component(source)));
         let mut seen = vec![source];
         seen.extend(adjacency.neighbours(source).iter().filter(|&&node| node != source));
@@ -66,7 +66,7 @@ impl Search {
 /// For each of `sources`, all of one component, the `length` targets of least key in no order; or
 /// `None` if the points are too coarse there.
 pub(super) fn shortlists(
-    points: &Points<'_>,
+    points: &NodePoints<'_>,
     pools: &Pools<'_>,
     sources: &[Node],
     length: usize,
@@ -99,7 +99,7 @@ pub(super) fn shortlists(
 
 /// Finds what some targets add to each search.
 struct Scan<'a> {
-    points: &'a Points<'a>,
+    points: &'a NodePoints<'a>,
     searches: &'a [Search],
     targets: &'a [Node],
     monitor: &'a Monitor,
@@ -109,7 +109,7 @@ impl Scan<'_> {
     /// A lower bound on what `node` adds to a key, over the weight, beside the product of `width` coordinates.
     #[inline(always)]
     fn share(&self, node: Node, origin: &[f32]) -> f32 {
-        let Points { dim, weight, .. } = *self.points;
+        let NodePoints { dim, weight, .. } = *self.points;
         // Lengths, products and keys are each sums of at most `dim` rounded terms.
         let (epsilon, terms) = (f64::from(f32::EPSILON), (3 * dim + 32) as f64);
         let square = f64::from(squared_distance(&self.points.row(node)[..origin.len()], origin));

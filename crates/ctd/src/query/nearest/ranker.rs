@@ -14,14 +14,14 @@ use super::pools::Pools;
 use super::products;
 use super::query::Nearest;
 use super::ranking::Ranking;
-use super::screen::Screen;
+use super::screen::ColumnScreen;
 use super::strategy::Strategy;
 use crate::plan::Route;
 use crate::{Estimate, Monitor, Node, Pair, Result};
 
 /// One query, with what is prepared for it.
 pub(super) struct Ranker<'a> {
-    solvers: &'a Solvers<'a>,
+    solvers: &'a LazySolvers<'a>,
     monitor: &'a Monitor,
     pools: &'a Pools<'a>,
     order: Order<'a>,
@@ -33,12 +33,12 @@ pub(super) struct Ranker<'a> {
 }
 
 /// The route's solvers, taken only when first needed: a saved sketch may need none.
-pub(super) struct Solvers<'a> {
+pub(super) struct LazySolvers<'a> {
     route: &'a Route,
     exact: OnceLock<Exact>,
 }
 
-impl<'a> Solvers<'a> {
+impl<'a> LazySolvers<'a> {
     pub fn of(route: &'a Route) -> Self {
         Self { route, exact: OnceLock::new() }
     }
@@ -49,11 +49,11 @@ impl<'a> Solvers<'a> {
 }
 
 /// By component.
-type Screens<'a> = BTreeMap<usize, Screen<'a>>;
+type Screens<'a> = BTreeMap<usize, ColumnScreen<'a>>;
 
 impl<'a> Ranker<'a> {
     /// Prepares all that the sources share, and announces the task.
-    pub fn start(solvers: &'a Solvers<'a>, pools: &'a Pools<'a>, query: &Nearest) -> Result<Self> {
+    pub fn start(solvers: &'a LazySolvers<'a>, pools: &'a Pools<'a>, query: &Nearest) -> Result<Self> {
         let Job { error, monitor } = solvers.route.job();
         let (order, strategy) =
             (Order::new(pools.graph, query.measure, *error), Strategy::new(solvers.route, pools, query)?);
@@ -86,7 +86,7 @@ impl<'a> Ranker<'a> {
         let exact = self.solvers.get(self.pools)?;
         let sketch = self.strategy.approximation.as_deref().filter(|_| is_rough);
         let job = Job { error: self.solvers.route.job().error, monitor };
-        let screens = Screen::each(self.pools, &components, self.order, (exact, sketch), &job)?;
+        let screens = ColumnScreen::each(self.pools, &components, self.order, (exact, sketch), &job)?;
         Ok(components.into_iter().zip(screens).collect())
     }
 

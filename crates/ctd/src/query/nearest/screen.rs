@@ -13,7 +13,7 @@ use crate::{Estimate, Graph, Node, Result};
 const CLEARANCE: f64 = 0.999;
 
 /// The targets of one component, ready to meet the sources' columns.
-pub(super) struct Screen<'a> {
+pub(super) struct ColumnScreen<'a> {
     pub pools: &'a Pools<'a>,
     order: Order<'a>,
     pub targets: &'a [Node],
@@ -26,7 +26,7 @@ pub(super) struct Screen<'a> {
     total: f64,
 }
 
-impl<'a> Screen<'a> {
+impl<'a> ColumnScreen<'a> {
     /// One for each of `components`. The diagonal comes from `sketch` if there is one, and is taken as it is.
     pub fn each(
         pools: &'a Pools<'a>,

@@ -3,7 +3,7 @@
 use ctd_core::measures::Form;
 use ctd_core::{Pseudoinverse, Workload, message, prices, setting};
 
-use super::points::Points;
+use super::points::NodePoints;
 use super::pools::Pools;
 use super::query::Nearest;
 use crate::Result;
@@ -24,7 +24,7 @@ pub(super) struct Strategy<'a> {
     /// What gives the values, unless solves do.
     pub approximation: Option<Box<dyn Pseudoinverse + 'a>>,
     /// What gives the shortlists, unless columns of L⁺ do.
-    pub points: Option<Points<'a>>,
+    pub points: Option<NodePoints<'a>>,
     /// Whether solves rank the approximation's shortlists again.
     pub refines: bool,
     /// The length of a shortlist.
@@ -95,7 +95,7 @@ impl<'a> Strategy<'a> {
         };
         if let Some(low_rank) = route.low_rank()?.filter(|low_rank| low_rank.rank() > 0) {
             let (points, length) =
-                (Points::of_low_rank(graph, low_rank, form), query.k.saturating_add(SPARE));
+                (NodePoints::of_low_rank(graph, low_rank, form), query.k.saturating_add(SPARE));
             return Ok(Self {
                 approximation: Some(Box::new(low_rank.clone())),
                 points: Some(points),
@@ -104,8 +104,10 @@ impl<'a> Strategy<'a> {
             });
         }
         let stored = if is_by_points { route.stored_sketch(&[])? } else { None };
-        let points =
-            stored.map(|sketch| sketch.whole()).transpose()?.map(|all| Points::of_sketch(graph, all, form));
+        let points = stored
+            .map(|sketch| sketch.whole())
+            .transpose()?
+            .map(|all| NodePoints::of_sketch(graph, all, form));
         Ok(Self {
             approximation: route.sketcher(&[])?.map(|sketcher| Box::new(sketcher) as _),
             points,
