@@ -248,7 +248,7 @@ mod tests {
             let (first, second) = (budget.workers(99, 15), budget.workers(99, 15));
             assert_eq!((first.count(), second.count(), budget.spare()), (3, 1, 40));
             drop((first, array));
-            assert_eq!((budget.workers(99, 15).count(), budget.workers(2, 15).count()), (7, 2));
+            assert_eq!([99, 2].map(|tasks| budget.workers(tasks, 15).count()), [7, 2]);
         });
         assert_eq!(budget.spare(), 100);
     }

@@ -149,6 +149,8 @@ fn the_low_rank_inverse_rises_to_the_exact_one() {
         let [few, many, all] = [2, 12, usize::MAX].map(|rank| LowRank::new(&solver, rank).unwrap());
         assert!(few.shortfall() > many.shortfall() && many.shortfall() > all.shortfall());
         assert!(lengths(&many).iter().zip(&right).all(|(found, right)| *found <= right * (1.0 + 2e-6)));
-        assert!(lengths(&all).iter().zip(&right).all(|(found, right)| (found - right).abs() <= 2e-6 * right));
+        for (at, (found, right)) in lengths(&all).iter().zip(&right).enumerate() {
+            assert!((found - right).abs() <= 2e-6 * right, "length {at} is {found}, not {right}");
+        }
     });
 }
