@@ -24,7 +24,7 @@ pub(super) fn shortlists(
     let Some((exact, mass)) = screen.postponed else {
         return screen.read(sources, k, &screen.terms, &[], job);
     };
-    let (targets, quiet) = (screen.targets, job.muted());
+    let (mut exact, targets, quiet) = (exact.clone(), screen.targets, job.muted());
     let place = |candidate: &Candidate| targets.partition_point(|&target| target < candidate.node);
     let (mut terms, mut is_bound) = (screen.terms.clone(), vec![true; targets.len()]);
     let (mut lists, mut open) = (vec![Vec::new(); sources.len()], Vec::from_iter(0..sources.len()));
@@ -54,7 +54,8 @@ pub(super) fn shortlists(
         }
         let nodes: Vec<Node> = wanted.iter().map(|&place| targets[place]).collect();
         if nodes.len() > sources.len().saturating_mul(screen.pools.usual_solves()) {
-            job.monitor.forecast(exact.seconds(Workload::diagonal(nodes.len())), None)?;
+            // The bounds are weaker than was planned for, so a factor may now be the cheaper way.
+            exact = screen.pools.index.solvers_for(Workload::diagonal(nodes.len()))?;
         }
         if !nodes.is_empty() {
             for (&place, diagonal) in wanted.iter().zip(exact.diagonal(&nodes, mass, &quiet)?) {

@@ -31,6 +31,7 @@ const SOLVES_A_SOURCE: usize = 100;
 
 /// The nodes that each source is ranked against.
 pub(super) struct Pools<'a> {
+    pub index: &'a Index,
     pub graph: &'a Graph,
     pub sources: Cow<'a, [Node]>,
     /// The candidates in a block.
@@ -68,6 +69,7 @@ impl<'a> Pools<'a> {
         let mut starts = vec![0];
         count(&targets).into_iter().for_each(|size| starts.push(starts[starts.len() - 1] + size));
         Ok(Self {
+            index,
             graph,
             k: query.k,
             exclude_linked: query.exclude_linked,
