@@ -55,10 +55,14 @@ fn small_calls_get_a_factor_once_they_have_cost_as_much() {
 #[test]
 fn a_ranking_whose_bounds_prove_weak_gets_a_factor() {
     // Along the strong direction whole lines of nodes are almost equally near.
-    let (side, mesh) = (40, cube(40));
-    let weight =
-        |step: u32| [(1, 1.0), (side, 1e3)].iter().find(|way| way.0 == step).map_or(1e-3, |way| way.1);
-    let graph = Graph::from_edges(mesh.edges().iter().map(|&[u, v]| (u, v, weight(u.abs_diff(v))))).unwrap();
+    let side = 30;
+    let layer = |(step, weight): (u32, f64)| {
+        (0..side * side * side)
+            .filter(move |u| u / step % side + 1 < side)
+            .map(move |u| (u, u + step, weight))
+    };
+    let ways = [(1, 1.0), (side, 1e3), (side * side, 1e-3)];
+    let graph = Graph::from_edges(ways.into_iter().flat_map(layer)).unwrap();
     let index = Index::build(graph, &Options::default()).unwrap();
     let ranking = index.nearest(&[15], &Nearest::new(10)).unwrap();
     assert_eq!(index.report().methods, [Method::Cholesky]);
