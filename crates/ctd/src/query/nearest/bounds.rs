@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use ctd_core::{Job, Pseudoinverse, Workload};
+use ctd_core::{Job, Pseudoinverse, SolverKind, Workload};
 
 use super::order::{Candidate, Shortlist};
 use super::screen::ColumnScreen;
@@ -49,14 +49,17 @@ pub(super) fn shortlists(
         }
         length = length.saturating_mul(GROWTH);
         // Rather than hold far more candidates than a block, all the diagonal is found.
-        if length.min(targets.len()) * open.len() > GROWTH * screen.pools.block {
+        let is_crowded = length.min(targets.len()) * open.len() > GROWTH * screen.pools.block;
+        let count = if is_crowded { targets.len() } else { wanted.len() };
+        if count > sources.len().saturating_mul(screen.pools.usual_solves()) {
+            // The bounds are weaker than was planned for, so a factor may now give it all more cheaply.
+            exact = screen.pools.index.solvers_for(Workload::diagonal(count))?;
+        }
+        let has_factor = exact.parts()[screen.pools.component(sources[0])].kind() != SolverKind::Cg;
+        if is_crowded || has_factor {
             (wanted, length) = ((0..targets.len()).filter(|&place| is_bound[place]).collect(), k);
         }
         let nodes: Vec<Node> = wanted.iter().map(|&place| targets[place]).collect();
-        if nodes.len() > sources.len().saturating_mul(screen.pools.usual_solves()) {
-            // The bounds are weaker than was planned for, so a factor may now be the cheaper way.
-            exact = screen.pools.index.solvers_for(Workload::diagonal(nodes.len()))?;
-        }
         if !nodes.is_empty() {
             for (&place, diagonal) in wanted.iter().zip(exact.diagonal(&nodes, mass, &quiet)?) {
                 (terms[place], is_bound[place]) = (screen.own_term(targets[place], diagonal), false);
