@@ -61,6 +61,12 @@ pub enum Error {
     #[error("no walk from node {from} reaches node {to}, which is in another component")]
     Unreachable { from: Node, to: Node },
 
+    #[error("a walk from node {from} may never reach node {to}")]
+    MayNotArrive { from: Node, to: Node },
+
+    #[error("{what} has no meaning for a directed graph")]
+    Directed { what: String },
+
     #[error("{what} cannot be had to a relative error of {wanted:.1e}; the best reached is {reached:.1e}")]
     Inaccurate { what: &'static str, wanted: f64, reached: f64 },
 
@@ -87,7 +93,10 @@ impl Error {
             Self::Memory { remedy, .. } if *remedy == "".into() => message!("raise {}", setting::MAX_MEMORY),
             Self::Memory { remedy, .. } => message!("{}, or raise {}", remedy.clone(), setting::MAX_MEMORY),
             Self::NoCosts => message!("name their column with {}", setting::COST_COLUMN),
-            Self::Unreachable { .. } => message!("limit the walks with {}", setting::STEPS),
+            Self::Unreachable { .. } | Self::MayNotArrive { .. } => {
+                message!("limit the walks with {}", setting::STEPS)
+            }
+            Self::Directed { .. } => message!("pass {} to make each arc an edge", setting::UNDIRECTED),
             Self::Unbalanced { .. } => {
                 message!("or give the rest a way out with {} or {}", setting::GROUNDS, setting::FIXED)
             }

@@ -25,6 +25,8 @@ mod workload;
 
 pub use error::{Error, Result};
 pub use estimate::Estimate;
+#[doc(hidden)]
+pub use exact::lent;
 pub use exact::{Audit, ColumnReader, Cut, Exact, Projector, Prospect, SolvedPart};
 pub use graph::{Duplicates, EdgeRows, Graph, Laplacian, Node, Pair};
 pub use mass::Mass;

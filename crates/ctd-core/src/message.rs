@@ -218,5 +218,6 @@ pub mod setting {
     pub const METHOD: Setting = Setting::named("method");
     pub const REFINE: Setting = Setting::switch("refine", true);
     pub const STEPS: Setting = Setting::named("steps");
+    pub const UNDIRECTED: Setting = Setting::switch("directed", false);
     pub const UNKNOWN: Setting = Setting::named("unknown");
 }

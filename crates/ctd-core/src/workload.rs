@@ -37,7 +37,8 @@ pub struct Workload {
 
 /// The predicted seconds on one core of a solver's operations.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Prices {
+#[doc(hidden)]
+pub struct Prices {
     /// Preparing the solver.
     pub setup: f64,
     /// A batch, however little it holds.
@@ -116,7 +117,8 @@ impl Workload {
     }
 
     /// Core seconds on a prepared solver for `nodes` nodes.
-    pub(crate) fn price(self, prices: Prices, nodes: usize) -> f64 {
+    #[doc(hidden)]
+    pub fn price(self, prices: Prices, nodes: usize) -> f64 {
         let columns = self.columns + self.rankings;
         let items = self.pairs + self.diagonal + self.edges + columns + self.solves + self.projections;
         let calls = self.calls.max(1.0).min(items);

@@ -109,6 +109,11 @@ impl Choice {
         }
     }
 
+    /// The graph's node for each of the network's, and the analysed factor if that is the way.
+    pub fn into_analysis(self) -> (Vec<u32>, Option<Symbolic>) {
+        (self.network.nodes, if let Way::Direct(symbolic) = self.way { Some(symbolic) } else { None })
+    }
+
     /// Returns the solver, the graph's node at each of its positions, and the network's scale.
     pub fn build(self, settings: &Settings, job: &Job) -> Result<(Solver, Vec<u32>, f64)> {
         let (solver, order) = match self.way {

@@ -6,6 +6,7 @@ mod biharmonic;
 mod centred;
 mod choice;
 mod columns;
+pub mod lent;
 mod part;
 mod passages;
 pub(crate) mod piece;

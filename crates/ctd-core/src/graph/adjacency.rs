@@ -13,7 +13,8 @@ const BATCH: usize = 128;
 
 /// Items grouped by a small whole key, each group in the order of arrival.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Buckets<T> {
+#[doc(hidden)]
+pub struct Buckets<T> {
     pub starts: Vec<u32>,
     pub items: Vec<T>,
 }
@@ -110,6 +111,12 @@ impl Adjacency {
             rows.items.par_iter().map(|&(neighbour, edge)| (neighbour, weights[edge as usize])).unzip();
         let has_loops = neighbours.len() < 2 * ends.len();
         Self { starts: rows.starts.into(), neighbours: neighbours.into(), weights: weights.into(), has_loops }
+    }
+
+    /// Takes rows as they are, which need not be symmetric. Only [`weight`](Self::weight) depends on that.
+    #[doc(hidden)]
+    pub fn from_rows(starts: Array<u32>, neighbours: Array<Node>, weights: Array<f64>) -> Self {
+        Self { starts, neighbours, weights, has_loops: true }
     }
 
     /// Where the entries of `node` lie among those of all rows.

@@ -1,6 +1,6 @@
 //! The weighted undirected graph, with loops and components.
 
-mod adjacency;
+pub(crate) mod adjacency;
 mod bridges;
 mod components;
 mod edits;

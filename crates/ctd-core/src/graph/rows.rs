@@ -113,7 +113,8 @@ impl EdgeRows {
     }
 
     /// Checks every row, and returns the number of nodes.
-    fn validate(&self) -> Result<usize> {
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<usize> {
         let rows = self.ends.len();
         let named = self.ends.as_flattened();
         let nodes = self.nodes.unwrap_or_else(|| named.iter().max().map_or(0, |&last| last as usize + 1));

@@ -17,7 +17,8 @@ pub(crate) type Draw<'a> = Box<dyn FnMut(Signs, &mut [Draws]) -> Result<()> + Se
 
 /// An endless table of signs, with [`BLOCK`] in a row.
 #[derive(Clone, Copy)]
-pub(crate) struct Signs(pub u64);
+#[doc(hidden)]
+pub struct Signs(pub u64);
 
 impl Signs {
     /// SplitMix64 adds this to its state at each step, so a multiple of it skips ahead.

@@ -21,7 +21,8 @@ enum Storage {
     Pages(MmapMut),
 }
 
-pub(crate) struct Aligned<T> {
+#[doc(hidden)]
+pub struct Aligned<T> {
     storage: Storage,
     range: Range<usize>,
     item: PhantomData<T>,

@@ -9,7 +9,7 @@ use super::memory::Workers;
 use crate::Result;
 
 /// Maps `0..tasks` in order on `workers`, each of which makes one workspace.
-pub(crate) fn map_with<W, R: Send>(
+pub fn map_with<W, R: Send>(
     tasks: usize,
     workers: &Workers,
     workspace: impl Fn() -> Result<W> + Sync,

@@ -101,6 +101,16 @@ pub mod iterating {
     pub const NODE: f64 = 1e-8;
 }
 
+/// The tasks of a directed chain, as multiples of the same on its undirected pattern.
+pub mod directed {
+    /// For all work on a factor, which has two sides.
+    pub const FACTOR: f64 = 2.0;
+    /// For the preconditioner, with the stationary shares that come before it.
+    pub const PRECONDITIONING: f64 = 4.0;
+    /// For iteration.
+    pub const ITERATING: f64 = 4.0;
+}
+
 /// The task "finding eigenvalues", beside its solves.
 pub mod eigenvalues {
     /// For each node, vector and step.

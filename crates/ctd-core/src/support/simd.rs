@@ -76,7 +76,8 @@ impl Default for InstructionSet {
 }
 
 /// `f32` or `f64`.
-pub(crate) trait Real:
+#[doc(hidden)]
+pub trait Real:
     Pod + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     const EPSILON: f64;
@@ -119,7 +120,8 @@ impl Real for f64 {
 /// One node's values in `N` independent systems.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Lanes<T, const N: usize>(pub [T; N]);
+#[doc(hidden)]
+pub struct Lanes<T, const N: usize>(pub [T; N]);
 
 impl<T: Real, const N: usize> Lanes<T, N> {
     #[inline(always)]

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::{Graph, Node};
+use crate::Node;
+use crate::graph::Adjacency;
 
 /// Nodes whose tables one task builds.
 const NODES_PER_TASK: usize = 1 << 12;
@@ -23,9 +24,9 @@ impl Slot {
     }
 }
 
-/// A slot for each entry of the graph's adjacency, in the same order.
-pub(super) fn slots(graph: &Graph) -> Vec<Slot> {
-    let (adjacency, nodes) = (graph.adjacency(), graph.node_count());
+/// A slot for each entry of `adjacency`, in the same order.
+pub(super) fn slots(adjacency: &Adjacency, degrees: &[f64]) -> Vec<Slot> {
+    let nodes = degrees.len();
     let entries = (nodes as Node).checked_sub(1).map_or(0, |last| adjacency.range(last).end);
     let mut slots = vec![Slot::default(); entries];
     let mut rest = slots.as_mut_slice();
@@ -37,7 +38,7 @@ pub(super) fn slots(graph: &Graph) -> Vec<Slot> {
     tasks.collect::<Vec<_>>().into_par_iter().for_each(|(run, mut rest)| {
         let mut piles = Piles::default();
         for node in run {
-            let (neighbours, degree) = (adjacency.neighbours(node), graph.degrees()[node as usize]);
+            let (neighbours, degree) = (adjacency.neighbours(node), degrees[node as usize]);
             let slots = rest.split_off_mut(..neighbours.len()).expect("the rows tile the entries");
             piles.fill(slots, neighbours, adjacency.weights(node), degree);
         }

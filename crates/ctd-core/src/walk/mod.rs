@@ -67,6 +67,14 @@ pub struct Visit {
 #[derive(Clone, Debug)]
 pub struct Walker {
     graph: Graph,
+    stepper: Stepper,
+}
+
+/// Rows of weights, of edges or of arcs, prepared for walks.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Stepper {
+    adjacency: Adjacency,
     slots: crate::Array<Slot>,
 }
 
@@ -82,7 +90,7 @@ struct Trail {
 impl Walker {
     /// Prepares `graph`, in linear time and 32 bytes an edge beside its adjacency.
     pub fn new(graph: &Graph) -> Self {
-        Self { graph: graph.clone(), slots: alias::slots(graph).into() }
+        Self { graph: graph.clone(), stepper: Stepper::new(graph.adjacency(), graph.degrees()) }
     }
 
     /// Takes `walks`, and hands their visits to `sink` by walk and then by step, at most [`BATCH`] at once.
@@ -93,19 +101,67 @@ impl Walker {
         walks: &Walks<'_>,
         memory: &Budget,
         monitor: &Monitor,
+        sink: impl FnMut(&[Visit]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Walks { start, steps, until, .. } = *walks;
+        let (targets, components) = (until.unwrap_or_default(), self.graph.components());
+        self.graph.check_nodes(start).and(self.graph.check_nodes(targets)).and(walks.validate())?;
+        if steps.is_none() {
+            let reached: HashSet<usize> = targets.iter().map(|&target| components.of(target)).collect();
+            if let Some(&from) = start.iter().find(|&&node| !reached.contains(&components.of(node))) {
+                return Err(Error::Unreachable { from, to: targets[0] }.into());
+            }
+        }
+        if start.iter().all(|&node| self.graph.degrees()[node as usize] == 0.0 && !has_arrived(node, until)) {
+            monitor.note("the start has no edges, so each walk ends at step 0")?;
+        }
+        let chances = start.iter().map(|&node| stationary(&self.graph, node)).collect();
+        self.stepper.walk(walks, chances, memory, monitor, sink)
+    }
+}
+
+impl Walks<'_> {
+    /// Fails unless they have a start and an end.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<()> {
+        let is_bad = |targets: &[Node]| targets.is_empty() || !targets.is_sorted();
+        if self.start.is_empty() || self.until.is_some_and(is_bad) {
+            Err(Error::Invalid("a walk's sets must have members, and its targets must ascend".into()))
+        } else if self.steps.is_none() && self.until.is_none() {
+            Err(Error::Invalid("a walk needs a number of steps or a target".into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Stepper {
+    /// `degrees` has the sum of each row.
+    pub fn new(adjacency: &Adjacency, degrees: &[f64]) -> Self {
+        Self { adjacency: adjacency.clone(), slots: alias::slots(adjacency, degrees).into() }
+    }
+
+    /// Takes valid `walks`, whose starts have these `chances`. An empty row that a step leads to must be a target.
+    pub fn walk<E: From<Error>>(
+        &self,
+        walks: &Walks<'_>,
+        chances: Vec<f64>,
+        memory: &Budget,
+        monitor: &Monitor,
         mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let steps = self.step_limit(walks, monitor)?;
+        monitor.start("walking", walks.count as usize, 0.0)?;
+        let steps = walks.steps.unwrap_or(u64::MAX);
         let held = HELD.min(memory.spare() / HELD_BYTES / 2).max(BATCH as u64);
         let seed = Random::seed_from_u64(walks.seed).next_u64();
-        let (starts, mut batch) = (Starts::new(&self.graph, walks.start), Vec::with_capacity(BATCH));
+        let (starts, mut batch) = (Starts::new(walks.start, chances), Vec::with_capacity(BATCH));
         let (mut walk, mut round) = (0, LANES * rayon::current_num_threads());
         while walk < walks.count {
             let numbers = (walk..walks.count).take(round);
             let start = |walk: u64| {
                 let mut random = Random::seed_from_u64(seed ^ walk);
                 let at = starts.draw(&mut random);
-                let is_over = has_arrived(at, walks.until) || self.graph.degrees()[at as usize] == 0.0;
+                let is_over = has_arrived(at, walks.until) || self.adjacency.range(at).is_empty();
                 Trail { random, at, steps_left: if is_over { 0 } else { steps }, held: vec![at] }
             };
             let mut trails: Vec<_> = numbers.map(start).collect();
@@ -135,31 +191,6 @@ impl Walker {
         if batch.is_empty() { Ok(()) } else { sink(&batch) }
     }
 
-    /// Checks and announces `walks`, and returns the most steps that one takes.
-    fn step_limit(&self, walks: &Walks<'_>, monitor: &Monitor) -> Result<u64> {
-        let Walks { start, steps, until, count, .. } = *walks;
-        let (targets, components) = (until.unwrap_or_default(), self.graph.components());
-        self.graph.check_nodes(start).and(self.graph.check_nodes(targets))?;
-        if start.is_empty() || until.is_some_and(|targets| targets.is_empty() || !targets.is_sorted()) {
-            return Err(Error::Invalid(
-                "a walk's sets must have members, and its targets must ascend".into(),
-            ));
-        }
-        if steps.is_none() {
-            let &to =
-                targets.first().ok_or(Error::Invalid("a walk needs a number of steps or a target".into()))?;
-            let reached: HashSet<usize> = targets.iter().map(|&target| components.of(target)).collect();
-            if let Some(&from) = start.iter().find(|&&node| !reached.contains(&components.of(node))) {
-                return Err(Error::Unreachable { from, to });
-            }
-        }
-        if start.iter().all(|&node| self.graph.degrees()[node as usize] == 0.0 && !has_arrived(node, until)) {
-            monitor.note("the start has no edges, so each walk ends at step 0")?;
-        }
-        monitor.start("walking", count as usize, 0.0)?;
-        Ok(steps.unwrap_or(u64::MAX))
-    }
-
     /// Advances all `trails` in parallel, each until it ends or fills its share of `held` visits.
     fn extend_all(&self, trails: &mut [Trail], until: Option<&[Node]>, held: usize) {
         let room = held.div_ceil(trails.len());
@@ -169,7 +200,7 @@ impl Walker {
 
     /// Advances up to [`LANES`] `trails` in step, each until it ends or has taken `room` more steps.
     fn extend(&self, trails: &mut [Trail], until: Option<&[Node]>, room: usize) {
-        let adjacency = self.graph.adjacency();
+        let adjacency = &self.adjacency;
         let mut live: Vec<&mut Trail> = trails.iter_mut().filter(|trail| trail.steps_left > 0).collect();
         let (mut slots, mut drawn) = ([0; LANES], [Slot::default(); LANES]);
         for _ in 0..room {
@@ -197,8 +228,8 @@ struct Starts<'a> {
 }
 
 impl<'a> Starts<'a> {
-    fn new(graph: &Graph, nodes: &'a [Node]) -> Self {
-        let mut sums: Vec<f64> = nodes.iter().map(|&node| stationary(graph, node)).collect();
+    fn new(nodes: &'a [Node], chances: Vec<f64>) -> Self {
+        let mut sums = chances;
         (1..sums.len()).for_each(|i| sums[i] += sums[i - 1]);
         Self { nodes, sums }
     }

@@ -8,6 +8,7 @@ mod cut;
 mod dissection;
 mod elimination_tree;
 mod labels;
+pub(crate) mod lu;
 mod minimum_degree;
 mod numeric;
 mod ordering;
@@ -201,8 +202,8 @@ impl Cholesky {
         let make = || {
             let mut reserved =
                 self.memory.reserve("the selected inverse", self.pending_memory(), MORE_MEMORY)?;
-            let inverse =
-                selected_inverse::invert(&self.structure, &self.panels, self.prices.table, &job.monitor)?;
+            let [inverse] =
+                selected_inverse::invert(&self.structure, [&self.panels], self.prices.table, &job.monitor)?;
             reserved.shrink_to(self.footprint.table);
             Ok(reserved.holding(inverse))
         };

@@ -18,15 +18,18 @@ const SHORTEST_RUN: f64 = 2e-4;
 /// Steps of progress in a second of predicted work.
 const STEPS_PER_SECOND: f64 = 1e4;
 
-/// A dense block on its way from one supernode to a neighbour in the tree.
-pub(super) struct Parcel {
+/// A dense block for each of `S` sides, on its way from one supernode to a neighbour in the tree.
+pub(super) struct Parcel<const S: usize> {
     pub from: u32,
     pub to: u32,
-    pub values: Vec<f64>,
+    pub values: [Vec<f64>; S],
 }
 
 /// Takes the parcels for `supernode` off the top of `stack`.
-pub(super) fn collect(stack: &mut Vec<Parcel>, supernode: usize) -> impl Iterator<Item = Parcel> {
+pub(super) fn collect<const S: usize>(
+    stack: &mut Vec<Parcel<S>>,
+    supernode: usize,
+) -> impl Iterator<Item = Parcel<S>> {
     std::iter::from_fn(move || stack.pop_if(|parcel| parcel.to as usize == supernode))
 }
 
@@ -36,37 +39,38 @@ pub(super) enum Direction {
     Down,
 }
 
-struct Task<'a> {
+struct Task<'a, const S: usize> {
     supernodes: Range<usize>,
     /// Tasks of one wave are independent.
     wave: u32,
     steps: usize,
-    panels: &'a mut [f64],
+    panels: [&'a mut [f64]; S],
 }
 
-/// Takes a supernode's number, its panel and the stack of parcels.
-type Visit<'a> = dyn Fn(usize, &mut [f64], &mut Vec<Parcel>) + Sync + 'a;
+/// Takes a supernode's number, its panels and the stack of parcels.
+type Visit<'a, const S: usize> = dyn Fn(usize, [&mut [f64]; S], &mut Vec<Parcel<S>>) + Sync + 'a;
 
 /// Calls `visit` on each supernode; a parcel pushed reaches its addressee.
-pub(super) fn sweep(
+pub(super) fn sweep<const S: usize>(
     supernodes: &[Supernode],
-    panels: &mut [f64],
+    panels: [&mut [f64]; S],
     direction: Direction,
     (task_name, seconds, monitor): (&str, f64, &Monitor),
-    visit: &Visit<'_>,
+    visit: &Visit<'_, S>,
 ) -> Result<()> {
     let mut tasks = cut(supernodes, panels);
     monitor.start(task_name, tasks.iter().map(|task| task.steps).sum(), seconds)?;
     let starts: Vec<usize> = tasks.iter().map(|task| task.supernodes.start).collect();
     let task_of = |supernode: usize| starts.partition_point(|&start| start <= supernode) - 1;
-    let mut inboxes: Vec<Vec<Parcel>> = starts.iter().map(|_| Vec::new()).collect();
+    let mut inboxes: Vec<Vec<Parcel<S>>> = starts.iter().map(|_| Vec::new()).collect();
     tasks.sort_by_key(|task| if direction == Direction::Up { task.wave } else { !task.wave });
 
-    let run = |(task, mut stack): (&mut Task<'_>, Vec<Parcel>)| {
+    let run = |(task, mut stack): (&mut Task<'_, S>, Vec<Parcel<S>>)| {
         let offset = supernodes[task.supernodes.start].panel().start;
         let one = |number: usize| {
             let panel = supernodes[number].panel();
-            visit(number, &mut task.panels[panel.start - offset..panel.end - offset], &mut stack);
+            let own = task.panels.each_mut().map(|side| &mut side[panel.start - offset..panel.end - offset]);
+            visit(number, own, &mut stack);
         };
         match direction {
             Direction::Up => task.supernodes.clone().for_each(one),
@@ -88,7 +92,7 @@ pub(super) fn sweep(
     Ok(())
 }
 
-fn cut<'a>(supernodes: &[Supernode], mut panels: &'a mut [f64]) -> Vec<Task<'a>> {
+fn cut<'a, const S: usize>(supernodes: &[Supernode], mut panels: [&'a mut [f64]; S]) -> Vec<Task<'a, S>> {
     let mut subtree: Vec<f64> = supernodes.iter().map(Supernode::factor_seconds).collect();
     let limit = (subtree.iter().sum::<f64>() / RUNS).max(SHORTEST_RUN);
     for (number, supernode) in supernodes.iter().enumerate().filter(|(_, supernode)| supernode.parent != ROOT)
@@ -108,7 +112,9 @@ fn cut<'a>(supernodes: &[Supernode], mut panels: &'a mut [f64]) -> Vec<Task<'a>>
                 *above = (wave + 1).max(*above);
             }
             let length = supernode.panel().end - supernodes[start].panel().start;
-            let panels = panels.split_off_mut(..length).expect("the tasks tile the panels");
+            let panels = panels
+                .each_mut()
+                .map(|side| side.split_off_mut(..length).expect("the tasks tile the panels"));
             tasks.push(Task {
                 supernodes: start..number + 1,
                 wave,
