@@ -6,6 +6,7 @@
 use ctd_core::edges::{self, Addition};
 use ctd_core::{
     BLOCK, Error, Exact, Graph, Job, Node, Pair, Prospect, Pseudoinverse, Result, Settings, Workload, prices,
+    squared_distance,
 };
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -191,17 +192,6 @@ struct Map<'a> {
     unit: f64,
 }
 
-fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    let mut sums = [0.0; BLOCK];
-    for (a, b) in a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0) {
-        (0..BLOCK).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
-    }
-    for half in [8, 4, 2, 1] {
-        (0..half).for_each(|lane| sums[lane] += sums[lane + half]);
-    }
-    sums[0]
-}
-
 impl<'a> Map<'a> {
     fn new(exact: &'a Exact, weight: f64, job: &Job) -> Result<Self> {
         let graph = exact.graph();
@@ -239,12 +229,12 @@ impl<'a> Map<'a> {
 
     fn squared_length(&self, [u, v]: Pair) -> f32 {
         let [from, to] = [u, v].map(|node| &self.biharmonic[self.places[node as usize] as usize]);
-        squared_distance(from, to)
+        squared_distance::<f32, BLOCK>(from, to)
     }
 
     /// A pair's gain up to a common factor, if it has no edge.
     fn score(&self, [u, v]: Pair) -> f64 {
-        let far = f64::from(squared_distance(self.resistance.row(u), self.resistance.row(v)));
+        let far = f64::from(squared_distance::<f32, BLOCK>(self.resistance.row(u), self.resistance.row(v)));
         let resistance = self.resistance.own[u as usize] + self.resistance.own[v as usize] + self.unit * far;
         // `max` also turns what is not a number into 0.
         (f64::from(self.squared_length([u, v])) / (self.new_resistance + resistance)).max(0.0)
