@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use ctd_core::memory::Reserved;
 use ctd_core::{
-    Audit, BLOCK, Cut, Exact, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload, prefetch,
+    Audit, BLOCK, Cut, Exact, Graph, Job, Monitor, Node, Projector, Pseudoinverse, Result, Workload,
+    parts_mut, prefetch,
 };
 use ctd_core::{message, setting};
 use rayon::prelude::*;
 
 use crate::columns::Columns;
-use crate::probes;
 use crate::queries::Queries;
+use crate::{GRAIN, probes};
 
 type Row = [f32; BLOCK];
 
@@ -33,13 +34,48 @@ struct Mixing {
 }
 
 impl Mixing {
+    /// Rows that pick the potential of each of `nodes`.
+    fn of_nodes(nodes: &[Node], places: &[u32]) -> Self {
+        let places = nodes.iter().map(|&node| places[node as usize]).collect();
+        Self { starts: (0..=nodes.len() as u32).collect(), places, shares: vec![1.0; nodes.len()] }
+    }
+
+    /// Rows that take the mean over the neighbours of each of `nodes`.
+    fn of_neighbours(graph: &Graph, nodes: &[Node], places: &[u32]) -> Self {
+        let adjacency = graph.adjacency();
+        let mut starts = vec![0];
+        nodes
+            .iter()
+            .for_each(|&node| starts.push(starts[starts.len() - 1] + adjacency.range(node).len() as u32));
+        let entries = starts[nodes.len()] as usize;
+        let mut mixing = Self { starts, places: vec![0; entries], shares: vec![0.0; entries] };
+        let length =
+            |first: usize| (mixing.starts[nodes.len().min(first + GRAIN)] - mixing.starts[first]) as usize;
+        let lengths = || (0..nodes.len()).step_by(GRAIN).map(length);
+        let tasks = (
+            nodes.par_chunks(GRAIN),
+            parts_mut(&mut mixing.places, lengths()),
+            parts_mut(&mut mixing.shares, lengths()),
+        );
+        tasks.into_par_iter().for_each(|(nodes, own_places, shares)| {
+            let mut entries = own_places.iter_mut().zip(shares);
+            for &node in nodes {
+                for ((neighbour, weight), (place, share)) in adjacency.row(node).zip(&mut entries) {
+                    (*place, *share) = (places[neighbour as usize], weight / graph.degrees()[node as usize]);
+                }
+            }
+        });
+        mixing
+    }
+
     fn row(&self, slot: usize) -> impl Iterator<Item = (u32, f64)> {
         let range = self.starts[slot] as usize..self.starts[slot + 1] as usize;
         self.places[range.clone()].iter().copied().zip(self.shares[range].iter().copied())
     }
 
     fn apply(&self, potentials: &[Row], coordinates: &mut [Row]) {
-        for (row, range) in coordinates.iter_mut().zip(self.starts.windows(2)) {
+        let rows = coordinates.par_iter_mut().zip(self.starts.par_windows(2));
+        rows.with_min_len(GRAIN).for_each(|(row, range)| {
             let range = range[0] as usize..range[1] as usize;
             let mut sum = [0.0; BLOCK];
             for &coming in self.places.get(range.start + AHEAD..range.end + AHEAD).unwrap_or_default() {
@@ -51,7 +87,7 @@ impl Mixing {
                     .for_each(|(sum, z)| *sum += share * f64::from(z));
             }
             *row = sum.map(|sum| sum as f32);
-        }
+        });
     }
 }
 
@@ -99,24 +135,13 @@ impl<'a> Blocks<'a> {
         nodes.retain(|&node| node != UNWANTED);
 
         let mut slots = vec![UNWANTED; places.len()];
-        let mut mixing = Mixing { starts: vec![0], places: Vec::new(), shares: Vec::new() };
-        for (&node, slot) in nodes.iter().zip(0..) {
-            slots[node as usize] = slot;
-            if form != Coordinates::Smoothed {
-                mixing.places.push(node);
-                mixing.shares.push(1.0);
-            } else {
-                let (adjacency, degree) = (graph.adjacency(), graph.degrees()[node as usize]);
-                mixing.places.extend_from_slice(adjacency.neighbours(node));
-                mixing.shares.extend(adjacency.weights(node).iter().map(|weight| weight / degree));
-            }
-            mixing.starts.push(mixing.places.len() as u32);
-        }
+        nodes.iter().zip(0..).for_each(|(&node, slot)| slots[node as usize] = slot);
+        let mixing = match form {
+            Coordinates::Smoothed => Mixing::of_neighbours(graph, &nodes, &places),
+            Coordinates::Plain | Coordinates::Above(_) => Mixing::of_nodes(&nodes, &places),
+        };
         let mut read = vec![false; places.len()];
-        for place in &mut mixing.places {
-            *place = places[*place as usize];
-            read[*place as usize] = true;
-        }
+        mixing.places.iter().for_each(|&place| read[place as usize] = true);
         let cut = if let Coordinates::Above(cut) = form { Some(cut) } else { None };
         let monitor = job.monitor.clone();
         let mut blocks = Self { exact, cut, slots, mixing, read, workers: Vec::new(), audit: None, monitor };

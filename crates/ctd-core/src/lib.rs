@@ -41,7 +41,7 @@ pub use solver::signs::BLOCK;
 pub use sprs;
 pub use support::array::Array;
 #[doc(hidden)]
-pub use support::parallel::cached;
+pub use support::parallel::{cached, parts_mut};
 pub use support::simd::InstructionSet;
 #[doc(hidden)]
 pub use support::simd::{prefetch, squared_distance};

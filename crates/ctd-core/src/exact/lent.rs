@@ -2,7 +2,7 @@
 //! iteration, the ordering and supernodes, the preconditioner, and lanes.
 
 use super::choice::Choice;
-pub use crate::graph::adjacency::Buckets;
+pub use crate::graph::buckets::Buckets;
 use crate::solver::cg::ConjugateGradients;
 use crate::solver::cholesky::Symbolic;
 pub use crate::solver::cholesky::lu::{Lu, Side};

@@ -1,7 +1,8 @@
 //! The weighted undirected graph, with loops and components.
 
-pub(crate) mod adjacency;
+mod adjacency;
 mod bridges;
+pub(crate) mod buckets;
 mod components;
 mod edits;
 mod hops;
@@ -16,7 +17,7 @@ mod stored;
 use std::sync::{Arc, OnceLock};
 
 pub use adjacency::Adjacency;
-pub(crate) use adjacency::Buckets;
+pub(crate) use buckets::Buckets;
 pub use components::Components;
 pub(crate) use components::find_root;
 pub use listed::{Duplicates, EdgeRows};
@@ -24,6 +25,7 @@ pub use matrices::Laplacian;
 pub use node::{Node, Pair};
 pub use repeats::{Merged, Precision, Uneven};
 
+use crate::support::parallel::made_once;
 use crate::{Array, Error, Result};
 
 /// The most nodes that a graph may have.
@@ -136,12 +138,7 @@ impl Graph {
 
     /// Each node's neighbours in ascending order, itself included if it has a loop. Built on first use.
     pub fn adjacency(&self) -> &Adjacency {
-        if let Some(adjacency) = self.adjacency.get() {
-            return adjacency;
-        }
-        // Built outside the lock: a rayon worker that waits inside it may steal a task that wants it too.
-        let adjacency = Adjacency::new(self.node_count(), &self.ends, &self.weights);
-        self.adjacency.get_or_init(|| adjacency)
+        made_once(&self.adjacency, || Adjacency::new(self.node_count(), &self.ends, &self.weights))
     }
 
     /// Fails on the first of `nodes` that the graph does not have.

@@ -69,9 +69,10 @@ impl EdgeRows {
         weights: &mut [f64],
         mut costs: Option<&mut [[f64; 2]]>,
     ) -> Result<Merged> {
-        let mut by_lower_end = Buckets::new(nodes, || {
-            let rows = self.ends.iter().zip(&*weights).zip(0u32..).filter(|((_, weight), _)| **weight > 0.0);
-            rows.map(|((&[u, v], _), row)| (u.min(v), (u.max(v), row)))
+        let mut by_lower_end = Buckets::of_ranges(nodes, weights.len(), |rows| {
+            let rows = self.ends[rows.clone()].iter().zip(&weights[rows.clone()]).zip(rows.start as u32..);
+            rows.filter(|((_, weight), _)| **weight > 0.0)
+                .map(|((&[u, v], _), row)| (u.min(v), (u.max(v), row)))
         });
         by_lower_end.sort_each_by_key(|&(upper, row)| u64::from(upper) << 32 | u64::from(row));
         let mut merged = Merged { zeros: weights.len() - by_lower_end.items.len(), ..Merged::default() };

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::support::parallel::{GRAIN, parts_mut};
 use crate::support::simd::{Lanes, Real};
 
 #[derive(Clone, Debug)]
@@ -51,18 +52,55 @@ impl<T: Real> Eliminations<T> {
             .zip(self.shares[range].iter().copied())
     }
 
-    /// The columns `order`, in that order.
-    pub fn reordered(&self, order: &[u32]) -> Self {
+    /// Forgets its columns, and keeps their memory.
+    pub fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.parents.clear();
+        self.shares.clear();
+        self.pivots.clear();
+    }
+
+    /// The columns `order`, in that order, with each parent renamed by `name`.
+    pub fn reordered(&self, order: &[u32], name: impl Fn(u32) -> u32 + Sync) -> Self {
         let mut picked = Self::new();
-        picked.parents.reserve_exact(self.parents.len());
-        picked.shares.reserve_exact(self.shares.len());
-        for column in order.iter().map(|&column| column as usize) {
-            picked.parents.extend_from_slice(&self.parents[self.range(column)]);
-            picked.shares.extend_from_slice(&self.shares[self.range(column)]);
-            picked.starts.push(picked.parents.len() as u32);
-            picked.pivots.push(self.pivots[column]);
-        }
+        picked.append(order, |&column| (self, column as usize), name);
         picked
+    }
+
+    /// Adds a column for each of `picks`, which `locate` finds in other lists. Each parent is renamed by `name`.
+    pub fn append<'a, P: Sync>(
+        &mut self,
+        picks: &[P],
+        locate: impl Fn(&P) -> (&'a Self, usize) + Sync,
+        name: impl Fn(u32) -> u32 + Sync,
+    ) {
+        /// The columns in one task.
+        const TASK: usize = 512;
+        let (columns, entries) = (self.len(), self.parents.len());
+        let located = || picks.par_iter().with_min_len(GRAIN).map(&locate);
+        self.pivots.par_extend(located().map(|(list, column)| list.pivots[column]));
+        self.starts.par_extend(located().map(|(list, column)| list.range(column).len() as u32));
+        (columns..self.len()).for_each(|column| self.starts[column + 1] += self.starts[column]);
+
+        let added = self.starts[self.len()] as usize - entries;
+        self.parents.par_extend(rayon::iter::repeat_n(0, added).with_min_len(GRAIN));
+        self.shares.par_extend(rayon::iter::repeat_n(T::zeroed(), added).with_min_len(GRAIN));
+        let length =
+            |first: usize| (self.starts[self.pivots.len().min(first + TASK)] - self.starts[first]) as usize;
+        let lengths = || (columns..self.pivots.len()).step_by(TASK).map(length);
+        let parents = parts_mut(&mut self.parents[entries..], lengths());
+        let shares = parts_mut(&mut self.shares[entries..], lengths());
+        let tasks = picks.par_chunks(TASK).zip(parents).zip(shares);
+        tasks.with_min_len(GRAIN * picks.len() / TASK / added.max(1)).for_each(
+            |((picks, parents), shares)| {
+                let mut places = parents.iter_mut().zip(shares);
+                for (list, column) in picks.iter().map(&locate) {
+                    for (entry, place) in list.column(column).zip(&mut places) {
+                        (*place.0, *place.1) = (name(entry.0 as u32), entry.1);
+                    }
+                }
+            },
+        );
     }
 
     /// Like [`column`](Self::column), with a third value: the parent `distance` entries away, to prefetch.
@@ -79,10 +117,7 @@ impl<T: Real> Eliminations<T> {
 
     /// Gives each parent its new place.
     pub fn renumber(&mut self, places: &[u32]) {
-        self.parents
-            .par_iter_mut()
-            .with_min_len(1 << 14)
-            .for_each(|parent| *parent = places[*parent as usize]);
+        self.parents.par_iter_mut().with_min_len(GRAIN).for_each(|parent| *parent = places[*parent as usize]);
     }
 
     /// The mean of `potentials` over the parents of `column`.

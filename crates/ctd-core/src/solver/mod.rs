@@ -10,6 +10,7 @@ mod columns;
 pub(crate) mod network;
 pub(crate) mod peel;
 mod position;
+mod search;
 pub(crate) mod signs;
 mod tiles;
 

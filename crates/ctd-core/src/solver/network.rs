@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::search::{Marks, Search};
 use crate::graph::Buckets;
-use crate::support::simd::prefetch;
+use crate::support::parallel::{GRAIN, joined, tally};
 use crate::{Error, Node, Pair, Result};
 
 /// The widest ratio of weights: a weak edge's share of a strong node's current must not underflow.
@@ -12,10 +13,7 @@ const WIDEST_SPAN: f64 = 1e300;
 /// Scaled weights stay within this factor of 1, which leaves room for sums over all nodes.
 const HEADROOM: f64 = 1e270;
 
-/// How far down its queue the search fetches rows ahead.
-const LOOKAHEAD: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub(crate) struct Edge {
     pub ends: [u32; 2],
     pub weight: f64,
@@ -23,27 +21,36 @@ pub(crate) struct Edge {
 
 /// Each node's neighbours, once for each of `edges`.
 pub(super) fn neighbours(nodes: usize, edges: &[Edge]) -> Buckets<u32> {
-    Buckets::new(nodes, || edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]))
+    Buckets::of(nodes, edges, |&Edge { ends: [a, b], .. }| [(a, b), (b, a)])
 }
 
 /// How many of `edges` each node has.
 pub(super) fn edge_counts(nodes: usize, edges: &[Edge]) -> Vec<u32> {
-    let mut counts = vec![0; nodes];
-    edges.iter().flat_map(|edge| edge.ends).for_each(|end| counts[end as usize] += 1);
-    counts
+    tally(nodes, [edges.len(); 2], |range, counts| {
+        edges[range].iter().flat_map(|edge| edge.ends).for_each(|end| counts[end as usize] += 1);
+    })
 }
 
 /// Gives each end of `edges` its new place.
 pub(super) fn renumber(edges: &mut [Edge], places: &[u32]) {
     edges
         .par_iter_mut()
-        .with_min_len(1 << 14)
+        .with_min_len(GRAIN)
         .for_each(|edge| edge.ends = edge.ends.map(|end| places[end as usize]));
 }
 
 /// The least and the greatest of some positive values.
 pub(super) fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)))
+}
+
+/// Each node's place in the one of `searches` that found it.
+fn numbers(nodes: usize, searches: &[Search]) -> Vec<u32> {
+    let mut numbers = vec![0; nodes];
+    for search in searches {
+        search.nodes.iter().zip(0..).for_each(|(&node, number)| numbers[node as usize] = number);
+    }
+    numbers
 }
 
 /// One or more whole components, numbered breadth-first from their grounds.
@@ -65,16 +72,12 @@ impl Network {
     /// The first that is listed of a component is its ground.
     pub fn around(nodes: usize, ends: &[Pair], weights: &[f64], grounds: &[&[Node]]) -> Result<Vec<Self>> {
         let rows = Buckets::both_ways(nodes, ends);
-        let mut numbers = vec![u32::MAX; nodes];
+        let mut marks = Marks::new(nodes);
         let searches: Vec<_> =
-            grounds.iter().map(|grounds| Self::search(&rows, grounds, &mut numbers)).collect();
+            grounds.iter().map(|grounds| Search::new(&rows, grounds, &mut marks)).collect();
         drop(rows);
-        let weigh = |(mut network, links): (Self, Vec<([u32; 2], u32)>)| {
-            let edge = |(ends, edge): ([u32; 2], u32)| Edge { ends, weight: weights[edge as usize] };
-            network.edges = links.into_par_iter().with_min_len(1 << 14).map(edge).collect();
-            network.rescale().map(|()| network)
-        };
-        searches.into_par_iter().map(weigh).collect()
+        let numbers = numbers(nodes, &searches);
+        searches.into_par_iter().map(|search| Self::found_by(search, &numbers, weights).rescaled()).collect()
     }
 
     /// The network of a new ground, named `nodes`, and all that `ties` join to it. Each tie is a node and a weight.
@@ -86,78 +89,46 @@ impl Network {
         weights: &[f64],
         ties: &[(Node, f64)],
     ) -> Result<Self> {
-        let (starts, mut numbers) = (Vec::from_iter(ties.iter().map(|tie| tie.0)), vec![u32::MAX; nodes]);
-        let (mut network, links) = Self::search(&Buckets::both_ways(nodes, ends), &starts, &mut numbers);
+        let starts = Vec::from_iter(ties.iter().map(|tie| tie.0));
+        let search = Search::new(&Buckets::both_ways(nodes, ends), &starts, &mut Marks::new(nodes));
+        let numbers = numbers(nodes, std::slice::from_ref(&search));
+        let mut network = Self::found_by(search, &numbers, weights);
         network.nodes.insert(0, nodes as Node);
         network.grounds = vec![0];
         network.level_ends = [0].iter().chain(&network.level_ends).map(|end| end + 1).collect();
         let tie = |&(node, weight): &(Node, f64)| Edge { ends: [0, numbers[node as usize] + 1], weight };
-        let edge = |(ends, edge): ([u32; 2], u32)| Edge {
-            ends: ends.map(|end| end + 1),
-            weight: weights[edge as usize],
-        };
+        let shift = |edge: &Edge| Edge { ends: edge.ends.map(|end| end + 1), ..*edge };
         network.edges =
-            ties.par_iter().map(tie).chain(links.into_par_iter().with_min_len(1 << 14).map(edge)).collect();
-        network.rescale().map(|()| network)
+            ties.par_iter().map(tie).chain(network.edges.par_iter().with_min_len(GRAIN).map(shift)).collect();
+        network.rescaled()
     }
 
-    /// Numbers the nodes, and lists each edge at its lower end with its index in the graph.
-    fn search(
-        rows: &Buckets<(Node, u32)>,
-        grounds: &[Node],
-        numbers: &mut [u32],
-    ) -> (Self, Vec<([u32; 2], u32)>) {
-        let (mut network, mut links) = (Self::default(), Vec::new());
-        let queue = &mut network.nodes;
-        for &ground in grounds {
-            if numbers[ground as usize] != u32::MAX {
-                continue;
-            }
-            let mut head = queue.len();
-            network.grounds.push(head as u32);
-            numbers[ground as usize] = head as u32;
-            queue.push(ground);
-            while head < queue.len() {
-                let level = std::mem::replace(&mut head, queue.len())..queue.len();
-                network.level_ends.push(head as u32);
-                for own in level {
-                    if let Some(&far) = queue.get(own + 2 * LOOKAHEAD) {
-                        prefetch(&rows.starts, far as usize);
-                        prefetch(&rows.items, rows.starts[queue[own + LOOKAHEAD] as usize] as usize);
-                    }
-                    for &(neighbour, edge) in rows.get(queue[own] as usize) {
-                        let number = &mut numbers[neighbour as usize];
-                        if *number == u32::MAX {
-                            *number = queue.len() as u32;
-                            queue.push(neighbour);
-                        }
-                        if *number > own as u32 {
-                            links.push(([own as u32, *number], edge));
-                        }
-                    }
-                }
-            }
-        }
-        (network, links)
+    fn found_by(search: Search, numbers: &[u32], weights: &[f64]) -> Self {
+        let edges = joined(&search.links, |link| Edge {
+            ends: [link.from, numbers[link.to as usize]],
+            weight: weights[link.edge as usize],
+        });
+        Self { nodes: search.nodes, edges, grounds: search.starts, level_ends: search.level_ends, scale: 1.0 }
     }
 
     /// Brings the typical weight near 1, for the sake of single precision.
-    fn rescale(&mut self) -> Result<()> {
-        self.scale = 1.0;
-        let weights = || self.edges.iter().map(|edge| edge.weight);
-        let mut sample: Vec<f64> = weights().step_by(1 + self.edges.len() / 255).collect();
+    fn rescaled(mut self) -> Result<Self> {
+        let mut sample =
+            Vec::from_iter(self.edges.iter().step_by(1 + self.edges.len() / 255).map(|edge| edge.weight));
         sample.sort_by(f64::total_cmp);
-        let Some(median) = sample.get(sample.len() / 2) else { return Ok(()) };
-        let (least, most) = extremes(weights());
+        let Some(median) = sample.get(sample.len() / 2) else { return Ok(self) };
+        let of_task = |edges: &[Edge]| <[f64; 2]>::from(extremes(edges.iter().map(|edge| edge.weight)));
+        let of_tasks: Vec<[f64; 2]> = self.edges.par_chunks(GRAIN).map(of_task).collect();
+        let (least, most) = extremes(of_tasks.into_iter().flatten());
         if most / least > WIDEST_SPAN {
             return Err(Error::WeightSpan { least, most });
         }
         let typical = median.min(least * HEADROOM).max(most / HEADROOM);
         self.scale = 2f64.powi(-(typical.log2().round() as i32).clamp(-1000, 1000));
         if self.scale != 1.0 {
-            self.edges.iter_mut().for_each(|edge| edge.weight *= self.scale);
+            self.edges.par_iter_mut().with_min_len(GRAIN).for_each(|edge| edge.weight *= self.scale);
         }
-        Ok(())
+        Ok(self)
     }
 
     pub fn len(&self) -> usize {

@@ -3,8 +3,11 @@
 //! A node with one or two edges goes without error or subtraction. Neighbours never go in the same
 //! round, so a path of n nodes takes log n rounds and a current crosses it in as many steps.
 
+use std::ops::AddAssign;
+
 use super::columns::Eliminations;
 use super::network::{Edge, Network};
+use crate::support::parallel::{mapped, retain, tally};
 
 /// A network without its trees and chains.
 pub(crate) struct Peeled {
@@ -25,18 +28,24 @@ impl Peeled {
 }
 
 /// A set of edge numbers that can be listed while it has at most two: by their sum and sum of squares.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Incident {
     count: u32,
     sum: u32,
     squares: u64,
 }
 
+impl AddAssign for Incident {
+    fn add_assign(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum = self.sum.wrapping_add(other.sum);
+        self.squares = self.squares.wrapping_add(other.squares);
+    }
+}
+
 impl Incident {
     fn insert(&mut self, edge: u32) {
-        self.count += 1;
-        self.sum = self.sum.wrapping_add(edge);
-        self.squares = self.squares.wrapping_add(u64::from(edge).pow(2));
+        *self += Self { count: 1, sum: edge, squares: u64::from(edge).pow(2) };
     }
 
     fn remove(&mut self, edge: u32) {
@@ -61,11 +70,12 @@ const GROUND: u32 = u32::MAX;
 const GONE: u32 = u32::MAX - 1;
 
 pub(crate) fn peel(network: &Network) -> Peeled {
-    let mut edges = network.edges.clone();
-    let mut incident = vec![Incident::default(); network.len()];
-    for (edge, number) in edges.iter().zip(0..) {
-        edge.ends.iter().for_each(|&end| incident[end as usize].insert(number));
-    }
+    let mut edges = mapped(&network.edges, |&edge| edge);
+    let mut incident = tally(network.len(), [edges.len(); 2], |range, incident: &mut [Incident]| {
+        for (edge, number) in edges[range.clone()].iter().zip(range.start as u32..) {
+            edge.ends.iter().for_each(|&end| incident[end as usize].insert(number));
+        }
+    });
     // The last round in which each node lost a neighbour.
     let mut touched = vec![0; network.len()];
     network.grounds.iter().for_each(|&ground| touched[ground as usize] = GROUND);
@@ -98,11 +108,10 @@ pub(crate) fn peel(network: &Network) -> Peeled {
     let rest: Vec<u32> = (0..network.len() as u32).filter(|&u| touched[u as usize] != GONE).collect();
     let mut places = touched;
     rest.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
-    edges.retain_mut(|edge| {
+    retain(&mut edges, |edge| {
         edge.ends = edge.ends.map(|end| places[end as usize]);
         edge.weight > 0.0
     });
-    edges.shrink_to_fit();
     Peeled { order, columns, rest, edges }
 }
 

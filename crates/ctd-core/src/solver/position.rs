@@ -1,5 +1,7 @@
 //! Places in a solver's order, and the permutations that lead there.
 
+use crate::support::parallel::mapped;
+
 /// A node's place in a solver's elimination order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
@@ -32,5 +34,5 @@ pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
 
 /// The `items` at each place of `order`.
 pub(crate) fn permuted(items: &[u32], order: &[u32]) -> Vec<u32> {
-    order.iter().map(|&item| items[item as usize]).collect()
+    mapped(order, |&item| items[item as usize])
 }

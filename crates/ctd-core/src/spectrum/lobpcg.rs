@@ -2,7 +2,7 @@
 //!
 //! Each step takes the best vectors X in the span of the last X, the last change P, and the
 //! preconditioned residuals W. LX is made afresh every time, so rounding does not build up, and f32
-//! serves wherever only the eigenvalues must be exact. A pencil with a leak is well conditioned as it is,
+//! serves until the eigenvalues are exact. Only finer vectors take f64. A pencil with a leak is well conditioned as it is,
 //! and needs no preconditioner but its masses and, for rough vectors, a polynomial filter.
 
 use std::f64::consts::PI;
@@ -20,7 +20,7 @@ use super::shifts::Shifter;
 use super::small::{self, Axes, product, set_columns};
 use crate::solver::cg::ConjugateGradients;
 use crate::support::prices::eigenvalues;
-use crate::support::simd::Lanes;
+use crate::support::simd::{Lanes, Real};
 use crate::{Estimate, Result};
 
 /// The fewest vectors beyond those wanted. They speed up the last ones, and show the gap behind them.
@@ -41,6 +41,9 @@ const MASS_RANGE: f64 = 1e12;
 /// Axes of the search space are dropped if their squared extent is under this power of the precision.
 /// The rest of it is left for the spread of the eigenvalues.
 const EXTENT_POWER: f64 = 2.0 / 3.0;
+
+/// After a warm start, the guards move in one step of this many. They are already as good as they need to be.
+const GUARD_STEPS: usize = 6;
 
 /// Inner products are carried from step to step until their rounding may have grown this many times.
 const MOST_DRIFT: f64 = 30.0;
@@ -86,19 +89,28 @@ pub(super) fn solve(
     // Four groups of vectors, each edge twice with its end, and the list that those are made from.
     let values = |lanes| 4 * (width(request.count, lanes) * pencil.masses.len() + edges);
     let fits = |bytes: usize| (bytes + 16 * edges) as u64 <= pencil.settings.memory.spare();
-    let mut found = Outcome::Failed;
-    if request.goal != Goal::Vectors && request.error >= SINGLE_ERROR {
-        // Sixteen lanes fill a cache line, but a single strip would leave the preconditioner one thread.
-        found = match width(request.count, 8) {
-            ..=16 if fits(4 * values(8)) => Lobpcg::<f32, 8>::new(pencil, solver, request)?.run(shifter)?,
-            _ if fits(4 * values(16)) => Lobpcg::<f32, 16>::new(pencil, solver, request)?.run(shifter)?,
-            _ => Outcome::Failed,
+    // Where f32 cannot finish, it still gains the first digits, at half the cost.
+    let is_final = request.goal != Goal::Vectors && request.error >= SINGLE_ERROR;
+    let rough = Request { goal: Goal::RoughVectors, error: request.error.max(2.0 * SINGLE_ERROR), ..request };
+    let mut start = Vec::new();
+    if is_final || fits(8 * values(8)) {
+        let (first, keep) = if is_final { (request, None) } else { (rough, Some(&mut start)) };
+        // Sixteen lanes fill a cache line.
+        let found = if width(request.count, 8) > 8 && fits(4 * values(16)) {
+            Lobpcg::<f32, 16>::new(pencil, solver, first)?.run(shifter, keep)?
+        } else if fits(4 * values(8)) {
+            Lobpcg::<f32, 8>::new(pencil, solver, first)?.run(shifter, keep)?
+        } else {
+            Outcome::Failed
         };
+        if !matches!(found, Outcome::Failed) {
+            return Ok(found);
+        }
     }
-    if matches!(found, Outcome::Failed) && fits(8 * values(8)) {
-        found = Lobpcg::<f64, 8>::new(pencil, solver, request)?.run(shifter)?;
+    match fits(8 * values(8)) {
+        true => Lobpcg::<f64, 8>::new(pencil, solver, request)?.starting_from(start).run(shifter, None),
+        false => Ok(Outcome::Failed),
     }
-    Ok(found)
 }
 
 struct Lobpcg<'a, T, const N: usize> {
@@ -116,6 +128,10 @@ struct Lobpcg<'a, T, const N: usize> {
     mass: Mat<f64>,
     /// How much the rounding in the products of X, and in those of P, may have grown.
     drift: [f64; 2],
+    /// Whether X holds good vectors to start from. The guards then rest in most steps.
+    is_warm: bool,
+    /// The strips of W that count in this step.
+    active: usize,
 }
 
 impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
@@ -136,35 +152,59 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
             stiffness,
             mass,
             drift: [1.0; 2],
+            is_warm: false,
+            active: 0,
         })
+    }
+
+    /// Starts from the first vectors of `start`, if it has any.
+    fn starting_from(mut self, start: Vec<Block<f32>>) -> Self {
+        let strips =
+            start.iter().flat_map(|block| (0..block.width).step_by(N).map(move |first| (block, first)));
+        for (x, (block, first)) in self.x.iter_mut().zip(strips) {
+            x.in_tasks(|row, rows| {
+                for (own, given) in
+                    rows.chunks_exact_mut(N).zip(block.values[row * block.width..].chunks(block.width))
+                {
+                    own.iter_mut().zip(&given[first..]).for_each(|(own, given)| *own = T::of(given.get()));
+                }
+            });
+        }
+        Self { is_warm: !start.is_empty(), ..self }
     }
 
     fn width(&self) -> usize {
         self.x.len() * N
     }
 
-    fn run(mut self, shifter: &mut Shifter<'_>) -> Result<Outcome> {
+    /// Searches. If it is to `keep` its vectors for a finer search, it ends as one that failed.
+    fn run(mut self, shifter: &mut Shifter<'_>, keep: Option<&mut Vec<Block<T>>>) -> Result<Outcome> {
         let (pencil, request, width) = (self.pencil, self.request, self.width());
         let solve = self
             .solver
             .map_or(eigenvalues::EDGE * pencil.edge_count as f64, |solver| solver.prices().projection);
         let step = step_seconds(pencil.masses.len(), width, solve / STEPS_PER_SOLVE);
         let mut watch = Watch::start(pencil.monitor, request, USUAL_SOLVES * width as f64 * solve)?;
-        for (strip, w) in self.w.iter_mut().enumerate() {
-            w.scramble(0..N, pencil.settings.seed.wrapping_add(strip as u64), |row| {
-                pencil.masses[row].sqrt().recip()
-            });
-            self.operator.centre(w);
+        for (strip, x) in self.x.iter_mut().enumerate() {
+            if !self.is_warm {
+                let seed = pencil.settings.seed.wrapping_add(strip as u64);
+                x.scramble(0..N, seed, |row| pencil.masses[row].sqrt().recip());
+            }
+            self.operator.centre(x);
         }
-        self.extend();
-        loop {
+        self.measure(0);
+        let mut squares = vec![0.0; width];
+        for number in 0.. {
             let Some(values) = self.improve() else { return Ok(Outcome::Failed) };
             if self.drift.iter().any(|&drift| drift > MOST_DRIFT) {
                 self.refresh();
             }
+            let guards_rest = self.is_warm && number % GUARD_STEPS != 0;
+            self.active = if guards_rest { request.count.div_ceil(N) } else { width / N };
             self.find_residuals(&values);
-            let energies = self.precondition(&values);
-            let squares: Vec<f64> = (0..width).map(|i| energies[i] / self.stiffness[(i, i)]).collect();
+            for (i, energy) in self.precondition(&values).into_iter().enumerate() {
+                squares[i] = energy / self.stiffness[(i, i)];
+            }
             let gaps: Vec<f64> = (0..request.count).map(|i| gap(&values, &squares, i)).collect();
             let errors: Vec<f64> =
                 squares.iter().zip(&gaps).map(|(&square, &gap)| self.error(square, gap)).collect();
@@ -185,15 +225,20 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
                 errors.iter().zip(residuals).map(|(&error, residual)| request.excess(error, residual));
             let worst = excesses.fold(0.0, f64::max);
             if are_values_done && worst <= 1.0 {
-                return Ok(self.finish(&errors).map_or(Outcome::Failed, Outcome::Done));
+                match keep {
+                    Some(kept) => *kept = self.x,
+                    None => return Ok(self.finish(&errors).map_or(Outcome::Failed, Outcome::Done)),
+                }
+                break;
             }
             if watch.has_stalled(worst, values[..request.count].iter().copied())? {
-                return Ok(Outcome::Failed);
+                break;
             }
             if shifter.would_pay(watch.steps_left() * step)? {
                 return Ok(Outcome::Slow(Estimate::rounded(values[0], errors[0].min(squares[0].sqrt()))));
             }
         }
+        Ok(Outcome::Failed)
     }
 
     /// The relative error of a λ. The `square` rᵀL⁺r / xᵀLx bounds its square, and over the `gap`, the error itself.
@@ -206,16 +251,22 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
 
     /// Turns the currents in W into centred potentials, and returns their energies.
     fn precondition(&mut self, values: &[f64]) -> Vec<f64> {
-        let strip = |(w, values): (&mut Block<T>, &[f64])| {
+        let strip = |(w, spare, values): (&mut Block<T>, &mut Block<T>, &[f64])| {
             let energies = match self.solver {
-                Some(solver) => solver.precondition::<T, N>(cast_slice_mut(&mut w.values)),
+                Some(solver) => solver.precondition_together::<T, N>(
+                    cast_slice_mut(&mut w.values),
+                    cast_slice_mut(&mut spare.values),
+                ),
                 // Near the eigenvector, L is λM.
                 None => self.operator.divide_by_masses(w, Lanes::from_fn(|lane| T::of(values[lane].recip()))),
             };
             self.operator.centre(w);
             energies.0
         };
-        self.w.par_iter_mut().zip(values.par_chunks(N)).flat_map_iter(strip).collect()
+        (&mut self.w[..self.active], &mut self.currents, values.par_chunks(N))
+            .into_par_iter()
+            .flat_map_iter(strip)
+            .collect()
     }
 
     /// Turns W from M⁻¹r/λ into q(M⁻¹L)x − x, where the Chebyshev polynomial q is 1 at λ, and small from the last of
@@ -226,7 +277,8 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
             let angle = PI * (j as f64 + 0.5) / FILTER_DEGREE as f64;
             low + (HIGHEST - low) * (1.0 + angle.cos()) / 2.0
         };
-        let strips = self.x.iter().zip(&mut self.w).zip(&mut self.currents).zip(values.chunks(N));
+        let strips =
+            self.x.iter().zip(&mut self.w[..self.active]).zip(&mut self.currents).zip(values.chunks(N));
         for (((x, w), currents), values) in strips {
             let shift = Lanes::<T, N>::from_fn(|lane| T::of(values[lane]));
             let step = |j: usize| Lanes::from_fn(|lane| T::of((root(j) - values[lane]).recip()));
@@ -244,16 +296,17 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
 
     /// Takes the inner products of X (0), P (1) or W (2) with itself and with those before it.
     fn measure(&mut self, group: usize) {
-        let (groups, width) = ([&self.x, &self.p, &self.w], self.width());
-        for (block, currents) in groups[group].iter().zip(&mut self.currents) {
+        let (groups, width) = ([&self.x[..], &self.p[..], &self.w[..self.active]], self.width());
+        let currents = &mut self.currents[..groups[group].len()];
+        for (block, currents) in groups[group].iter().zip(&mut *currents) {
             self.operator.apply(block, Lanes::zero(), currents);
         }
         let weighed = groups[group].iter().map(|block| (block, Some(self.operator.masses.as_slice())));
-        let right: Vec<_> = self.currents.iter().map(|block| (block, None)).chain(weighed).collect();
+        let right: Vec<_> = currents.iter().map(|block| (block, None)).chain(weighed).collect();
         let left = Vec::from_iter(groups[..=group].iter().copied().flatten());
-        let products = gram(&left, &right, self.pencil.settings.simd);
-        set_columns(&mut self.stiffness, group * width, products.subcols(0, width));
-        set_columns(&mut self.mass, group * width, products.subcols(width, width));
+        let (products, count) = (gram(&left, &right, self.pencil.settings.simd), currents.len() * N);
+        set_columns(&mut self.stiffness, group * width, products.subcols(0, count));
+        set_columns(&mut self.mass, group * width, products.subcols(count, count));
     }
 
     /// Adds W to the search space.
@@ -288,7 +341,11 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
             product(basis.as_ref(), Mat::from_fn(rank, width, |i, j| vectors[(i, j)] * scale(j)).as_ref());
 
         let (kept, change) = best.split_at_row(width);
-        combine(&mut self.p, &Vec::from_iter(&self.w), change);
+        combine(
+            &mut self.p,
+            &Vec::from_iter(&self.w[..self.active]),
+            change.subrows(0, width + self.active * N),
+        );
         let identity = Mat::<f64>::identity(width, width);
         combine(&mut self.x, &Vec::from_iter(&self.p), faer::concat![[kept], [identity]].as_ref());
         let next = Mat::from_fn(3 * width, 3 * width, |i, j| match j / width {
@@ -312,7 +369,7 @@ impl<'a, T: Scalar, const N: usize> Lobpcg<'a, T, N> {
     /// W ← LX − MXΛ.
     fn find_residuals(&mut self, values: &[f64]) {
         let shift = |i: usize| T::of(values[i]);
-        for (strip, (x, w)) in self.x.iter().zip(&mut self.w).enumerate() {
+        for (strip, (x, w)) in self.x.iter().zip(&mut self.w[..self.active]).enumerate() {
             self.operator.apply(x, Lanes::from_fn(|lane| shift(strip * N + lane)), w);
         }
     }

@@ -27,11 +27,9 @@ pub(super) struct Operator<T, const N: usize> {
 impl<T: Scalar, const N: usize> Operator<T, N> {
     pub fn new(pencil: &Pencil<'_>) -> Self {
         let edges = (pencil.edges)();
-        let rows = Buckets::new(pencil.masses.len(), || {
-            edges.iter().flat_map(|edge| {
-                let ([u, v], weight) = (edge.ends, T::of(edge.weight));
-                [(u, (v, weight)), (v, (u, weight))]
-            })
+        let rows = Buckets::of(pencil.masses.len(), &edges, |edge| {
+            let ([u, v], weight) = (edge.ends, T::of(edge.weight));
+            [(u, (v, weight)), (v, (u, weight))]
         });
         let masses = pencil.masses.iter().map(|&mass| T::of(mass)).collect();
         Self {

@@ -9,6 +9,7 @@ mod flows;
 mod graphs;
 mod properties;
 mod reference;
+mod sharing;
 mod simulation;
 
 use ctd_core::{Exact, Graph, InstructionSet, Job, Measure, Pair, Settings, SolverKind, Workload, measures};

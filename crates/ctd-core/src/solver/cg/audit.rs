@@ -6,6 +6,7 @@
 
 use std::sync::OnceLock;
 
+use super::BLOCK_WAYS;
 use super::currents::Currents;
 use super::iteration::Iteration;
 use super::sweeps::Vectors;
@@ -37,7 +38,7 @@ impl Probes {
     ) -> Result<Option<&'a Witness<T>>> {
         let solve = || {
             let factor = &iteration.system.factor;
-            let mut vectors = Vectors::<T, T, PROBES>::new(factor.len())?;
+            let mut vectors = Vectors::<T, T, PROBES>::new(iteration.system, BLOCK_WAYS)?;
             let amounts = &self.currents[self.currents.len() - factor.len()..];
             let currents = Currents::Everywhere { amounts, known: self.known };
             let outcomes = Iteration { tolerance: TOLERANCE, ..*iteration }.run(&mut vectors, &currents)?;

@@ -8,8 +8,9 @@
 
 use super::currents::Currents;
 use super::operator::Operator;
-use super::sweeps::{System, Vectors};
+use super::sweeps::{Stride, System, Vectors};
 use super::witness::Witness;
+use crate::support::parallel::within_pool;
 use crate::support::simd::{InstructionSet, Lanes, Real};
 use crate::{Monitor, Result};
 
@@ -126,6 +127,14 @@ impl<T: Real> Iteration<'_, T> {
         vectors: &mut Vectors<T, X, N>,
         b: &Currents<'_, impl Real, N>,
     ) -> Result<[Outcome; N]> {
+        within_pool(vectors.are_shared(), || self.solve(vectors, b))
+    }
+
+    fn solve<X: Real, const N: usize>(
+        &self,
+        vectors: &mut Vectors<T, X, N>,
+        b: &Currents<'_, impl Real, N>,
+    ) -> Result<[Outcome; N]> {
         let mut lanes = self.begin(b);
         let cap = self.cap(vectors, b, &mut lanes);
         let rhos = self.start(vectors, b, &lanes, cap);
@@ -236,10 +245,10 @@ impl<T: Real> Iteration<'_, T> {
         b: &Currents<'_, impl Real, N>,
         step: Lanes<X, N>,
     ) -> [Lanes<f64, N>; 2] {
+        let [quadratic, roughness] = vectors.evaluate(self.system, self.true_operator, step, EXCESS);
         self.simd.run(
             #[inline(always)]
             || {
-                let [quadratic, roughness] = vectors.evaluate(self.system, self.true_operator, step, EXCESS);
                 if EXCESS {
                     b.subtract_from(&mut vectors.excess, Lanes::splat(1.0));
                 }
@@ -320,18 +329,13 @@ impl<T: Real> Iteration<'_, T> {
         let (mut step, mut beta) = (Lanes::<f64, N>::zero(), Lanes::<f64, N>::zero());
         while lanes.iter().any(|lane| lane.moving) {
             self.monitor.check()?;
-            let curvature = self.simd.run(
-                #[inline(always)]
-                || vectors.backward(self.system, step.cast(), beta.cast(), cap),
-            );
+            let curvature =
+                vectors.backward(self.system, Stride { step: step.cast(), beta: beta.cast(), cap });
             let alpha = Lanes::from_fn(|i| match &lanes[i] {
                 lane if lane.moving => lane.rho * lane.scale * lane.scale / curvature.0[i],
                 _ => 0.0,
             });
-            let rhos = self.simd.run(
-                #[inline(always)]
-                || vectors.forward(self.system, T::of(1.0), alpha.cast(), cap),
-            );
+            let rhos = vectors.forward(self.system, T::of(1.0), alpha.cast(), cap);
             (step, beta) = (Lanes::zero(), Lanes::zero());
             for (i, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| lane.moving) {
                 let (alpha, rho) = (T::of(alpha.0[i]).get(), rhos.0[i] / lane.scale / lane.scale);

@@ -1,16 +1,24 @@
 //! Orders in which a node's neighbours are likely to be in the cache already.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use crate::solver::columns::Eliminations;
+use rayon::prelude::*;
+
+use super::phases::Factored;
+use super::stages::{PARTS, Stages};
 use crate::solver::network::{Edge, neighbours};
-use crate::support::simd::Real;
+use crate::solver::{invert, permuted};
+use crate::support::parallel::tally;
 
 /// Nodes in a cluster: their lanes about fill a core's own cache.
 const CLUSTER: usize = 8192;
 
 /// Columns are released this many at a time, so that those in a row do not wait for one another.
 const STRETCH: usize = 1024;
+
+/// The domains of a sweep. Each further one leaves more columns to go in phases, which costs more than it gains.
+const DOMAINS: usize = 2;
 
 /// Candidates are ranked by how many sixteenths of their edges lead into the cluster.
 const RANKS: usize = 16;
@@ -62,28 +70,54 @@ pub(super) fn clusters(nodes: usize, edges: &[Edge]) -> Vec<u32> {
     }
 }
 
-/// An elimination order with the same factor that sweeps the graph once, where the phases swept it once each.
+/// The same factor in an order that sweeps the graph once, where the phases swept it once each.
 ///
-/// Columns are taken in the order `sweep`. One that must wait for others follows as soon as they are done.
-pub(super) fn one_sweep<T: Real>(factor: &Eliminations<T>, sweep: &[u32]) -> Vec<u32> {
-    let mut waiting = vec![1u32; factor.len()];
-    factor.parents.iter().for_each(|&parent| waiting[parent as usize] += 1);
-    let mut order = Vec::with_capacity(factor.len());
-    let mut release = |column: u32, order: &mut Vec<u32>| {
-        waiting[column as usize] -= 1;
-        if waiting[column as usize] == 0 {
-            order.push(column);
-        }
+/// Columns are taken in the order of their nodes, and one that must wait for others follows as soon as they are done.
+/// A large graph is swept in several domains, and columns that wait for more than one domain keep their stages.
+pub(super) fn one_sweep(Factored { order, columns, stages }: Factored<f32>) -> Factored<f32> {
+    let (nodes, column_of) = (order.len(), invert(&order));
+    let parents = |column: u32| {
+        columns.parents[columns.range(column as usize)].iter().map(|&parent| order[parent as usize])
     };
-    let mut done = 0;
-    for stretch in sweep.chunks(STRETCH) {
-        stretch.iter().for_each(|&column| release(column, &mut order));
-        while let Some(&column) = order.get(done) {
-            factor.parents[factor.range(column as usize)]
-                .iter()
-                .for_each(|&parent| release(parent, &mut order));
-            done += 1;
+    let mut waiting = tally(nodes, [nodes, columns.parents.len()], |range, waiting: &mut [u32]| {
+        range.flat_map(|column| parents(column as u32)).for_each(|parent| waiting[parent as usize] += 1);
+    });
+    let size = if stages.are_cut() { nodes.div_ceil(DOMAINS) } else { nodes };
+    let sweep = |(domain, waiting): (usize, &mut [u32])| {
+        let own = domain * size..domain * size + waiting.len();
+        let (mut swept, mut done) = (Vec::with_capacity(waiting.len()), 0);
+        // Each also waits for its turn.
+        waiting.iter_mut().for_each(|count| *count += 1);
+        let mut release = |node: usize, swept: &mut Vec<u32>| {
+            if let Some(count) = waiting.get_mut(node.wrapping_sub(own.start)) {
+                *count -= 1;
+                swept.extend((*count == 0).then(|| column_of[node]));
+            }
+        };
+        for first in own.clone().step_by(STRETCH) {
+            (first..own.end.min(first + STRETCH)).for_each(|node| release(node, &mut swept));
+            while let Some(&column) = swept.get(done) {
+                parents(column).for_each(|parent| release(parent as usize, &mut swept));
+                done += 1;
+            }
         }
+        swept
+    };
+    let domains: Vec<Vec<u32>> = waiting.par_chunks_mut(size).enumerate().map(sweep).collect();
+
+    let (mut swept, mut new_stages) = (Vec::with_capacity(nodes), Stages::default());
+    let mut add_stage = |parts: Vec<Vec<u32>>| {
+        let entries: usize = parts.iter().flatten().map(|&column| columns.range(column as usize).len()).sum();
+        new_stages.push(&Vec::from_iter(parts.iter().map(|part| part.len() as u32)), entries as u32);
+        swept.extend(parts.concat());
+    };
+    add_stage(domains);
+    let is_left = |&column: &u32| waiting[order[column as usize] as usize] > 0;
+    for stage in stages.for_ways(PARTS) {
+        let left = |part: &Range<usize>| (part.start as u32..part.end as u32).filter(is_left).collect();
+        add_stage(stage.parts.iter().map(left).collect());
     }
-    order
+    let places = invert(&swept);
+    let columns = columns.reordered(&swept, |parent| places[parent as usize]);
+    Factored { order: permuted(&order, &swept), columns, stages: new_stages }
 }

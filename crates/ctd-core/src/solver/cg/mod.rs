@@ -8,10 +8,13 @@ mod currents;
 mod iteration;
 mod locality;
 mod operator;
+mod phases;
 mod preconditioner;
 mod projection;
 mod reduction;
+mod rounds;
 mod sampling;
+mod stages;
 mod stored;
 mod sweeps;
 mod vicinity;
@@ -19,11 +22,14 @@ mod witness;
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 pub(crate) use audit::Probes;
 use currents::Currents;
 use iteration::{Iteration, Outcome};
 pub(crate) use projection::RoughSolves;
 use reduction::{CURRENT_NOISE, Injection, Reduction};
+use stages::{PARTS, Stages};
 use sweeps::{System, Vectors};
 use vicinity::{Rows, Vicinity};
 pub use witness::PROBES;
@@ -34,7 +40,7 @@ use super::tiles::{DenseColumns, Inspection, Tiled, UnitColumns};
 use super::{Ends, Position, Prices};
 use crate::support::aligned::Aligned;
 use crate::support::memory::{Budget, Workers};
-use crate::support::parallel::{cached, map_with};
+use crate::support::parallel::{cached, made_once, map_with, mapped, within_pool};
 use crate::support::prices::{iterating, preconditioning};
 use crate::support::simd::{InstructionSet, Lanes, Real};
 use crate::{Estimate, Job, Result, Settings};
@@ -45,6 +51,16 @@ const CAREFUL_ITERATIONS: u32 = 2000;
 
 /// Systems in a block of the f64 solver.
 const CAREFUL_LANES: usize = 4;
+
+/// The ways in which threads share the sweeps of a lone system, and those of a block among few. Two ways take
+/// about 7% more work, and keep threads busy when the blocks run out.
+const LONE_WAYS: usize = 4;
+const BLOCK_WAYS: usize = 2;
+const FEW_SYSTEMS: usize = 128;
+
+/// Beyond so many workers, each must have so many systems to solve, or its vectors are not worth their memory.
+const EAGER_WORKERS: usize = 8;
+const SYSTEMS_PER_WORKER: usize = 32;
 
 /// From this many pairs, their head starts repay listing the operator by rows.
 const HEAD_START_PAIRS: usize = 128;
@@ -82,6 +98,14 @@ macro_rules! with_lanes {
             _ => $solver.$method::<$($types,)* 16>($($arguments),*),
         }
     };
+}
+
+fn ways(systems: usize) -> usize {
+    match systems {
+        1 => LONE_WAYS,
+        ..FEW_SYSTEMS => BLOCK_WAYS,
+        _ => 1,
+    }
 }
 
 /// The sizes from which a solver's time and memory are predicted.
@@ -154,18 +178,19 @@ impl ConjugateGradients {
         settings: &Settings,
         job: &Job,
     ) -> Result<(Self, Vec<u32>)> {
-        let (reduction, factor, order) = Reduction::new(peeled, many_solves, settings.seed, &job.monitor)?;
-        Ok((Self::assemble(reduction, factor, extent, settings), order))
+        let (reduction, factor) = Reduction::new(peeled, many_solves, settings.seed, &job.monitor)?;
+        Ok((Self::assemble(reduction, factor.columns, factor.stages, extent, settings), factor.order))
     }
 
     fn assemble(
         reduction: Reduction,
         factor: Eliminations<f32>,
+        stages: Stages,
         extent: Extent,
         settings: &Settings,
     ) -> Self {
         Self {
-            quick: System::new(&reduction.operator, factor),
+            quick: System::new(&reduction.operator, factor, stages, settings.simd),
             reduction,
             careful: OnceLock::new(),
             sensitivity: OnceLock::new(),
@@ -199,7 +224,8 @@ impl ConjugateGradients {
 
     /// The threads that may share `count` systems, whose solutions are kept in precision `X`.
     fn workers<X: Real>(&self, count: usize) -> Workers {
-        self.memory.workers(count, (self.len() * Vectors::<f32, X, 16>::BYTES_PER_NODE) as u64)
+        let tasks = count.min(EAGER_WORKERS).max(count / SYSTEMS_PER_WORKER);
+        self.memory.workers(tasks, (self.len() * Vectors::<f32, X, 16>::BYTES_PER_NODE) as u64)
     }
 
     fn iteration<'a, T>(
@@ -223,10 +249,9 @@ impl ConjugateGradients {
 
     fn careful<'a>(&'a self, tolerance: f64, job: &'a Job) -> Result<Iteration<'a, f64>> {
         let system = cached(&self.careful, || {
-            Ok(System::new(
-                &self.reduction.operator,
-                self.reduction.careful_factor(!self.seed, &job.monitor)?,
-            ))
+            let Reduction { operator, core_size, .. } = &self.reduction;
+            let factor = self.reduction.careful_factor(!self.seed, &job.monitor)?;
+            Ok(System::new(operator, factor, Stages::whole(*core_size), self.simd))
         })?;
         Ok(self.iteration(system, CAREFUL_ITERATIONS, tolerance, job))
     }
@@ -244,7 +269,8 @@ impl ConjugateGradients {
         let exposure = |pair: &Injection| -> f64 {
             pair.currents.iter().map(|&(node, amount)| amount.abs() * sensitivity[node as usize]).sum()
         };
-        let workspace = || Ok((Vectors::<T, T, N>::new(self.reduction.core_size)?, rows.map(Vicinity::new)));
+        let workspace =
+            || Ok((Vectors::<T, T, N>::new(iteration.system, ways(pairs.len()))?, rows.map(Vicinity::new)));
         let outcomes = map_with(blocks.len(), workers, workspace, |(vectors, vicinity), block| {
             let advance = |&pair: &&Injection| {
                 vicinity.as_mut().map_or_else(|| pair.clone(), |near| near.advance(pair))
@@ -269,10 +295,14 @@ impl ConjugateGradients {
         io: &dyn Tiled,
         workers: &Workers,
     ) -> Result<Vec<Outcome>> {
-        let Reduction { core_start, core_size, .. } = self.reduction;
+        let core_start = self.reduction.core_start;
         let blocks: Vec<_> = columns.chunks(N).collect();
-        let workspace =
-            || Ok((Vectors::<T, f64, N>::new(core_size)?, Aligned::<Lanes<f64, N>>::zeroed(self.len())?));
+        let workspace = || {
+            Ok((
+                Vectors::<T, f64, N>::new(iteration.system, ways(columns.len()))?,
+                Aligned::<Lanes<f64, N>>::zeroed(self.len())?,
+            ))
+        };
         let outcomes = map_with(blocks.len(), workers, workspace, |(vectors, tile), block| {
             io.load(blocks[block], bytemuck::cast_slice_mut(tile), N);
             let known = self.simd.run(
@@ -325,18 +355,26 @@ impl ConjugateGradients {
     /// An error e of energy norm 1 has |e_k| ≤ √G_kk in the core. With k's shares f and pivot D,
     /// G_kk = 1/D + fᵀGf ≤ 1/D + Σ f_j G_jj. The exact eliminations only average the core's errors.
     fn sensitivity(&self) -> &[f64] {
-        self.sensitivity.get_or_init(|| {
-            let (factor, mut bounds) = (&self.quick.factor, vec![Lanes([0.0]); self.len()]);
+        let make = || {
+            let (System { factor, stages, .. }, mut bounds) = (&self.quick, vec![Lanes([0.0]); self.len()]);
             let core = &mut bounds[self.reduction.core_start..];
-            for k in (0..core.len() - 1).rev() {
-                let above: f64 =
-                    factor.column(k).map(|(parent, share)| share.get() * core[parent].0[0]).sum();
-                core[k] = Lanes([factor.pivots[k].recip() + above]);
-            }
+            within_pool(stages.are_cut(), || {
+                for stage in stages.for_ways(PARTS).iter().rev() {
+                    stage.views(core).into_par_iter().for_each(|view| {
+                        for k in view.part.clone().rev().filter(|&k| k + 1 < factor.len()) {
+                            let term =
+                                |(parent, share): (usize, f32)| share.get() * view.get::<true>(parent).0[0];
+                            let above: f64 = factor.column(k).map(term).sum();
+                            view.own[k - view.part.start] = Lanes([factor.pivots[k].recip() + above]);
+                        }
+                    });
+                }
+            });
             self.reduction.extend(&mut bounds);
             // The factor is approximate, hence the 2.
-            bounds.iter().map(|bound| (2.0 * bound.0[0].abs()).sqrt()).collect()
-        })
+            mapped(&bounds, |bound| (2.0 * bound.0[0].abs()).sqrt())
+        };
+        made_once(&self.sensitivity, make).as_slice()
     }
 }
 

@@ -3,11 +3,14 @@
 //! A star is a node that was eliminated exactly, with its clique left implicit. It needs no place in
 //! the vectors, since its potential is always the mean of its neighbours'.
 
+use std::ops::Range;
+
 use crate::Array;
 use crate::graph::Buckets;
 use crate::solver::columns::Eliminations;
 use crate::solver::network::Edge;
-use crate::support::simd::{Lanes, Real, prefetch};
+use crate::support::parallel::mapped;
+use crate::support::simd::{InstructionSet, Lanes, Real, prefetch};
 
 /// Nodes in one step of a sweep: their neighbours should still be in the cache when the step ends.
 pub(super) const CHUNK: usize = 256;
@@ -29,21 +32,20 @@ impl Operator<f64> {
     pub fn new(nodes: usize, edges: &[Edge], stars: &Eliminations<f64>) -> (Self, Vec<u32>) {
         let chunks = nodes.div_ceil(CHUNK);
         let chunk = |node: u32| node / CHUNK as u32;
-        let edges = Buckets::new(chunks, || {
-            edges.iter().map(|&Edge { ends: [a, b], weight }| {
-                (chunk(a.min(b)), Edge { ends: [a.min(b), a.max(b)], weight })
-            })
+        let edges = Buckets::of(chunks, edges, |&Edge { ends: [a, b], weight }| {
+            [(chunk(a.min(b)), Edge { ends: [a.min(b), a.max(b)], weight })]
         });
         let earliest = |star: usize| stars.parents[stars.range(star)].iter().copied().min().unwrap_or(0);
-        let mut order =
-            Buckets::new(chunks, || (0..stars.len()).map(|star| (chunk(earliest(star)), star as u32)));
+        let mut order = Buckets::of_ranges(chunks, stars.len(), |stars| {
+            stars.map(|star| (chunk(earliest(star)), star as u32))
+        });
         // Stars of one size in a row make the loops over them predictable.
         order.sort_each_by_key(|&star| (stars.range(star as usize).len(), star));
         let operator = Self {
-            ends: edges.items.iter().map(|edge| edge.ends).collect(),
-            weights: edges.items.iter().map(|edge| edge.weight).collect(),
+            ends: mapped(&edges.items, |edge| edge.ends).into(),
+            weights: mapped(&edges.items, |edge| edge.weight),
             edge_chunks: edges.starts.into(),
-            stars: stars.reordered(&order.items),
+            stars: stars.reordered(&order.items, |leaf| leaf),
             star_chunks: order.starts.into(),
         };
         (operator, order.items)
@@ -62,7 +64,7 @@ impl Operator<f64> {
     }
 
     pub fn rounded<T: Real>(&self) -> Operator<T> {
-        let round = |values: &[f64]| values.iter().map(|value| T::of(value.min(T::LARGEST))).collect();
+        let round = |values: &[f64]| mapped(values, |value| T::of(value.min(T::LARGEST)));
         Operator {
             ends: self.ends.clone(),
             weights: round(&self.weights),
@@ -79,6 +81,41 @@ impl Operator<f64> {
 }
 
 impl<T: Real> Operator<T> {
+    /// Cuts the chunks into so many runs of about equal work.
+    pub fn runs(&self, count: usize) -> Vec<Range<usize>> {
+        let work_before = |chunk: usize| {
+            self.edge_chunks[chunk] as usize + self.stars.starts[self.star_chunks[chunk] as usize] as usize
+        };
+        let chunks = self.edge_chunks.len() - 1;
+        let cut = |run: usize| {
+            (0..chunks)
+                .find(|&chunk| work_before(chunk) * count > work_before(chunks) * run)
+                .unwrap_or(chunks)
+        };
+        (0..count).map(|run| if run == 0 { 0 } else { cut(run) }..cut(run + 1)).collect()
+    }
+
+    /// [`apply`](Self::apply) for a run of `chunks`.
+    #[inline(always)]
+    pub fn apply_run<X: Real, const N: usize>(
+        &self,
+        chunks: Range<usize>,
+        x: &[Lanes<X, N>],
+        mut out: Option<&mut [Lanes<X, N>]>,
+        simd: InstructionSet,
+    ) -> Lanes<f64, N> {
+        simd.run(
+            #[inline(always)]
+            || {
+                let mut energy = Lanes::zero();
+                for chunk in chunks.rev() {
+                    energy += self.apply(chunk, x, out.as_deref_mut()).widen();
+                }
+                energy
+            },
+        )
+    }
+
     /// Adds one chunk's part of Lx to `out`, if there is one, and returns its part of xᵀLx.
     ///
     /// It touches no node before the chunk. The arithmetic is in `T`, on differences of potentials.

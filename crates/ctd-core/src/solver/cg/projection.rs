@@ -7,7 +7,7 @@ use super::currents::Currents;
 use super::iteration::Iteration;
 use super::sweeps::Vectors;
 use super::witness::PROBES;
-use super::{CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
+use super::{BLOCK_WAYS, CAREFUL_LANES, ConjugateGradients, QUICK_ITERATIONS};
 use crate::solver::signs::{BLOCK, Draws, Signs};
 use crate::support::aligned::Aligned;
 use crate::support::simd::{Lanes, Real};
@@ -50,7 +50,7 @@ impl<'a> RoughSolves<'a> {
         if let Some(quick) = solver.audited_quickly(probes, job)? {
             let vectors = match &mut self.vectors {
                 Some(vectors) => vectors,
-                none => none.insert(Vectors::new(core.len())?),
+                none => none.insert(Vectors::new(quick.system, BLOCK_WAYS)?),
             };
             gap = solver.solve_signs(&quick, signs, 0, core, vectors)?;
             core.copy_from_slice(&vectors.x);
@@ -113,7 +113,7 @@ impl ConjugateGradients {
         signs: Signs,
         core: &mut [Draws],
     ) -> Result<Option<f64>> {
-        let mut vectors = Vectors::<f64, f64, CAREFUL_LANES>::new(core.len())?;
+        let mut vectors = Vectors::<f64, f64, CAREFUL_LANES>::new(iteration.system, 1)?;
         let mut currents = Aligned::zeroed(core.len())?;
         let mut mean_gap = 0.0;
         for first in (0..BLOCK).step_by(CAREFUL_LANES) {

@@ -4,14 +4,19 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::locality;
 use super::operator::Operator;
-use super::sampling::Sampler;
+use super::phases::{Factored, Recipe};
+use super::sampling::{Neighbour, Sampler};
 use crate::graph::Buckets;
 use crate::solver::columns::Eliminations;
 use crate::solver::network::{Edge, edge_counts, renumber};
 use crate::solver::peel::Peeled;
+use crate::solver::signs::Signs;
 use crate::solver::{Ends, invert, permuted};
+use crate::support::parallel::{GRAIN, mapped, retain, spans};
 use crate::support::simd::Lanes;
 use crate::{Monitor, Result};
 
@@ -24,6 +29,9 @@ const DEFERENCE: f64 = 1.6;
 /// What is left of two unit currents that cancel. Dropping a current c changes a resistance by at
 /// most the share 2c of it, whereas keeping noise before a very weak edge could swamp it.
 pub(super) const CURRENT_NOISE: f64 = 64.0 * f64::EPSILON;
+
+/// The branch of the seed's signs that the preconditioner takes. Sketches take the first.
+const PRECONDITIONING: u64 = u64::MAX;
 
 pub(super) struct Reduction {
     pub peeled: Eliminations<f64>,
@@ -64,16 +72,16 @@ impl Core {
         let size = others.len() as u32;
         self.reorder(&[others, stars].concat());
         let stars = self.nodes.split_off(size as usize);
-        let spoke = |&Edge { ends: [a, b], weight }| Some((a.max(b).checked_sub(size)?, (a.min(b), weight)));
-        let spokes = Buckets::new(stars.len(), || self.edges.iter().filter_map(spoke));
-        self.edges.retain(|edge| edge.ends.iter().all(|&end| end < size));
-        self.edges.shrink_to_fit();
+        let spoke =
+            |&Edge { ends: [a, b], weight }: &Edge| Some((a.max(b).checked_sub(size)?, (a.min(b), weight)));
+        let spokes = Buckets::of(stars.len(), &self.edges, spoke);
+        retain(&mut self.edges, |&mut Edge { ends: [a, b], .. }| a.max(b) < size);
         (stars, spokes)
     }
 }
 
 impl Reduction {
-    /// Returns the reduction, an approximate factor of its core, and the network's node at each position.
+    /// Returns the reduction and an approximate factor of its core, whose order has the network's node at each position.
     ///
     /// The network is connected, and so its ground is the first of `peeled.rest`. With
     /// `many_solves`, a third more time here makes each solve a fifth quicker.
@@ -82,7 +90,7 @@ impl Reduction {
         many_solves: bool,
         seed: u64,
         monitor: &Monitor,
-    ) -> Result<(Self, Eliminations<f32>, Vec<u32>)> {
+    ) -> Result<(Self, Factored<f32>)> {
         let Peeled { mut order, columns: mut peeled, rest, edges } = peeled;
         let mut core = Core { nodes: rest, edges };
         if many_solves {
@@ -91,45 +99,37 @@ impl Reduction {
         let (star_nodes, spokes) = core.take_stars();
         let core_size = core.nodes.len();
 
-        let mut sampled = Vec::with_capacity(core.edges.len() + spokes.items.len());
-        sampled.extend_from_slice(&core.edges);
-        let (mut sampler, mut stars) = (Sampler::new(core_size, 1, seed), Eliminations::new());
-        for star in 0..star_nodes.len() {
-            spokes.get(star).iter().for_each(|&(leaf, weight)| sampler.add(leaf, weight, 1));
-            sampler.eliminate(&mut stars, |leaf| leaf, |edge| sampled.push(edge));
-        }
+        let recipe = Recipe { copies: 1, may_reorder: true, signs: Signs(seed).branch(PRECONDITIONING) };
+        let (mut stars, trees) =
+            sample_stars(star_nodes.len(), recipe, |star| spokes.get(star).iter().copied());
         drop(spokes);
-        let (mut eliminated, mut factor) = sampler.factor(core_size, sampled, true, monitor)?;
+        let mut factor = recipe.factor(core_size, &core.edges, trees, monitor)?;
         if many_solves {
-            let swept = locality::one_sweep(&factor, &invert(&eliminated));
-            factor = factor.reordered(&swept);
-            factor.renumber(&invert(&swept));
-            eliminated = permuted(&eliminated, &swept);
+            factor = locality::one_sweep(factor);
         }
-        stars.renumber(&core.reorder(&eliminated));
+        stars.renumber(&core.reorder(&factor.order));
 
         let (operator, star_order) = Operator::new(core_size, &core.edges, &stars);
         order.extend(permuted(&star_nodes, &star_order));
         let core_start = order.len();
         order.extend(core.nodes);
         peeled.renumber(&invert(&order));
-        Ok((Self { peeled, operator, core_start, core_size }, factor, order))
+        Ok((Self { peeled, operator, core_start, core_size }, Factored { order, ..factor }))
     }
 
     /// Another approximate factor in the same order, from two samples of every edge.
     pub fn careful_factor(&self, seed: u64, monitor: &Monitor) -> Result<Eliminations<f64>> {
         let Operator { ends, weights, stars, .. } = &self.operator;
         let halves = ends.iter().zip(weights).map(|(&ends, weight)| Edge { ends, weight: weight / 2.0 });
-        let mut sampled: Vec<Edge> = halves.flat_map(|half| [half; 2]).collect();
-        let mut sampler = Sampler::new(self.core_size, 2, seed);
-        let mut discarded = Eliminations::<f32>::new();
-        for star in 0..stars.len() {
+        let halves: Vec<Edge> = halves.flat_map(|half| [half; 2]).collect();
+        let recipe = Recipe { copies: 2, may_reorder: false, signs: Signs(seed).branch(PRECONDITIONING) };
+        let spokes = |star: usize| {
             stars
-                .column(star)
-                .for_each(|(leaf, share)| sampler.add(leaf as u32, share * stars.pivots[star], 2));
-            sampler.eliminate(&mut discarded, |leaf| leaf, |edge| sampled.push(edge));
-        }
-        Ok(sampler.factor(self.core_size, sampled, false, monitor)?.1)
+                .range(star)
+                .map(move |spoke| (stars.parents[spoke], stars.shares[spoke] * stars.pivots[star]))
+        };
+        let (_, trees) = sample_stars(stars.len(), recipe, spokes);
+        Ok(recipe.factor(self.core_size, &halves, trees, monitor)?.columns)
     }
 
     /// The columns that hold `position`, its index among them, and where their parents count from.
@@ -190,12 +190,36 @@ impl Reduction {
     }
 }
 
+/// The columns of `count` stars, given the `spokes` of each, and the trees that stand in for them.
+fn sample_stars<I: ExactSizeIterator<Item = (u32, f64)>>(
+    count: usize,
+    recipe: Recipe,
+    spokes: impl Fn(usize) -> I + Sync,
+) -> (Eliminations<f64>, Vec<Vec<Edge>>) {
+    const TASK: usize = GRAIN / 8;
+    let signs = recipe.signs.branch(u64::MAX);
+    let sample = |stars: std::ops::Range<usize>| {
+        let (mut sampler, mut columns, mut trees) =
+            (Sampler::new(recipe.copies), Eliminations::new(), Vec::new());
+        for star in stars {
+            let spokes = spokes(star).map(|(node, weight)| Neighbour { node, edges: recipe.copies, weight });
+            sampler.eliminate(spokes, signs.bits(star as u64), &mut columns);
+            trees.extend_from_slice(&sampler.tree);
+        }
+        (columns, trees)
+    };
+    let (tasks, trees): (Vec<Eliminations<f64>>, _) = spans(0..count, TASK).map(sample).unzip();
+    let (mut columns, stars) = (Eliminations::new(), Vec::from_iter(0..count));
+    columns.append(&stars, |star| (&tasks[star / TASK], star % TASK), |leaf| leaf);
+    (columns, trees)
+}
+
 /// A greedy set of nodes of low degree, no two adjacent, without node 0.
 fn choose_stars(nodes: usize, edges: &[Edge]) -> Vec<bool> {
-    let later = Buckets::new(nodes, || edges.iter().map(|&Edge { ends: [a, b], .. }| (a.min(b), a.max(b))));
+    let later = Buckets::of(nodes, edges, |&Edge { ends: [a, b], .. }| [(a.min(b), a.max(b))]);
     let degrees = edge_counts(nodes, edges);
     let limit = STAR_DEGREE * 2.0 * edges.len() as f64 / nodes as f64;
-    let mut free: Vec<bool> = degrees.iter().map(|&degree| f64::from(degree) <= limit).collect();
+    let mut free: Vec<bool> = mapped(&degrees, |&degree| f64::from(degree) <= limit);
     free[0] = false;
     for node in 0..nodes {
         let is_better = |&other: &u32| {

@@ -2,6 +2,7 @@
 
 use super::operator::{CHUNK, Operator};
 use super::reduction::Reduction;
+use super::stages::Stages;
 use super::{ConjugateGradients, Extent};
 use crate::solver::columns::Eliminations;
 use crate::support::simd::Real;
@@ -20,6 +21,7 @@ impl ConjugateGradients {
         peeled.save(&format!("{name}.peeled"), sections);
         operator.stars.save(&format!("{name}.stars"), sections);
         self.quick.factor.save(&format!("{name}.core"), sections);
+        sections.add(format!("{name}.stages"), &self.quick.stages.0);
     }
 
     /// Reads the solver for `nodes` nodes that was saved under `name`.
@@ -44,7 +46,18 @@ impl ConjugateGradients {
             || factor.passes_on(core_size - 1, |column| column + 1..core_size),
         );
         ensure(fits && descends && peeled.passes_on(peeled.len(), |column| column + 1..nodes), name)?;
-        Ok(Self::assemble(Reduction { peeled, operator, core_start, core_size }, factor, extent, settings))
+        let stages = match format!("{name}.stages") {
+            section if store.has(&section) => Stages(store.array(&section)?.to_vec()),
+            _ => Stages::whole(core_size),
+        };
+        ensure(stages.fit(core_size, |column| &factor.parents[factor.range(column)]), name)?;
+        Ok(Self::assemble(
+            Reduction { peeled, operator, core_start, core_size },
+            factor,
+            stages,
+            extent,
+            settings,
+        ))
     }
 }
 

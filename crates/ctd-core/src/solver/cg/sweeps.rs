@@ -2,14 +2,23 @@
 //!
 //! With the preconditioner M = F D Fᵀ, the residual r and the direction p are kept multiplied by F⁻¹
 //! and Fᵀ. Then everything in an iteration fuses into two sweeps: one backward, one forward.
+//!
+//! Threads can share the sweeps, stage by stage, in a fixed number of *ways*. Each way adds its currents to a copy
+//! of q of its own, so the sums do not depend on the threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::currents::Currents;
 use super::operator::{AHEAD, CHUNK, Operator};
+use super::stages::{Stage, Stages, Visible, sweep_forward, total};
 use crate::Result;
 use crate::solver::columns::Eliminations;
 use crate::solver::network::extremes;
 use crate::support::aligned::Aligned;
-use crate::support::simd::{Lanes, Real, prefetch};
+use crate::support::parallel::parts_mut;
+use crate::support::simd::{InstructionSet, Lanes, Real, prefetch};
 
 /// The scattered reads crowd out the processor's own prefetching, so rows are fetched this far ahead too.
 const ROWS_AHEAD: usize = 16;
@@ -18,11 +27,13 @@ const ROWS_AHEAD: usize = 16;
 pub(super) struct System<T> {
     pub operator: Operator<T>,
     pub factor: Eliminations<T>,
+    pub stages: Stages,
     /// 1/D_k, and 0 for the ground.
     pub inverse_pivots: Vec<T>,
     /// The least and the greatest of them, before any clamping.
     pub inverse_range: (f64, f64),
     degrees: Vec<f64>,
+    simd: InstructionSet,
 }
 
 impl<T: Real> System<T> {
@@ -33,12 +44,45 @@ impl<T: Real> System<T> {
             .zip(cap, |inverse, cap| if inverse <= cap { inverse } else { T::of(0.0) })
     }
 
-    pub fn new(operator: &Operator<f64>, factor: Eliminations<T>) -> Self {
+    pub fn new(
+        operator: &Operator<f64>,
+        factor: Eliminations<T>,
+        stages: Stages,
+        simd: InstructionSet,
+    ) -> Self {
         let inverses = || factor.pivots[..factor.len() - 1].iter().map(|pivot| pivot.recip());
         let inverse_range = extremes(inverses());
         let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
         let (degrees, operator) = rayon::join(|| operator.degrees(factor.len()), || operator.rounded());
-        Self { operator, factor, inverse_pivots, inverse_range, degrees }
+        Self { operator, factor, inverse_pivots, inverse_range, degrees, stages, simd }
+    }
+
+    /// q ← keep · r − α F⁻¹q in `columns`, which pass their currents on.  Returns their part of qᵀD⁻¹q.
+    #[inline(always)]
+    fn pass_on<const N: usize>(
+        &self,
+        columns: Range<usize>,
+        (r, keep): (&[Lanes<T, N>], T),
+        (q, alpha): (&mut [Lanes<T, N>], Lanes<T, N>),
+        cap: Lanes<T, N>,
+    ) -> Lanes<f64, N> {
+        let mut rho = Lanes::zero();
+        for first in columns.clone().step_by(CHUNK) {
+            let mut partial = Lanes::zero();
+            for k in first..columns.end.min(first + CHUNK) {
+                let current = q[k];
+                prefetch(q, k + 4 * ROWS_AHEAD);
+                prefetch(r, k + ROWS_AHEAD);
+                for ((parent, share), coming) in self.factor.column_and_coming(k, 2 * AHEAD as isize) {
+                    prefetch(q, coming);
+                    q[parent] += current * share;
+                }
+                q[k] = r[k] * keep - current * alpha;
+                partial += q[k] * (q[k] * self.inverse_pivot(k, cap));
+            }
+            rho += partial.widen();
+        }
+        rho
     }
 }
 
@@ -55,19 +99,99 @@ pub(super) struct Vectors<T, X, const N: usize> {
     t: Aligned<Lanes<T, N>>,
     /// L times the direction.
     q: Aligned<Lanes<T, N>>,
+    sharing: Option<Sharing<T, N>>,
 }
 
-fn chunks(nodes: usize) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>)> {
-    (0..nodes.div_ceil(CHUNK)).map(move |chunk| (chunk, chunk * CHUNK..nodes.min((chunk + 1) * CHUNK)))
+/// How threads share the sweeps.
+struct Sharing<T, const N: usize> {
+    stages: Vec<Stage>,
+    /// Each way's chunks of the operator.
+    runs: Vec<Range<usize>>,
+    /// The copies of q beside q itself. They are zero between iterations.
+    copies: Vec<Aligned<Lanes<T, N>>>,
+}
+
+/// The numbers by which a backward sweep moves on.
+#[derive(Clone, Copy)]
+pub(super) struct Stride<T, X, const N: usize> {
+    pub step: Lanes<X, N>,
+    pub beta: Lanes<T, N>,
+    pub cap: Lanes<T, N>,
+}
+
+/// The rows of one part of a backward sweep.
+struct Part<'a, T, X, const N: usize> {
+    x: &'a mut [Lanes<X, N>],
+    r: &'a [Lanes<T, N>],
+    p: &'a mut [Lanes<T, N>],
+    q: &'a mut [Lanes<T, N>],
+    t: Visible<'a, Lanes<T, N>>,
+}
+
+impl<T: Real, X: Real, const N: usize> Part<'_, T, X, N> {
+    /// x += step · t;  p ← D⁻¹r + βp;  t ← F⁻ᵀp;  q ← 0, in `columns`.
+    #[inline(always)]
+    fn descend<const SHARED: bool>(
+        &mut self,
+        system: &System<T>,
+        columns: Range<usize>,
+        stride: Stride<T, X, N>,
+    ) {
+        let (Self { x, r, p, q, t }, factor) = (self, &system.factor);
+        let start = if SHARED { t.part.start } else { 0 };
+        for k in columns.rev() {
+            let (row, coming) = (k - start, (k - start).wrapping_sub(ROWS_AHEAD));
+            prefetch(x, coming);
+            for vector in [&*t.own, r, p, q] {
+                prefetch(vector, coming);
+            }
+            x[row] += t.own[row].cast() * stride.step;
+            p[row] = r[row] * system.inverse_pivot(k, stride.cap) + p[row] * stride.beta;
+            q[row] = Lanes::zero();
+            // `Eliminations::mean`, fetching ahead as it goes.
+            let entries = factor.range(k);
+            let base = if entries.is_empty() {
+                Lanes::zero()
+            } else {
+                t.get::<SHARED>(factor.parents[entries.start] as usize)
+            };
+            let mut offset = p[row];
+            for ((parent, share), coming) in factor.column_and_coming(k, -2 * AHEAD as isize) {
+                prefetch(t.own, coming.wrapping_sub(start));
+                offset += (t.get::<SHARED>(parent) - base) * share;
+            }
+            t.own[row] = base + offset;
+        }
+    }
+}
+
+fn rows_of(chunks: Range<usize>, nodes: usize) -> Range<usize> {
+    nodes.min(chunks.start * CHUNK)..nodes.min(chunks.end * CHUNK)
 }
 
 impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
-    pub const BYTES_PER_NODE: usize = N * (4 * size_of::<T>() + 2 * size_of::<X>());
+    /// With one copy of q.
+    pub const BYTES_PER_NODE: usize = N * (5 * size_of::<T>() + 2 * size_of::<X>());
 
-    pub fn new(nodes: usize) -> Result<Self> {
+    /// Vectors for sweeps in so many `ways`, as far as `system` allows that.
+    pub fn new(system: &System<T>, ways: usize) -> Result<Self> {
+        let nodes = system.factor.len();
         let vector = |step| Aligned::staggered(nodes, step);
         let (x, excess) = (Aligned::staggered(nodes, 0)?, Aligned::staggered(nodes, 1)?);
-        Ok(Self { x, excess, r: vector(2)?, p: vector(3)?, t: vector(4)?, q: vector(5)? })
+        let mut sharing = None;
+        if ways > 1 && system.stages.are_cut() {
+            let copies = (6..).take(ways - 1).map(vector).collect::<Result<_>>()?;
+            sharing = Some(Sharing {
+                stages: system.stages.for_ways(ways),
+                runs: system.operator.runs(ways),
+                copies,
+            });
+        }
+        Ok(Self { x, excess, r: vector(2)?, p: vector(3)?, t: vector(4)?, q: vector(5)?, sharing })
+    }
+
+    pub fn are_shared(&self) -> bool {
+        self.sharing.is_some()
     }
 
     /// Forgets values that overflowed, which multiplying by zero would not.
@@ -76,49 +200,39 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
     }
 
     /// x += step · t;  p ← D⁻¹r + βp;  t ← F⁻ᵀp;  q ← Lt.  Returns tᵀLt.
-    #[inline(always)]
-    pub fn backward(
-        &mut self,
-        system: &System<T>,
-        step: Lanes<X, N>,
-        beta: Lanes<T, N>,
-        cap: Lanes<T, N>,
-    ) -> Lanes<f64, N> {
-        let (nodes, factor) = (self.x.len(), &system.factor);
-        let (x, r, p) = (&mut self.x[..nodes], &self.r[..nodes], &mut self.p[..nodes]);
-        let (t, q) = (&mut self.t[..nodes], &mut self.q[..nodes]);
-        let mut energy = Lanes::zero();
-        for (chunk, range) in chunks(nodes).rev() {
-            for k in range.rev() {
-                let coming = k.wrapping_sub(ROWS_AHEAD);
-                prefetch(x, coming);
-                for vector in [&*t, r, &*p, &*q] {
-                    prefetch(vector, coming);
-                }
-                x[k] += t[k].cast() * step;
-                p[k] = r[k] * system.inverse_pivot(k, cap) + p[k] * beta;
-                q[k] = Lanes::zero();
-                // `Eliminations::mean`, fetching ahead as it goes.
-                let entries = factor.range(k);
-                let base = if entries.is_empty() {
-                    Lanes::zero()
-                } else {
-                    t[factor.parents[entries.start] as usize]
-                };
-                let mut offset = p[k];
-                for ((parent, share), coming) in factor.column_and_coming(k, -2 * AHEAD as isize) {
-                    prefetch(t, coming);
-                    offset += (t[parent] - base) * share;
-                }
-                t[k] = base + offset;
-            }
-            energy += system.operator.apply(chunk, t, Some(q)).widen();
+    pub fn backward(&mut self, system: &System<T>, stride: Stride<T, X, N>) -> Lanes<f64, N> {
+        let (x, r, p, q, t) = (&mut *self.x, &*self.r, &mut *self.p, &mut *self.q, &mut *self.t);
+        let Some(Sharing { stages, runs, copies }) = &mut self.sharing else {
+            return system.simd.run(
+                #[inline(always)]
+                || {
+                    let (nodes, mut energy) = (x.len(), Lanes::zero());
+                    let (r, p, q, t) = (&r[..nodes], &mut p[..nodes], &mut q[..nodes], &mut t[..nodes]);
+                    let mut all = Part { x, r, p, q, t: Visible::whole(t) };
+                    for chunk in (0..nodes.div_ceil(CHUNK)).rev() {
+                        all.descend::<false>(system, rows_of(chunk..chunk + 1, nodes), stride);
+                        energy += system.operator.apply(chunk, all.t.own, Some(all.q)).widen();
+                    }
+                    energy
+                },
+            );
+        };
+        for stage in stages.iter().rev() {
+            let parts = (stage.split(x), stage.split(p), stage.split(q), stage.views(t));
+            parts.into_par_iter().for_each(|(x, p, q, t)| {
+                let columns = t.part.clone();
+                let mut part = Part { x, r: &r[columns.clone()], p, q, t };
+                system.simd.run(
+                    #[inline(always)]
+                    || part.descend::<true>(system, columns, stride),
+                );
+            });
         }
-        energy
+        let ways = with_copies(q, copies).into_par_iter().zip(&*runs);
+        total(ways.map(|(q, run)| system.operator.apply_run(run.clone(), t, Some(q), system.simd)))
     }
 
     /// r ← keep · r − α F⁻¹q.  Returns rᵀD⁻¹r, the residual's energy under M.
-    #[inline(always)]
     pub fn forward(
         &mut self,
         system: &System<T>,
@@ -126,24 +240,19 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         alpha: Lanes<T, N>,
         cap: Lanes<T, N>,
     ) -> Lanes<f64, N> {
-        let (nodes, factor) = (self.x.len(), &system.factor);
-        let (r, q) = (&self.r[..nodes], &mut self.q[..nodes]);
-        let mut rho = Lanes::zero();
-        for (_, range) in chunks(nodes) {
-            let mut partial = Lanes::zero();
-            for k in range {
-                let current = q[k];
-                prefetch(q, k + 4 * ROWS_AHEAD);
-                prefetch(r, k + ROWS_AHEAD);
-                for ((parent, share), coming) in factor.column_and_coming(k, 2 * AHEAD as isize) {
-                    prefetch(q, coming);
-                    q[parent] += current * share;
-                }
-                q[k] = r[k] * keep - current * alpha;
-                partial += q[k] * (q[k] * system.inverse_pivot(k, cap));
+        let (nodes, r) = (self.r.len(), &*self.r);
+        let pass_on = |q: &mut [Lanes<T, N>], columns: Range<usize>| {
+            system.simd.run(
+                #[inline(always)]
+                || system.pass_on(columns, (r, keep), (q, alpha), cap),
+            )
+        };
+        let rho = match &mut self.sharing {
+            None => pass_on(&mut self.q, 0..nodes),
+            Some(Sharing { stages, copies, .. }) => {
+                sweep_forward(stages, &mut with_copies(&mut self.q, copies), pass_on)
             }
-            rho += partial.widen();
-        }
+        };
         // The new r went into lines that had to be written back anyway.
         std::mem::swap(&mut self.r, &mut self.q);
         rho
@@ -176,7 +285,6 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
 
     /// x += step · t, and `excess` ← Lx `with_excess`.  Returns xᵀLx, summed in f64 on the true weights,
     /// and ε² Σ d_k x_k²: about the most energy that rounding has added to x, unknown to the recurrence.
-    #[inline(always)]
     pub fn evaluate(
         &mut self,
         system: &System<T>,
@@ -184,18 +292,32 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         step: Lanes<X, N>,
         with_excess: bool,
     ) -> [Lanes<f64, N>; 2] {
-        let nodes = self.x.len();
-        let (x, excess, t) = (&mut self.x[..nodes], &mut self.excess[..nodes], &self.t[..nodes]);
+        let (nodes, x, t) = (self.x.len(), &mut *self.x, &*self.t);
         let (mut energy, mut squares) = (Lanes::zero(), Lanes::zero());
-        for (chunk, range) in chunks(nodes).rev() {
-            for k in range.rev() {
-                x[k] += t[k].cast() * step;
-                match with_excess {
-                    true => excess[k] = Lanes::zero(),
-                    false => squares += x[k].cast::<f64>() * x[k].cast() * system.degrees[k],
-                }
-            }
-            energy += operator.apply(chunk, x, with_excess.then_some(excess));
+        if let Some(Sharing { runs, .. }) = self.sharing.as_ref().filter(|_| !with_excess) {
+            let parts = parts_mut(x, runs.iter().map(|run| rows_of(run.clone(), nodes).len()));
+            squares = total(parts.into_par_iter().zip(runs).map(|(x, run)| {
+                let rows = rows_of(run.clone(), nodes);
+                take_step(x, &t[rows.clone()], step);
+                weighted_squares(x, &system.degrees[rows])
+            }));
+            energy = total(runs.par_iter().map(|run| operator.apply_run(run.clone(), x, None, system.simd)));
+        } else {
+            let excess = &mut *self.excess;
+            system.simd.run(
+                #[inline(always)]
+                || {
+                    for chunk in (0..nodes.div_ceil(CHUNK)).rev() {
+                        let rows = rows_of(chunk..chunk + 1, nodes);
+                        take_step(&mut x[rows.clone()], &t[rows.clone()], step);
+                        match with_excess {
+                            true => excess[rows].fill(Lanes::zero()),
+                            false => squares += weighted_squares(&x[rows.clone()], &system.degrees[rows]),
+                        }
+                        energy += operator.apply(chunk, x, with_excess.then_some(excess));
+                    }
+                },
+            );
         }
         [energy, squares * X::EPSILON.powi(2)]
     }
@@ -214,4 +336,26 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         }
         energy
     }
+}
+
+fn with_copies<'a, R: bytemuck::Pod>(own: &'a mut [R], copies: &'a mut [Aligned<R>]) -> Vec<&'a mut [R]> {
+    [own].into_iter().chain(copies.iter_mut().map(|copy| &mut **copy)).collect()
+}
+
+/// x += step · t.
+#[inline(always)]
+fn take_step<T: Real, X: Real, const N: usize>(x: &mut [Lanes<X, N>], t: &[Lanes<T, N>], step: Lanes<X, N>) {
+    for (x, t) in x.iter_mut().zip(t) {
+        *x += t.cast() * step;
+    }
+}
+
+/// Σ d_k x_k².
+#[inline(always)]
+fn weighted_squares<X: Real, const N: usize>(x: &[Lanes<X, N>], degrees: &[f64]) -> Lanes<f64, N> {
+    let mut sum = Lanes::zero();
+    for (x, &degree) in x.iter().zip(degrees) {
+        sum += x.cast::<f64>() * x.cast() * degree;
+    }
+    sum
 }

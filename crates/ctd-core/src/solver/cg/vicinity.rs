@@ -54,12 +54,17 @@ impl<'a> Rows<'a> {
             let centre = (core_size + star) as u32;
             stars.column(star).map(move |(leaf, share)| ([centre, leaf as u32], share * stars.pivots[star]))
         };
-        let links = Buckets::new(core_size + stars.len(), || {
-            let edges = operator.ends.iter().copied().zip(operator.weights.iter().copied());
-            let both = |([a, b], weight): ([u32; 2], f64)| {
-                [(a, Link { node: b, weight }), (b, Link { node: a, weight })]
-            };
-            edges.chain((0..stars.len()).flat_map(spokes)).flat_map(both)
+        let both = |([a, b], weight): ([u32; 2], f64)| {
+            [(a, Link { node: b, weight }), (b, Link { node: a, weight })]
+        };
+        let count = operator.ends.len();
+        let links = Buckets::of_ranges(core_size + stars.len(), count, |range| {
+            let edges = operator.ends[range.clone()]
+                .iter()
+                .copied()
+                .zip(operator.weights[range.clone()].iter().copied());
+            // The spokes come last, however the edges are cut.
+            edges.chain((0..if range.end == count { stars.len() } else { 0 }).flat_map(spokes)).flat_map(both)
         });
         Self { operator, links, core_size }
     }

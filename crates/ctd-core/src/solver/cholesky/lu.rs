@@ -40,8 +40,7 @@ impl Lu {
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
-        let prices = symbolic.prices();
-        let Symbolic { order, edges, supernodes, owners } = symbolic;
+        let Symbolic { order, edges, supernodes, owners, prices, .. } = symbolic;
         let entry = |([from, to], chance): (Pair, f64)| {
             (from.min(to), (if from < to { Side::Out } else { Side::In } as u8, from.max(to), chance))
         };

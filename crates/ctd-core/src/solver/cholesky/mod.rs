@@ -62,8 +62,7 @@ pub(crate) struct Cholesky {
 impl Cholesky {
     /// Returns the solver and the network's node at each of its positions.
     pub fn new(symbolic: Symbolic, settings: &Settings, job: &Job) -> Result<(Self, Vec<u32>)> {
-        let prices = symbolic.prices();
-        let Symbolic { order, edges, supernodes, owners } = symbolic;
+        let Symbolic { order, edges, supernodes, owners, prices, .. } = symbolic;
         let structure = Symbolic::structure(supernodes, owners, &edges);
         let panels = Array::holding(numeric::factor(&structure, &edges, prices.setup, &job.monitor)?);
         Ok((Self::assemble(structure, panels, prices, settings), order))

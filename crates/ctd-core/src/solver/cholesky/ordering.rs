@@ -5,6 +5,7 @@ use super::minimum_degree::minimum_degree;
 use crate::Result;
 use crate::graph::Buckets;
 use crate::solver::Network;
+use crate::solver::network::Edge;
 use crate::solver::peel::Peeled;
 
 /// With more than one pair in this many joined, the factor is dense in any order.
@@ -14,8 +15,9 @@ const DENSE_ONE_IN: usize = 12;
 pub(super) fn order(network: &Network, peeled: &Peeled) -> Result<Vec<u32>> {
     let nodes = peeled.rest.len();
     let by_degree = || {
-        let ends = || peeled.edges.iter().map(|edge| edge.ends);
-        minimum_degree(&Buckets::new(nodes, || ends().map(|[a, b]| (a.max(b), a.min(b)))))
+        minimum_degree(&Buckets::of(nodes, &peeled.edges, |&Edge { ends: [a, b], .. }| {
+            [(a.max(b), a.min(b))]
+        }))
     };
     let places = match 2 * peeled.edges.len() * DENSE_ONE_IN < nodes * nodes {
         true => dissection::of_lattice(nodes, &peeled.edges).unwrap_or_else(by_degree)?,

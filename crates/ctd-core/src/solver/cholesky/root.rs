@@ -65,12 +65,8 @@ impl Symbolic {
                     .map(move |&(row, weight)| (new, (places[row as usize], weight)))
             })
         });
-        Self {
-            order: permuted(&self.order, &moved),
-            edges,
-            owners: symbolic::owners(&supernodes),
-            supernodes,
-        }
+        let owners = symbolic::owners(&supernodes);
+        Self::of(permuted(&self.order, &moved), edges, supernodes, owners)
     }
 }
 

@@ -57,7 +57,7 @@ impl Pattern {
         let earth = order.len() as Node;
         order.push(earth);
         edges.extend((0..earth).map(|node| Edge { ends: [node, earth], weight: 0.0 }));
-        let Symbolic { mut order, edges, supernodes, owners } = Symbolic::in_order(&order, &edges);
+        let Symbolic { mut order, edges, supernodes, owners, .. } = Symbolic::in_order(&order, &edges);
         order.pop();
         if bytes(&supernodes, &edges) > memory {
             return None;

@@ -125,6 +125,8 @@ pub(crate) struct Symbolic {
     pub(super) edges: Buckets<(u32, f64)>,
     pub(super) supernodes: Vec<Supernode>,
     pub(super) owners: Vec<u32>,
+    pub(super) prices: Prices,
+    pub(super) footprint: Footprint,
 }
 
 /// The supernodes, with the rows of each.
@@ -157,8 +159,9 @@ impl Symbolic {
             let [a, b] = ends.map(|end| positions[end as usize]);
             (a.min(b), a.max(b))
         };
-        let earlier = Buckets::new(nodes, || {
-            edges.iter().map(|edge| sorted(&positions, edge.ends)).map(|(a, b)| (b, a))
+        let earlier = Buckets::of(nodes, edges, |edge| {
+            let (first, second) = sorted(&positions, edge.ends);
+            [(second, first)]
         });
         let tree = elimination_tree::parents(&earlier, nodes);
         drop(earlier);
@@ -169,22 +172,29 @@ impl Symbolic {
             parents[place as usize] = places[parent as usize];
         }
 
-        let edges = Buckets::new(nodes, || {
-            edges
-                .iter()
-                .map(|edge| (sorted(&positions, edge.ends), edge.weight))
-                .map(|((a, b), weight)| (a, (b, weight)))
+        let edges = Buckets::of(nodes, edges, |edge| {
+            let (first, second) = sorted(&positions, edge.ends);
+            [(first, (second, edge.weight))]
         });
         let (supernodes, owners) = amalgamate(&parents, &elimination_tree::column_counts(&edges, &parents));
-        Self { order: invert(&positions), edges, supernodes, owners }
+        Self::of(invert(&positions), edges, supernodes, owners)
+    }
+
+    pub(super) fn of(
+        order: Vec<u32>,
+        edges: Buckets<(u32, f64)>,
+        supernodes: Vec<Supernode>,
+        owners: Vec<u32>,
+    ) -> Self {
+        Self { prices: prices(&supernodes), footprint: memory(&supernodes), order, edges, supernodes, owners }
     }
 
     pub fn memory(&self) -> Footprint {
-        memory(&self.supernodes)
+        self.footprint
     }
 
     pub fn prices(&self) -> Prices {
-        prices(&self.supernodes)
+        self.prices
     }
 
     /// Lists each supernode's rows: its own edges' and its children's.
