@@ -2,6 +2,7 @@
 //!
 //! Nothing here is certified: each entry comes with a bound on its error, for the reader to judge.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -16,12 +17,15 @@ use crate::{Error, Estimate, Job, Mass, Node, Result};
 /// Targets are scattered over a tile, so its rows are fetched this many targets ahead.
 const AHEAD: usize = 12;
 
+/// From this error up, Gμ is found no better than the columns, in place of once for every query.
+const ROUGH: f64 = 1e-3;
+
 /// The inner products ⟨e_u − μ, e_v − μ⟩ of any u with a fixed list of targets v in its component.
 pub struct ColumnReader<'a> {
     exact: &'a Exact,
     part: &'a SolvedPart,
     /// Gμ at each position, and μᵀGμ.
-    loaded: &'a [Estimate],
+    loaded: Cow<'a, [Estimate]>,
     centre: Estimate,
     targets: Vec<Probe>,
 }
@@ -44,8 +48,12 @@ impl Exact {
         let totals = mass.totals(&self.graph)?;
         let prepare = |&targets: &&[Node]| {
             let part = self.own_part(targets)?;
-            let (share, loaded) = (self.shares(mass, &totals)?, self.loaded(part, mass, &totals, job)?);
-            let centre = part.nodes().iter().zip(loaded).map(|(&node, &mean)| mean * share(node)).sum();
+            let share = self.shares(mass, &totals)?;
+            let loaded = match job.error >= ROUGH {
+                true => Cow::Owned(part.load_with(&share, &job.tightened(ENTRY_MARGIN))?),
+                false => Cow::Borrowed(self.loaded(part, mass, &totals, job)?),
+            };
+            let centre = part.nodes().iter().zip(&*loaded).map(|(&node, &mean)| mean * share(node)).sum();
             let columns = ColumnReader { exact: self, part, loaded, centre, targets: Vec::new() };
             Ok(ColumnReader { targets: targets.iter().map(|&node| columns.probe(node)).collect(), ..columns })
         };

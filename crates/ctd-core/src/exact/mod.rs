@@ -69,6 +69,11 @@ impl Exact {
         &self.parts
     }
 
+    /// Whether conjugate gradients serve `component`.
+    pub fn iterates_in(&self, component: usize) -> bool {
+        self.parts.get(component).is_some_and(|part| part.kind() == SolverKind::Cg)
+    }
+
     /// The predicted seconds on one core for `workload`.
     pub fn seconds(&self, workload: Workload) -> f64 {
         let each = |part: &SolvedPart| {

@@ -138,17 +138,19 @@ impl SolvedPart {
 
     /// G·mass at each position, where `mass` is not negative. It is kept under the number `slot`.
     pub(super) fn loaded(&self, slot: usize, mass: impl Fn(Node) -> f64, job: &Job) -> Result<&[Estimate]> {
-        let solve = || {
-            let currents: Vec<f64> = self.nodes.iter().map(|&node| mass(node)).collect();
-            let mut potentials = vec![0.0; currents.len()];
-            let error = self.solver.solve(&currents, &mut potentials, 1, &job.muted().with_error(BEST))?[0];
-            let estimate = |(&value, node)| Estimate {
-                value,
-                error: self.solver.potential_error(Position(node), value, error),
-            };
-            Ok(potentials.iter().zip(0..).map(estimate).collect())
+        Ok(cached(&self.loaded[slot], || self.load_with(mass, &job.with_error(BEST)))?)
+    }
+
+    /// The same to `job.error`, and not kept.
+    pub(super) fn load_with(&self, mass: impl Fn(Node) -> f64, job: &Job) -> Result<Vec<Estimate>> {
+        let currents: Vec<f64> = self.nodes.iter().map(|&node| mass(node)).collect();
+        let mut potentials = vec![0.0; currents.len()];
+        let error = self.solver.solve(&currents, &mut potentials, 1, &job.muted())?[0];
+        let estimate = |(&value, node)| Estimate {
+            value,
+            error: self.solver.potential_error(Position(node), value, error),
         };
-        Ok(cached(&self.loaded[slot], solve)?)
+        Ok(potentials.iter().zip(0..).map(estimate).collect())
     }
 
     /// The factor, if its table is cheaper than `count` solves.

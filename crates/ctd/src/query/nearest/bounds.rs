@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use ctd_core::{Job, Pseudoinverse, SolverKind, Workload};
+use ctd_core::{Job, Pseudoinverse, Workload};
 
 use super::order::{Candidate, Shortlist};
 use super::screen::ColumnScreen;
@@ -55,8 +55,7 @@ pub(super) fn shortlists(
             // The bounds are weaker than was planned for, so a factor may now give it all more cheaply.
             exact = screen.pools.index.solvers_for(Workload::diagonal(count))?;
         }
-        let has_factor = exact.parts()[screen.pools.component(sources[0])].kind() != SolverKind::Cg;
-        if is_crowded || has_factor {
+        if is_crowded || !exact.iterates_in(screen.pools.component(sources[0])) {
             (wanted, length) = ((0..targets.len()).filter(|&place| is_bound[place]).collect(), k);
         }
         let nodes: Vec<Node> = wanted.iter().map(|&place| targets[place]).collect();

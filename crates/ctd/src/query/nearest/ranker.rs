@@ -19,6 +19,9 @@ use super::strategy::Strategy;
 use crate::plan::Route;
 use crate::{Estimate, Monitor, Node, Pair, Result};
 
+/// The error of the columns for a second list. It only names candidates, and its diagonal is a sketch's.
+const SECOND_LIST_ERROR: f64 = 1e-2;
+
 /// One query, with what is prepared for it.
 pub(super) struct Ranker<'a> {
     solvers: &'a LazySolvers<'a>,
@@ -65,9 +68,10 @@ impl<'a> Ranker<'a> {
             pools.graph.adjacency();
         }
         if ranker.strategy.points.is_none() {
-            ranker.screens = ranker.screens(pools.screened(), true, monitor.clone())?;
+            ranker.screens = ranker.screens(pools.screened(), true, order.error, monitor.clone())?;
         } else if ranker.strategy.second_length > 0 {
-            ranker.second_screens = ranker.screens(pools.screened(), true, monitor.clone())?;
+            ranker.second_screens =
+                ranker.screens(pools.screened(), true, SECOND_LIST_ERROR, monitor.clone())?;
         }
         monitor.start("ranking", pools.sources.len(), ranker.strategy.seconds)?;
         Ok(ranker)
@@ -78,15 +82,22 @@ impl<'a> Ranker<'a> {
         self.strategy.length.saturating_add(self.strategy.second_length)
     }
 
-    /// Screens for `components`, with the approximation's diagonal if `is_rough`.
-    fn screens(&self, components: Vec<usize>, is_rough: bool, monitor: Monitor) -> Result<Screens<'a>> {
+    /// Screens for `components` whose solves have this `error`, with the approximation's diagonal if `is_rough`.
+    fn screens(
+        &self,
+        components: Vec<usize>,
+        is_rough: bool,
+        error: f64,
+        monitor: Monitor,
+    ) -> Result<Screens<'a>> {
         if components.is_empty() {
             return Ok(Screens::new());
         }
         let exact = self.solvers.get(self.pools)?;
         let sketch = self.strategy.approximation.as_deref().filter(|_| is_rough);
         let job = Job { error: self.solvers.route.job().error, monitor };
-        let screens = ColumnScreen::each(self.pools, &components, self.order, (exact, sketch), &job)?;
+        let screens =
+            ColumnScreen::each(self.pools, &components, (self.order, error), (exact, sketch), &job)?;
         Ok(components.into_iter().zip(screens).collect())
     }
 
@@ -140,7 +151,7 @@ impl<'a> Ranker<'a> {
             // Where the points are too coarse, solves take over.
             let open = self.open_groups(sources, &lists).into_keys();
             let new = open.filter(|component| !self.screens.contains_key(component)).collect();
-            let mut new = self.screens(new, false, self.monitor.muted())?;
+            let mut new = self.screens(new, false, self.order.error, self.monitor.muted())?;
             self.screens.append(&mut new);
         }
         self.fill_by_screens(sources, &mut lists, &self.screens, length, monitor)?;
@@ -171,9 +182,9 @@ impl<'a> Ranker<'a> {
         length: usize,
         monitor: Monitor,
     ) -> Result<()> {
-        let job = Job { error: self.order.error, monitor };
         self.fill(sources, lists, |group| {
             let screen = &screens[&self.pools.component(group[0])];
+            let job = Job { error: screen.error, monitor: monitor.clone() };
             Ok(bounds::shortlists(screen, group, length, &job)?.into_iter().map(Some).collect())
         })
     }

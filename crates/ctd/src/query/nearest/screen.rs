@@ -3,7 +3,7 @@
 //! Errors are carried along, so a target whose value has cancelled stays on the list, unsettled.
 
 use ctd_core::measures::Form;
-use ctd_core::{ColumnReader, Exact, Job, Mass, Pseudoinverse, SolverKind};
+use ctd_core::{ColumnReader, Exact, Job, Mass, Pseudoinverse};
 
 use super::order::{Candidate, Order, Shortlist};
 use super::pools::Pools;
@@ -16,6 +16,8 @@ const CLEARANCE: f64 = 0.999;
 pub(super) struct ColumnScreen<'a> {
     pub pools: &'a Pools<'a>,
     order: Order<'a>,
+    /// The error of its solves.
+    pub error: f64,
     pub targets: &'a [Node],
     columns: ColumnReader<'a>,
     /// Each target's [`own_term`](Self::own_term).
@@ -31,7 +33,7 @@ impl<'a> ColumnScreen<'a> {
     pub fn each(
         pools: &'a Pools<'a>,
         components: &[usize],
-        order: Order<'a>,
+        (order, error): (Order<'a>, f64),
         (exact, sketch): (&'a Exact, Option<&dyn Pseudoinverse>),
         job: &Job,
     ) -> Result<Vec<Self>> {
@@ -39,12 +41,14 @@ impl<'a> ColumnScreen<'a> {
         let totals = order.form.scale().map(|total| total.totals(pools.graph)).transpose()?;
         let lists: Vec<&[Node]> = components.iter().map(|&component| pools.targets(component)).collect();
         let postpones = |component: usize| {
-            let is_dear = exact.parts()[component].kind() == SolverKind::Cg;
-            needs_diagonal && sketch.is_none() && is_dear && pools.spares_diagonal(component)
+            needs_diagonal
+                && sketch.is_none()
+                && exact.iterates_in(component)
+                && pools.spares_diagonal(component)
         };
         let at_once = components.iter().filter(|&&component| !postpones(component));
         let nodes: Vec<Node> = at_once.flat_map(|&component| pools.targets(component)).copied().collect();
-        let solving = Job { error: order.error, monitor: job.monitor.clone() };
+        let solving = Job { error, monitor: job.monitor.clone() };
         let diagonal = match sketch {
             _ if !needs_diagonal || nodes.is_empty() => vec![Estimate::default(); nodes.len()],
             Some(sketch) => {
@@ -57,7 +61,7 @@ impl<'a> ColumnScreen<'a> {
             let (targets, postponed) =
                 (pools.targets(component), postpones(component).then_some((exact, mass)));
             let total = totals.as_ref().map_or(1.0, |totals| totals[component]);
-            let screen = Self { pools, order, targets, columns, terms: Vec::new(), postponed, total };
+            let screen = Self { pools, order, error, targets, columns, terms: Vec::new(), postponed, total };
             let term = |(&node, own): (&Node, Estimate)| screen.own_term(node, own);
             let terms = match postponed {
                 Some(_) => targets.iter().map(|node| term((node, least(*node)))).collect(),
