@@ -1,6 +1,6 @@
 //! What the fuzz targets share: any bytes must give a sound graph or an error, and never a panic.
 //!
-//! Run one with `cargo fuzz run --sanitizer none edge_list -- -dict=fuzz/words.dict -max_total_time=120`.
+//! Run one with `scripts/fuzz 120 edge_list`.
 
 use std::path::Path;
 use std::sync::LazyLock;
