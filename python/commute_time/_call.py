@@ -4,12 +4,16 @@ import operator
 import os
 import sys
 import warnings
+from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FrameType
 
 from ._types import Progress
 
 MAX_THREADS = 4096
+
+#: Takes the notes in place of warnings, in a task on a cluster.
+KEPT_NOTES: ContextVar[list[str] | None] = ContextVar("KEPT_NOTES", default=None)
 
 
 class Note(UserWarning):
@@ -18,6 +22,8 @@ class Note(UserWarning):
 
 def note(text: str) -> None:
     """Warns, at the first line on the stack that is not this package's."""
+    if (kept := KEPT_NOTES.get()) is not None:
+        return kept.append(text)
     frame: FrameType | None = sys._getframe()
     level, package = 1, os.path.dirname(__file__)
     while frame is not None and os.path.dirname(frame.f_code.co_filename) == package:
@@ -39,6 +45,8 @@ class Call:
     #: 0 stands for one on each core.
     threads: int = 0
     progress: Progress | None = None
+    #: On a cluster, the `_native.Shift` that says which part of the query to do.
+    shift: object = None
 
     @classmethod
     def on(cls, threads: int | None, progress: Progress | None = None) -> "Call":

@@ -1,6 +1,7 @@
 """The front door: a graph that answers the command line's queries."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -126,6 +127,11 @@ class Index:
     def __setstate__(self, state: tuple[Graph, dict[str, Any], Call]) -> None:
         self._graph, self._accuracy, self._call = state
         self._index = _native.Index(self._call, self._graph.source, self._accuracy)
+
+    def __sizeof__(self) -> int:
+        """The graph and all that is prepared. Dask places and spills its data by this."""
+        keys = self._graph.keys
+        return self._index.bytes() + (0 if keys is None else keys.nbytes + sum(map(sys.getsizeof, keys)))
 
     def __len__(self) -> int:
         return len(self._graph.source)
@@ -496,7 +502,7 @@ class Index:
         It is for this many `pairs` in all or, by default, for queries at length: with a factor wherever one
         is within reach, and any sketch stored.
         """
-        self._index.prepare(self._call, None if pairs is None else count("pairs", pairs, 2**63), None)
+        self._index.prepare(self._call, None if pairs is None else count("pairs", pairs, 2**63))
         return self
 
     def save(self, path: Path) -> None:

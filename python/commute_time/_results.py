@@ -32,6 +32,15 @@ class Augmented(NamedTuple):
     kirchhoff: Floats
 
 
+class Written(NamedTuple):
+    """What a folder of answers holds."""
+
+    rows: int
+    parts: int
+    #: The parts that were there already.
+    reused: int
+
+
 class Walks(NamedTuple):
     """A row for each step of each walk. Both count from 0."""
 

@@ -1,30 +1,38 @@
-"""Pairs, and blocks of a sketch's columns, spread over a `dask.distributed` cluster.
+"""Long queries spread over a `dask.distributed` cluster.
 
-A plugin gives every worker the graph, those that join later too. No task depends on another's result, so
-when a worker is lost its tasks simply run on another.
+A plugin gives every worker the graph, those that join later too. No worker holds anything that another could
+not make again, so when one is lost its tasks simply run elsewhere.
 """
 
+import copy
+import os
+import pickle
 import threading
 import uuid
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Iterator, KeysView, ValuesView
+from dataclasses import replace
+from functools import cached_property, wraps
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-import numpy as np
-from distributed import Client, WorkerPlugin, get_client, get_worker
+from dask.base import is_dask_collection
+from dask.delayed import delayed
+from distributed import Client, as_completed, get_client
 
-from . import _index, _native
-from ._answers import listed, of_pairs, shaped
-from ._call import Call, count
-from ._types import Floats, Measures, Nodes, Unknown
+from . import _index, _native, _types, _worker
+from ._answers import is_strict, listed
+from ._call import count
+from ._flows import is_path
+from ._results import Written
+from ._rounds import Disagreement, Rounds, submit_to, workers_of
+from ._types import Measures, Unknown
+from ._worker import Holder, Query, Seat
 
-__all__ = ["Index"]
+if TYPE_CHECKING:
+    from ._frames import Question
 
-#: Solvers take pairs in blocks, and a task that fills its blocks wastes none of their lanes.
-LANES = 32
-
-#: Tasks of pairs for each worker: enough to even out slow workers, and few enough that pairs share work.
-TASKS_A_WORKER = 2
+__all__ = ["Index", "Written"]
 
 #: The share of a worker's memory limit that solvers may use. Dask pauses a worker at 0.8.
 MEMORY_SHARE = 0.7
@@ -32,59 +40,75 @@ MEMORY_SHARE = 0.7
 #: Stands for no limit.
 ANY_MEMORY = 2**62
 
-#: A number of pairs, and perhaps the ends and the measures of some like them.
-_Work = tuple[int, tuple[Nodes, list[str]] | None]
+#: The options that leave a saved index's graph as it is.
+_ON_ANY_GRAPH = {"error", "method", "dim", "epsilon", "seed", "threads", "max_memory", "progress"}
+
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
 
 
-class _Holder(WorkerPlugin):
-    """The graph on one worker, with a solver that its first task prepares.
+def _spread(
+    method: Callable[Concatenate[_index.Index, _Arguments], _Answer],
+) -> Callable[Concatenate["Index", _Arguments], _Answer]:
+    """A method of `commute_time.Index`, on the cluster. Ids are looked up where the graph is."""
 
-    Every worker prepares for the same work within the same memory. So all choose the same solver, and
-    make the same blocks of a sketch.
-    """
+    def spread(self: "Index", /, *args: _Arguments.args, **keywords: _Arguments.kwargs) -> _Answer:
+        if self._path is not None:
+            named = {name: _portable(value) for name, value in keywords.items()}
+            answer: _Answer = self._ask(Query(method.__name__, False, tuple(map(_portable, args)), named))
+            return answer
+        front = copy.copy(self.local)
+        vars(front)["_index"] = _Compiled(self._ask)
+        return method(front, *args, **keywords)
 
-    def __init__(self, graph: bytes, accuracy: dict[str, Any], work: _Work) -> None:
-        self.graph, self.accuracy, self.work = graph, accuracy, work
-
-    def setup(self, worker: Any) -> None:
-        self.call, self.lock = Call(worker.state.nthreads), threading.Lock()
-        self.index: _native.Index | None = None
-
-    def prepared(self) -> _native.Index:
-        with self.lock:
-            if self.index is None:
-                index = _native.Index(self.call, _native.from_bytes(self.call, self.graph), self.accuracy)
-                index.prepare(self.call, *self.work)
-                self.index, self.graph = index, b""
-            return self.index
+    wraps(method, assigned=("__name__", "__doc__"))(spread)
+    return spread
 
 
-def _ask(holder_name: str, query: str, *arguments: Any) -> Any:
-    holder = get_worker().plugins[holder_name]
-    assert isinstance(holder, _Holder)
-    index = holder.prepared()
-    return getattr(index, query)(holder.call, *arguments) if query else None
+def _portable(argument: Any) -> Any:
+    if is_dask_collection(argument):
+        return argument.compute()
+    if isinstance(argument, (Iterator, KeysView, ValuesView)):
+        return list(argument)
+    return argument
+
+
+class _Compiled:
+    """Stands for the compiled index, and has the cluster answer in its place."""
+
+    def __init__(self, ask: Callable[[Query], Any]) -> None:
+        self._ask = ask
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return lambda _call, *args: self._ask(Query(name, True, args, {}))
 
 
 class Index:
     """A graph on every worker of a cluster, which must each have room for it and its solver.
 
-    Answers match those of `commute_time.Index` for the same seed. A sketch is never held whole: each worker
-    makes some of its columns, and keeps only their sums for each pair.
+    Answers match those of a first query to `commute_time.Index` with the same seed, within their error.
 
     Args:
-        graph: Anything that `commute_time.Index` takes. It is read here, and sent to the workers.
+        graph: A saved index, which the workers open themselves if they all see it. Or anything else that
+            `commute_time.Index` takes, which is read here and sent to them.
         client: The cluster's client; by default the current one.
         **options: Those of `commute_time.Index`. `max_memory` is for each worker, and by default 70% of the
             smallest one's limit. A worker uses as many threads as Dask gave it.
     """
 
     def __init__(self, graph: Any, client: Client | None = None, **options: Any) -> None:
-        #: The same graph on this machine, for its `ids` and for all other queries.
-        self.local = _index.Index(graph, **options)
         self.client = client or get_client()
-        self._holder: str | None = None
+        self._read: Callable[[], _index.Index] | None = lambda: _index.Index(graph, **options)
+        self._seat: Seat | None = None
         self._lock = threading.Lock()
+        #: Where the workers open the graph, and what they must find there.
+        self._path: str | None = None
+        self._fingerprint = ""
+        if is_path(graph) and set(options) <= _ON_ANY_GRAPH:
+            self._find(os.path.abspath(graph))
+        # Any graph serves to check the options.
+        checked = self.local if self._path is None else _index.Index([(0, 1)], **options)
+        self._accuracy, self._call = checked._accuracy, checked._call
 
     def __enter__(self) -> "Index":
         return self
@@ -92,106 +116,160 @@ class Index:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @cached_property
+    def local(self) -> _index.Index:
+        """The same graph on this machine, for its `ids` and all other queries. A saved one is opened now."""
+        assert self._read is not None
+        local, self._read = self._read(), None
+        return local
+
     def close(self) -> None:
         """Frees the graph and the solvers on the workers."""
         with self._lock:
-            holder, self._holder = self._holder, None
-        if holder is not None and self.client.status == "running":
-            self.client.unregister_worker_plugin(holder)
+            seat, self._seat = self._seat, None
+        if seat is not None and self.client.status == "running":
+            self.client.unregister_worker_plugin(seat.plugin)
 
     def prepare(self, pairs: int) -> "Index":
-        """Has every worker prepare now for this many pairs in all, rather than for the first query."""
-        self.close()
-        holder = self._send((count("pairs", pairs, 2**63), None))
-        pinned = [{"workers": [worker], "allow_other_workers": True} for worker in self.client.nthreads()]
-        self.client.gather([self.client.submit(_ask, holder, "", pure=False, **where) for where in pinned])
+        """Has every worker prepare now, once and for all, for this many pairs in all."""
+        seat = self._renewed(count("pairs", pairs, 2**63))
+        tasks = [submit_to(self.client, worker, _worker.prepare, seat) for worker in workers_of(self.client)]
+        self._tell(text for notes in self.client.gather(tasks) for text in notes)
         return self
 
-    def distance(
+    distance = _spread(_index.Index.distance)
+    distance_among = _spread(_index.Index.distance_among)
+    distance_between = _spread(_index.Index.distance_between)
+    distance_edges = _spread(_index.Index.distance_edges)
+    nodes = _spread(_index.Index.nodes)
+    edge_measures = _spread(_index.Index.edge_measures)
+    nearest = _spread(_index.Index.nearest)
+    recommend = _spread(_index.Index.recommend)
+    current = _spread(_index.Index.current)
+
+    def distance_frame(
         self,
         pairs: Any,
-        targets: Any = None,
         *,
         measure: Measures = "commute",
         with_error: bool = False,
         unknown: Unknown = "error",
-    ) -> Floats:
-        """As `commute_time.Index.distance`."""
+    ) -> Any:
+        """A lazy Dask DataFrame of `source`, `target` and each measure, for a Dask DataFrame of `pairs`.
 
-        def answer(rows: Nodes) -> Floats:
-            measures = listed(measure)
-            parts = [np.empty((len(measures), 2, 0))]
-            if len(rows) and measures:
-                self._send((len(rows), (rows.reshape(-1), measures)))
-                starts = range(0, len(rows), _native.BATCH)
-                parts = [self._batch(rows[start : start + _native.BATCH], measures) for start in starts]
-            numbers = np.concatenate(parts, axis=2)
-            return shaped(numbers if with_error else numbers[:, 0], measure, with_error, len(rows))
+        It keeps their partitions and their index. Compute it before this index is closed.
+        """
+        from ._frames import answer_partition
 
-        return of_pairs(self.local._graph, self.local._call, pairs, targets, unknown, answer)
+        seat, question = self._question(pairs, measure, with_error, unknown)
+        meta = question.ends(pairs._meta).assign(**dict.fromkeys(question.names(), 0.0))
+        return pairs.map_partitions(answer_partition, seat, question, meta=meta)
 
-    def _send(self, work: _Work) -> str:
-        """Gives the workers the graph, unless they have it."""
+    def write_distances(
+        self,
+        pairs: Any,
+        folder: _types.Path,
+        *,
+        measure: Measures = "commute",
+        with_error: bool = False,
+        unknown: Unknown = "error",
+        overwrite: bool = False,
+    ) -> Written:
+        """Writes `distance_frame` to a `folder` that all workers see, as a Parquet file for each partition.
+
+        A part that is there already is kept if it answers the same pairs, graph and query. Parts for another
+        graph or query are an error, unless `overwrite` allows their removal.
+        """
+        from ._folder import Folder
+
+        if "://" in os.fspath(folder):
+            raise ValueError(f"{folder} is a URL; answers go to a folder that every worker has mounted")
+        seat, question = self._question(pairs, measure, with_error, unknown)
+        accuracy = {name: value for name, value in self._accuracy.items() if name != "max_memory"}
+        job = (_native.VERSION, self._fingerprint, accuracy, question.measures, question.with_error, unknown)
+        parts = Folder(Path(os.path.abspath(folder)), sha256(repr(job).encode()).hexdigest())
+        self.client.submit(parts.begin, overwrite, pure=False).result()
+
+        write = delayed(parts.write, pure=False)
+        partitions = enumerate(pairs.to_delayed())
+        futures = self.client.compute([write(own, number, seat, question) for number, own in partitions])
+        try:
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                self._call.advance("writing", done, len(futures))
+            found = self.client.gather(futures)
+        finally:
+            self.client.cancel(futures)
+        labels = [part.label for part in found]
+        self.client.submit(parts.finish, labels, pure=False).result()
+
+        self._tell(text for part in found for text in part.notes)
+        if missing := sum(label.unknown for label in labels):
+            self._call.note(_native.unknown_remark(missing, unknown))
+        reused = sum(not part.is_new for part in found)
+        return Written(sum(label.rows for label in labels), len(labels), reused)
+
+    def _find(self, path: str) -> None:
+        """Settles on `path`, if every worker sees one saved index there and this machine sees no other."""
+        seen = {_worker.fingerprint(path)} if os.path.exists(path) else set()
+        if None not in seen:
+            workers_of(self.client)
+            seen.update(self.client.run(_worker.fingerprint, path).values())
+        if len(seen) == 1 and (fingerprint := seen.pop()):
+            self._path, self._fingerprint = path, fingerprint
+
+    def _seated(self) -> Seat:
+        """Gives the workers the graph or its path, unless they have it."""
         with self._lock:
-            if self._holder is None:
-                self.client.wait_for_workers(1)
+            if self._seat is None:
+                workers_of(self.client)
                 limits = self.client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit)
                 memory = int(MEMORY_SHARE * min(limit or ANY_MEMORY for limit in limits.values()))
-                accuracy = {
-                    **self.local._accuracy,
-                    "max_memory": self.local._accuracy["max_memory"] or memory,
-                }
-                graph = self.local._graph.source.to_bytes(self.local._call)
-                name = f"commute-time-{uuid.uuid4()}"
-                self.client.register_plugin(_Holder(graph, accuracy, work), name=name)
-                self._holder = name
-            return self._holder
+                accuracy = {**self._accuracy, "max_memory": self._accuracy["max_memory"] or memory}
+                graph = self._path or self.local._graph.source.to_bytes(self._call)
+                if isinstance(graph, bytes):
+                    self._fingerprint = sha256(graph).hexdigest()
+                seat = Seat(f"commute-time-{uuid.uuid4()}", 0, None)
+                self.client.register_plugin(Holder(graph, self._fingerprint, accuracy), name=seat.plugin)
+                self._seat = seat
+            return self._seat
 
-    def _map(self, query: str, tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
-        futures = [self.client.submit(_ask, self._holder, query, *task, pure=False) for task in tasks]
-        try:
-            return list(self.client.gather(futures))
-        except BaseException:
-            self.client.cancel(futures)
-            raise
+    def _renewed(self, pairs: int | None) -> Seat:
+        """Has the workers drop their solvers, and prepare for `pairs` if those are known."""
+        seat = self._seated()
+        self._seat = replace(seat, generation=seat.generation + 1, pairs=pairs)
+        return self._seat
 
-    def _workers(self) -> int:
-        return max(len(self.client.nthreads()), 1)
+    def _ask(self, query: Query) -> Any:
+        pickled, seat = pickle.dumps(query), self._seated()
+        for _ in range(2):
+            try:
+                return Rounds(self.client, seat, self._call, is_alone=False).answer(pickled)
+            except Disagreement:
+                seat = self._renewed(seat.pairs)
+        self._call.note(
+            "the workers cut this query differently, so one does it all; do their versions match?"
+        )
+        return Rounds(self.client, seat, self._call, is_alone=True).answer(pickled)
 
-    def _batch(self, rows: Nodes, measures: list[str]) -> Floats:
-        """Each measure's values and errors: from a sketch if one machine would use it, else from solves."""
-        ends, found, sums = rows.reshape(-1), {}, {}
-        if any(
-            self.local._accuracy[name] not in (None, "auto") for name in ("error", "method", "dim", "epsilon")
-        ):
-            for measure in measures:
-                # Every other measure that a sketch serves follows from the resistance.
-                basis = measure == "amplified"
-                [blocks] = self._map("blocks_wanted", [(ends, measure, None)])
-                if blocks:
-                    if basis not in sums:
-                        sums[basis] = self._sums(ends, measure, blocks)
-                    [numbers] = self._map("estimates_from", [(ends, measure, sums[basis])])
-                    found[measure] = numbers.reshape(-1, 2).T
-        solved = [measure for measure in measures if measure not in found]
-        if solved:
-            size = LANES * -(-len(rows) // (LANES * TASKS_A_WORKER * self._workers()))
-            tasks = [
-                (rows[start : start + size].reshape(-1), None, solved, True)
-                for start in range(0, len(rows), size)
-            ]
-            parts = [numbers.reshape(len(solved), 2, -1) for numbers in self._map("distance", tasks)]
-            found.update(zip(solved, np.concatenate(parts, axis=2), strict=True))
-        return np.stack([found[measure] for measure in measures])
+    def _question(
+        self, pairs: Any, measure: Measures, with_error: bool, unknown: Unknown
+    ) -> tuple[Seat, "Question"]:
+        """The first partition that has rows says which columns hold the ids."""
+        from ._frames import Question, pair_columns
 
-    def _sums(self, ends: Nodes, measure: str, wanted: int) -> Any:
-        """Adds rounds of blocks, a run of them from each worker, until the error is met."""
-        sums, made = 0, 0
-        while made < wanted:
-            shares = min(self._workers(), wanted - made)
-            bounds = [made + (wanted - made) * share // shares for share in range(shares + 1)]
-            sums = sum(
-                self._map("partial_sums", [(ends, measure, blocks) for blocks in pairwise(bounds)]), sums
-            )
-            made, [wanted] = wanted, self._map("blocks_wanted", [(ends, measure, sums)])
-        return sums
+        if not (hasattr(pairs, "map_partitions") and hasattr(pairs, "columns")):
+            raise TypeError(f"these pairs must be a Dask DataFrame, not {type(pairs).__name__}")
+        if self._path is None and self.local._graph.keys is not None:
+            raise TypeError("a Dask DataFrame can name nodes only if their ids are all integers or all text")
+        if len(pairs.columns) + pairs._meta.index.nlevels < 2 or not listed(measure):
+            raise ValueError("give two columns of ids and at least one measure")
+        is_strict(unknown)
+        seat, choose = self._seated(), delayed(pair_columns, pure=False)
+        chosen = (self.client.compute(choose(own, seat)).result() for own in pairs.to_delayed())
+        columns = next(filter(None, chosen), (0, 1))
+        return seat, Question(columns, tuple(dict.fromkeys(listed(measure))), bool(with_error), unknown)
+
+    def _tell(self, notes: Iterator[str]) -> None:
+        for text in dict.fromkeys(notes):
+            self._call.note(text)

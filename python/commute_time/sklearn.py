@@ -1,6 +1,5 @@
 """scikit-learn estimators for the embedding, the clustering and label propagation."""
 
-import os
 from numbers import Integral
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from . import _native
 from ._index import Index
 from ._types import EmbeddingKind, Floats, Laplacian
 
@@ -66,7 +66,7 @@ class _OnGraph(BaseEstimator):
             seed = check_random_state(seed).randint(2**31 - 1)
         threads = self.n_jobs
         if threads is not None and threads < 0:
-            threads = max((os.cpu_count() or 1) + 1 + threads, 1)
+            threads = max(_native.cores() + 1 + threads, 1)
         index = Index(X, seed=int(seed), threads=threads, **options)
         self.affinity_matrix_ = index.matrix()
         return index

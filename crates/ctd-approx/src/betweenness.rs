@@ -5,7 +5,7 @@
 
 use ctd_core::edges::{self, Cycles};
 use ctd_core::flows::{Circuit, Drive, Per};
-use ctd_core::{Estimate, Job, Node, Result, Workload, prices};
+use ctd_core::{Estimate, Job, Node, Result, Workload, prices, share};
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -65,11 +65,9 @@ impl Sampler<'_> {
         let (allowed, drawing) =
             (CURRENT_SHARE * error / populations[0].nodes.len() as f64, job.muted().with_error(error));
         loop {
-            let groups = wanted - spread.draws();
-            job.monitor.start("sampling sources", groups, groups as f64 * group_seconds)?;
-            for _ in 0..groups {
-                // A flow enters each component at once, and leaves at its ground, which drops out of every pair.
-                let mut currents = vec![Vec::new(); GROUP];
+            // A flow enters each component at once, and leaves at its ground, which drops out of every pair.
+            let mut groups = vec![vec![Vec::new(); GROUP]; wanted - spread.draws()];
+            for currents in &mut groups {
                 for population in &populations {
                     let sources = population.nodes.sample(&mut random, GROUP);
                     currents
@@ -77,16 +75,23 @@ impl Sampler<'_> {
                         .zip(sources)
                         .for_each(|(currents, &source)| currents.push((source, 1.0)));
                 }
-                let drives: Vec<Drive> = currents.into_iter().map(Drive::new).collect();
-                let sums = circuit.flows(&drives, allowed, &drawing)?.pair_sums(&drawing.monitor)?;
-                for edge in sampled.iter().map(|&i| cycles.places[i]) {
-                    of_edges[edge] = Estimate::exact(sums[edge] / (GROUP * (GROUP - 1) / 2) as f64);
-                }
-                let of_nodes = (per == Per::Node).then(|| edges::betweenness_of_nodes(graph, &of_edges));
-                let values = of_nodes.as_ref().unwrap_or(&of_edges);
-                spread.add(1, |query| [values[query].value]);
-                job.monitor.advance(1)?;
             }
+            let round = ("sampling sources", (per.word(), spread.draws()));
+            share::added(round, 0..groups.len(), &mut spread, job, |spread, own| {
+                job.monitor.start("sampling sources", own.len(), own.len() as f64 * group_seconds)?;
+                for currents in &groups[own] {
+                    let drives: Vec<Drive> = currents.iter().cloned().map(Drive::new).collect();
+                    let sums = circuit.flows(&drives, allowed, &drawing)?.pair_sums(&drawing.monitor)?;
+                    for edge in sampled.iter().map(|&i| cycles.places[i]) {
+                        of_edges[edge] = Estimate::exact(sums[edge] / (GROUP * (GROUP - 1) / 2) as f64);
+                    }
+                    let of_nodes = (per == Per::Node).then(|| edges::betweenness_of_nodes(graph, &of_edges));
+                    let values = of_nodes.as_ref().unwrap_or(&of_edges);
+                    spread.add(1, |query| [values[query].value]);
+                    job.monitor.advance(1)?;
+                }
+                Ok(())
+            })?;
             let values: Vec<Estimate> = spread.estimates().map(Estimate::not_negative).collect();
             let noise = root_mean_square(values.iter().map(|value| value.error));
             // The values' mean square includes that of their errors.

@@ -92,7 +92,7 @@ impl Mixing {
 }
 
 /// Which coordinates to make.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Coordinates {
     /// z itself.
     Plain,

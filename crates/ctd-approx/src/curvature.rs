@@ -7,6 +7,7 @@ use ctd_core::flows::Per;
 use ctd_core::{BLOCK, Estimate, Job, Result, Workload, prices};
 
 use crate::blocks::{Blocks, Coordinates};
+use crate::draws::{add_columns, lazily};
 use crate::queries::{Kind, Queries, Squares};
 use crate::spread::{Spread, root_mean_square};
 use crate::tally::{Scale, Tally};
@@ -34,29 +35,40 @@ impl Sampler<'_> {
         }
         let queries =
             Queries::new(graph, Kind::Resistances(pairs), |pairs| Ok(local::of_pairs(graph, pairs)))?;
-        let mut blocks =
-            Blocks::new(exact, Some(pairs.as_flattened()), Coordinates::Smoothed, &[&queries], job)?;
+        let mut blocks = None;
         let mut tally = Tally::new(queries, Scale { size: self.size, unit: exact.unit() });
         let (mut nodes, mut halves) =
             (Spread::new(graph.node_count()), vec![[0.0; BLOCK]; graph.node_count()]);
         let (kept, mut wanted) =
             ((48 * pairs.len() + 144 * graph.node_count()) as u64, self.size.first_columns());
         loop {
-            blocks.make(tally.columns()..wanted, kept, |block| {
-                tally.add(block);
-                halves.fill([0.0; BLOCK]);
-                for (&[u, v], weight) in pairs.iter().zip(&cycles.weights) {
-                    let (squares, half) =
-                        (Squares::between(block.row(u), block.row(v)), weight * exact.unit() / 2.0);
-                    for end in [u, v] {
-                        halves[end as usize]
-                            .iter_mut()
-                            .zip(squares.each)
-                            .for_each(|(sum, own)| *sum += half * own);
-                    }
-                }
-                nodes.add(block.width, |node| halves[node]);
-            })?;
+            let columns = tally.columns()..wanted;
+            add_columns(
+                exact,
+                "curvature",
+                columns,
+                &mut (&mut tally, &mut nodes),
+                job,
+                |(tally, nodes), columns| {
+                    let ends = Some(pairs.as_flattened());
+                    let make = || Blocks::new(exact, ends, Coordinates::Smoothed, &[&tally.queries], job);
+                    lazily(&mut blocks, make)?.make(columns, kept, |block| {
+                        tally.add(block);
+                        halves.fill([0.0; BLOCK]);
+                        for (&[u, v], weight) in pairs.iter().zip(&cycles.weights) {
+                            let (squares, half) =
+                                (Squares::between(block.row(u), block.row(v)), weight * exact.unit() / 2.0);
+                            for end in [u, v] {
+                                halves[end as usize]
+                                    .iter_mut()
+                                    .zip(squares.each)
+                                    .for_each(|(sum, own)| *sum += half * own);
+                            }
+                        }
+                        nodes.add(block.width, |node| halves[node]);
+                    })
+                },
+            )?;
             let resistances = tally.estimates();
             if resistances.contains(&Estimate::UNKNOWN) {
                 return Ok(None);

@@ -23,6 +23,7 @@ mod blocks;
 mod columns;
 mod criticality;
 mod curvature;
+mod draws;
 mod embedding;
 mod local;
 mod margin;

@@ -6,11 +6,13 @@
 use std::ops::Range;
 
 use ctd_core::memory::{MORE_MEMORY, Reserved, Workers};
+use ctd_core::share::{self, Columns, Join, Sums};
 use ctd_core::{BLOCK, Error, Estimate, Exact, Job, Pair, Pseudoinverse, Result, memory, prefetch};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use crate::draws::{OnSolvers, add_columns};
 use crate::spread::{Spread, root_mean_square};
 use crate::{GRAIN, Reached, Sampler, Size};
 
@@ -33,7 +35,7 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 const AHEAD: usize = 8;
 
 /// Where the random currents enter, and so what a squared difference of potentials estimates.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) enum Signs<'a> {
     /// ±1 at each node, less its component's mean. The square is B².
     AtNodes,
@@ -250,6 +252,7 @@ impl<'a> Reader<'a> {
 }
 
 /// How roughly to solve, and what that does to the squares.
+#[derive(Default)]
 struct Audit {
     tolerance: f64,
     /// The root mean square of their relative changes.
@@ -295,6 +298,26 @@ impl Audit {
     }
 }
 
+/// One machine makes it for all.
+impl Sums for Audit {
+    fn joins(&self) -> Vec<Join> {
+        vec![Join::Append; 2]
+    }
+
+    fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    fn to_columns(&self) -> Columns {
+        vec![vec![self.tolerance, self.bias], self.spoilt.iter().map(|&spoilt| f64::from(spoilt)).collect()]
+    }
+
+    fn absorb(&mut self, columns: &[Vec<f64>]) {
+        let spoilt = columns[1].iter().map(|&flag| flag > 0.0).collect();
+        *self = Self { tolerance: columns[0][0], bias: columns[0][1], spoilt };
+    }
+}
+
 /// The root mean squares of a batch of pairs' differences.
 pub(crate) struct Lengths {
     /// Unknown where solves must answer.
@@ -326,25 +349,40 @@ impl Sampler<'_> {
             Size::Columns(count) => (2.0 / count as f64).sqrt(),
         };
         let mut spread = Spread::new(pairs.len());
-        job.monitor.start("checking the sketch's solves", 1, self.seconds_to_draw(pairs.len(), 4 * BLOCK))?;
-        let audit = Audit::new(&reader, usual_error.min(0.2), wanted.min(BLOCK), &mut spread, job)?;
+        let (task, mut audit) = ("checking the sketch's solves", Audit::default());
+        let detail = (OnSolvers(self.exact), signs, pairs);
+        share::added((task, detail), 0..1, &mut (&mut audit, &mut spread), job, |(audit, spread), _| {
+            job.monitor.start(task, 1, self.seconds_to_draw(pairs.len(), 4 * BLOCK))?;
+            **audit = Audit::new(&reader, usual_error.min(0.2), wanted.min(BLOCK), spread, job)?;
+            Ok(())
+        })?;
         let mut wave = Wave::default();
         loop {
-            let blocks = spread.draws().div_ceil(BLOCK)..wanted.div_ceil(BLOCK);
-            job.monitor.start(
-                "sketching",
-                blocks.len(),
-                self.seconds_to_draw(pairs.len(), blocks.len() * BLOCK),
+            add_columns(
+                self.exact,
+                (signs, pairs),
+                spread.draws()..wanted,
+                &mut spread,
+                job,
+                |spread, columns| {
+                    let blocks = columns.start / BLOCK..columns.end.div_ceil(BLOCK);
+                    job.monitor.start(
+                        "sketching",
+                        blocks.len(),
+                        self.seconds_to_draw(pairs.len(), columns.len()),
+                    )?;
+                    for first in blocks.clone().step_by(reader.potentials.together) {
+                        let together = first..blocks.end.min(first + reader.potentials.together);
+                        reader.potentials.solve(together.clone(), audit.tolerance, &mut wave, job)?;
+                        for block in 0..together.len() {
+                            let width = BLOCK.min(wanted - (first + block) * BLOCK);
+                            spread.add(width, |query| reader.squares(&wave, block, query));
+                        }
+                        job.monitor.advance(together.len())?;
+                    }
+                    Ok(())
+                },
             )?;
-            for first in blocks.clone().step_by(reader.potentials.together) {
-                let together = first..blocks.end.min(first + reader.potentials.together);
-                reader.potentials.solve(together.clone(), audit.tolerance, &mut wave, job)?;
-                for block in 0..together.len() {
-                    spread
-                        .add(BLOCK.min(wanted - spread.draws()), |query| reader.squares(&wave, block, query));
-                }
-                job.monitor.advance(together.len())?;
-            }
             let square = |i: usize| {
                 let square = spread.estimate(i, audit.bias);
                 (!audit.spoilt[i] && square.value > 0.0 && square.error.is_finite()).then_some(square)

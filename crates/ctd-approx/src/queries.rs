@@ -1,7 +1,6 @@
 //! What a sketch can estimate: sums of squared lengths, each a local part plus a mean over columns.
 
-use ctd_core::measures::Form;
-use ctd_core::{BLOCK, Error, Graph, Mass, Measure, Node, Pair, Result};
+use ctd_core::{BLOCK, Graph, Mass, Node, Pair, Result};
 
 use crate::columns::Columns;
 use crate::local;
@@ -49,7 +48,7 @@ pub(crate) fn total(mut lanes: Lanes) -> f64 {
 }
 
 /// A batch of one kind of query. μ is a mass scaled to sum to 1 over a component.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) enum Kind<'a> {
     /// R of pairs.
     Resistances(&'a [Pair]),
@@ -61,22 +60,6 @@ pub(crate) enum Kind<'a> {
     Farness,
     /// The mean of the diagonal by mass, as one query.
     MeanDiagonal(Mass),
-}
-
-impl<'a> Kind<'a> {
-    /// What `measure` of `pairs` follows from.
-    pub fn of(measure: Measure, pairs: &'a [Pair]) -> Result<Self> {
-        match measure.form() {
-            Form::Resistance { .. } => Ok(Self::Resistances(pairs)),
-            Form::Amplified => Ok(Self::Amplified(pairs)),
-            Form::Biharmonic => {
-                Err(Error::Invalid("the sketch of biharmonic distances is not made in parts".into()))
-            }
-            Form::Passage { .. } | Form::Entry | Form::Cosine => {
-                Err(Error::Invalid(format!("{measure} comes from solves, never from a sketch")))
-            }
-        }
-    }
 }
 
 /// Queries with their local parts.

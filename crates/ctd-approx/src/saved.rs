@@ -109,6 +109,10 @@ impl Stored for SavedSketch {
         self.summary
     }
 
+    fn is_read(&self) -> bool {
+        self.whole.get().is_some()
+    }
+
     fn whole(&self) -> Result<&Sketch> {
         if let Some(sketch) = self.whole.get() {
             return Ok(sketch);

@@ -1,13 +1,12 @@
 //! Answering queries from a sketch, stored or made on the way, and from solves where it cannot serve.
 
-use std::ops::Range;
-
 use ctd_core::{
-    BLOCK, Error, Estimate, Exact, Graph, Job, Mass, Measure, Node, NodeMeasure, Pair, Pseudoinverse, Result,
-    Workload, measures,
+    Error, Estimate, Exact, Graph, Job, Mass, Node, NodeMeasure, Pair, Pseudoinverse, Result, Workload,
+    measures,
 };
 
 use crate::blocks::{Blocks, Coordinates};
+use crate::draws::{add_columns, lazily};
 use crate::queries::{Kind, Queries};
 use crate::tally::{Scale, Tally, root_mean_square};
 use crate::{Reached, Sampled, Sampler, Size, Stored, local};
@@ -70,52 +69,16 @@ pub struct Sketcher<'a> {
     pub stored: Option<&'a dyn Stored>,
     /// Whether solves may answer in its place, to the same error.
     pub may_solve: bool,
-    /// Sums from [`partial_sums`](Self::partial_sums) to start from, for the one batch that they were made for.
-    pub sums: Option<&'a [f64]>,
 }
 
 impl<'a> Sketcher<'a> {
     /// One that streams a sketch for every batch.
     pub fn new(host: &'a dyn Host, size: Size) -> Self {
-        Self { host, size, stored: None, may_solve: false, sums: None }
+        Self { host, size, stored: None, may_solve: false }
     }
 
     fn exact(&self) -> Result<Exact> {
         self.host.solvers(Workload::projections(self.size.usual_columns()))
-    }
-
-    /// The sums for `measure` of `pairs` over `blocks` of [`BLOCK`] columns. Each pair has two nodes of one component.
-    ///
-    /// The sums of different blocks add element by element, wherever they were made.
-    pub fn partial_sums(
-        &self,
-        pairs: &[Pair],
-        measure: Measure,
-        blocks: Range<usize>,
-        job: &Job,
-    ) -> Result<Vec<f64>> {
-        let most = if let Size::Columns(count) = self.size { count } else { Size::MAX_COLUMNS };
-        if blocks.start > blocks.end || blocks.end > most.div_ceil(BLOCK) {
-            let count = most.div_ceil(BLOCK);
-            return Err(Error::Invalid(format!("blocks {blocks:?} are not among the sketch's {count}")));
-        }
-        let (mut tally, form) =
-            Self { stored: None, sums: None, ..*self }.tally(Kind::of(measure, pairs)?, job)?;
-        let columns = blocks.start * BLOCK..most.min(blocks.end * BLOCK);
-        let kept = QUERY_BYTES * pairs.len() as u64;
-        blocks_for(&self.exact()?, &tally.queries, form, job)?
-            .make(columns, kept, |block| tally.add(block))?;
-        Ok(tally.sums)
-    }
-
-    /// The blocks that `measure` of `pairs` needs in all, judged by [`sums`](Self::sums).
-    pub fn blocks_wanted(&self, pairs: &[Pair], measure: Measure, job: &Job) -> Result<usize> {
-        let kind = Kind::of(measure, pairs)?;
-        let columns = match self.sums {
-            Some(_) => self.tally(kind, job)?.0.columns_wanted(),
-            None => self.size.first_columns(),
-        };
-        Ok(columns.div_ceil(BLOCK))
     }
 
     /// The values that `sample` draws, to this size, on the host's solvers.
@@ -175,8 +138,7 @@ impl<'a> Sketcher<'a> {
             None => Ok(local::of_pairs(graph, pairs)),
         };
         let scale = Scale { size: self.size, unit: exact.unit() };
-        let mut tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
-        self.sums.map_or(Ok(()), |sums| tally.resume(sums))?;
+        let tally = Tally::new(Queries::new(graph, kind, locals)?, scale);
         Ok((tally, cut.map_or(Coordinates::Smoothed, Coordinates::Above)))
     }
 
@@ -220,7 +182,7 @@ impl<'a> Sketcher<'a> {
     /// Adds columns to `tally` until it has enough, or until the host decides otherwise.
     fn extend(&self, tally: &mut Tally<'_>, form: Coordinates, job: &Job) -> Result<Turn> {
         let exact = self.exact()?;
-        let mut blocks = blocks_for(&exact, &tally.queries, form, job)?;
+        let mut blocks = None;
         while let Some(columns) = tally.missing() {
             if columns.len() > self.size.usual_columns() {
                 match self.host.reconsider(columns.len())? {
@@ -228,7 +190,10 @@ impl<'a> Sketcher<'a> {
                     turn => return Ok(turn),
                 }
             }
-            blocks.make(columns, QUERY_BYTES * tally.queries.len() as u64, |block| tally.add(block))?;
+            add_columns(&exact, (tally.queries.kind, form), columns, tally, job, |tally, columns| {
+                let blocks = lazily(&mut blocks, || blocks_for(&exact, &tally.queries, form, job))?;
+                blocks.make(columns, QUERY_BYTES * tally.queries.len() as u64, |block| tally.add(block))
+            })?;
         }
         Ok(Turn::GoOn)
     }

@@ -1,6 +1,7 @@
 //! Means over independent draws, with standard errors from their spread.
 
 use ctd_core::Estimate;
+use ctd_core::share::{self, Columns, Join};
 use rayon::prelude::*;
 
 use crate::GRAIN;
@@ -74,6 +75,35 @@ impl Spread {
             weight => (self.estimate(query, 0.0).error * weight).powi(2),
         };
         margin::factor((0..self.sums.len()).map(variance), &Vec::from_iter(sample.map(deviations)))
+    }
+}
+
+/// Its columns are the number of draws, each query's sums, and the sample draw after draw.
+impl share::Sums for Spread {
+    fn joins(&self) -> Vec<Join> {
+        vec![Join::Add, Join::Add, Join::Append]
+    }
+
+    fn clear(&mut self) {
+        *self = Self::new(self.sums.len());
+    }
+
+    fn to_columns(&self) -> Columns {
+        let sums = self.sums.iter().flat_map(|sums| [sums.values, sums.squares]);
+        let seen = self.sample.first().map_or(0, Vec::len);
+        let sample = (0..seen).flat_map(|draw| self.sample.iter().map(move |row| row[draw]));
+        vec![vec![self.draws as f64], sums.collect(), sample.collect()]
+    }
+
+    fn absorb(&mut self, columns: &[Vec<f64>]) {
+        for (sums, [values, squares]) in self.sums.iter_mut().zip(columns[1].as_chunks().0) {
+            *sums = Sums { values: sums.values + values, squares: sums.squares + squares };
+        }
+        let lacking = SAMPLED_COLUMNS.saturating_sub(self.draws);
+        for draw in columns[2].chunks(self.sample.len().max(1)).take(lacking) {
+            self.sample.iter_mut().zip(draw).for_each(|(row, &value)| row.push(value));
+        }
+        self.draws += columns[0][0] as usize;
     }
 }
 

@@ -91,6 +91,11 @@ pub trait Stored: Send + Sync {
     /// All of it, in memory.
     fn whole(&self) -> Result<&Sketch>;
 
+    /// Whether all of it has been read from a file, into memory that no budget counts.
+    fn is_read(&self) -> bool {
+        false
+    }
+
     /// The resistances of `pairs`; unknown where the coordinates are too coarse.
     fn resistances(&self, graph: &Graph, pairs: &[Pair]) -> Result<Vec<Estimate>>;
 }

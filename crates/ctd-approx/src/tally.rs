@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use ctd_core::{BLOCK, Error, Estimate, Job, Result};
+use ctd_core::share::{self, Join, Sums};
+use ctd_core::{BLOCK, Estimate, Job};
 use rayon::prelude::*;
 
 use crate::columns::Columns;
@@ -69,15 +70,6 @@ impl<'a> Tally<'a> {
     pub fn new(queries: Queries<'a>, scale: Scale) -> Self {
         let length = HEAD + MOMENTS * queries.len() + queries.len().min(SAMPLED_QUERIES) * SAMPLED_COLUMNS;
         Self { queries, scale, sums: vec![0.0; length] }
-    }
-
-    /// Starts from `sums` that were made elsewhere for the same queries.
-    pub fn resume(&mut self, sums: &[f64]) -> Result<()> {
-        if sums.len() != self.sums.len() || !(0.0..=Size::MAX_COLUMNS as f64).contains(&sums[0]) {
-            return Err(Error::Invalid("these partial sums were not made for these pairs".into()));
-        }
-        self.sums.copy_from_slice(sums);
-        Ok(())
     }
 
     pub fn columns(&self) -> usize {
@@ -179,6 +171,24 @@ impl<'a> Tally<'a> {
         let margin = margin::factor(estimates.iter().map(relative_variance), &deviations.collect::<Vec<_>>());
         let wanted = columns as f64 * margin * (root_mean_square(&estimates) / error).powi(2);
         (wanted.min(Size::MAX_COLUMNS as f64).ceil() as usize).next_multiple_of(BLOCK)
+    }
+}
+
+impl Sums for Tally<'_> {
+    fn joins(&self) -> Vec<Join> {
+        vec![Join::Add]
+    }
+
+    fn clear(&mut self) {
+        self.sums.fill(0.0);
+    }
+
+    fn to_columns(&self) -> share::Columns {
+        vec![self.sums.clone()]
+    }
+
+    fn absorb(&mut self, columns: &[Vec<f64>]) {
+        self.sums.iter_mut().zip(&columns[0]).for_each(|(sum, term)| *sum += term);
     }
 }
 

@@ -3,6 +3,7 @@
 //! This crate knows no files, names or terminals. Most programs should use the `ctd` crate, which
 //! picks a method and wraps all of this.
 
+mod crew;
 pub mod edges;
 mod error;
 mod estimate;
@@ -16,6 +17,7 @@ mod message;
 mod monitor;
 mod pseudoinverse;
 mod settings;
+pub mod share;
 mod solver;
 pub mod spectrum;
 mod support;

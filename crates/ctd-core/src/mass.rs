@@ -3,7 +3,7 @@
 use crate::{Error, Graph, Node, Result};
 
 /// A weight on each node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mass {
     /// 1.
     Uniform,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock};
 
+use crate::crew::Crew;
 use crate::{Error, Message, Result};
 
 /// What a computation tells its [`Monitor`].
@@ -36,12 +37,30 @@ type Callback = dyn Fn(Event<'_>) -> ControlFlow<()> + Send + Sync;
 
 /// A callback that hears of progress, from any thread, and may cancel. The default does neither.
 #[derive(Clone, Default)]
-pub struct Monitor(Option<Arc<Callback>>);
+pub struct Monitor {
+    callback: Option<Arc<Callback>>,
+    crew: Option<Arc<dyn Crew>>,
+}
 
 impl Monitor {
     /// Once `callback` returns `Break`, the computation ends with [`Error::Cancelled`].
     pub fn new(callback: impl Fn(Event<'_>) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(callback)))
+        Self { callback: Some(Arc::new(callback)), crew: None }
+    }
+
+    /// The same, which offers the computation's rounds to `crew`.
+    pub fn with_crew(self, crew: Arc<dyn Crew>) -> Self {
+        Self { crew: Some(crew), ..self }
+    }
+
+    /// The machines that share the computation, if any do.
+    pub fn crew(&self) -> Option<&dyn Crew> {
+        self.crew.as_deref()
+    }
+
+    /// How many machines would share a round that came now.
+    pub fn machines(&self) -> usize {
+        self.crew().map_or(1, Crew::size)
     }
 
     /// Announces `steps` steps that would take one thread `core_seconds` in all.
@@ -72,9 +91,9 @@ impl Monitor {
         self.tell(Event::Note(&text.into()))
     }
 
-    /// A monitor for the inner steps of a task: it can cancel, but reports no progress of its own.
+    /// A monitor for the inner steps of a task: it can cancel, but reports no progress and has no crew.
     pub fn muted(&self) -> Self {
-        let Some(callback) = self.0.clone() else { return Self(None) };
+        let Some(callback) = self.callback.clone() else { return Self::default() };
         Self::new(move |event| match event {
             Event::Note(_) => callback(event),
             _ => callback(Event::Advanced(0)),
@@ -82,7 +101,7 @@ impl Monitor {
     }
 
     fn tell(&self, event: Event<'_>) -> Result<()> {
-        match &self.0 {
+        match &self.callback {
             Some(callback) if callback(event).is_break() => Err(Error::Cancelled),
             _ => Ok(()),
         }

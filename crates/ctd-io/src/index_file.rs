@@ -153,6 +153,17 @@ impl IndexFile {
         Self::write_to(&mut bytes, &sections).map(|()| bytes)
     }
 
+    /// Each section's name, length and checksums, which tell this file from another.
+    pub fn fingerprint(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (name, section) in &self.sections {
+            bytes.extend(
+                [name.as_bytes(), bytes_of(&section.length), cast_slice(&section.checksums)].concat(),
+            );
+        }
+        bytes
+    }
+
     fn parse(file: Box<dyn ReadAt + Send + Sync>, length: u64) -> Result<Self> {
         check_byte_order()?;
         let fault = |cause: String| Err(Fault::malformed("as a saved index", cause).into());

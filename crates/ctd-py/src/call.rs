@@ -14,11 +14,12 @@ use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::failure::Outcome;
+use crate::sharing::Shift;
 
 /// Signals and progress are attended to this often: too soon for a person to notice.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Where work runs and who hears of it: an object with `threads`, `note` and `advance`.
+/// Where work runs and who hears of it: an object with `threads`, `shift`, `note` and `advance`.
 #[derive(FromPyObject)]
 pub struct Call<'py>(pub Bound<'py, PyAny>);
 
@@ -35,6 +36,8 @@ struct News {
 struct Line {
     news: Mutex<News>,
     is_cancelled: AtomicBool,
+    /// A machine that does a part cannot say how long the whole will take.
+    is_shared: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -45,8 +48,12 @@ impl Line {
     fn hear(&self, event: Event<'_>) -> ControlFlow<()> {
         if event != Event::Advanced(0) {
             let news = &mut *lock(&self.news);
-            if let Some(Remark::Note(text) | Remark::Forecast(text)) = news.narrator.hear(event) {
-                news.remarks.push(text.spelled(Spelling::Keywords));
+            match news.narrator.hear(event) {
+                Some(Remark::Forecast(_)) if self.is_shared => {}
+                Some(Remark::Note(text) | Remark::Forecast(text)) => {
+                    news.remarks.push(text.spelled(Spelling::Keywords));
+                }
+                _ => {}
             }
             if let Event::Started { task, .. } = event {
                 news.task = task.into();
@@ -93,10 +100,12 @@ impl Call<'_> {
         ids: Option<&Ids>,
         work: impl FnOnce(Monitor) -> Outcome<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (py, line) = (self.0.py(), Arc::new(Line::default()));
+        let shift: Option<Bound<'_, Shift>> = self.0.getattr("shift")?.extract()?;
+        let (py, line) = (self.0.py(), Arc::new(Line { is_shared: shift.is_some(), ..Line::default() }));
         let (sender, mut receiver) = mpsc::channel();
         let far_end = line.clone();
         let monitor = Monitor::new(move |event| far_end.hear(event));
+        let monitor = shift.iter().fold(monitor, |monitor, shift| monitor.with_crew(shift.get().0.clone()));
         pool(py, self.0.getattr("threads")?.extract()?)?
             .spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(monitor)))));
         loop {

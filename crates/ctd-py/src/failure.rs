@@ -26,8 +26,10 @@ impl Failure {
         };
         let message = message.spelled(Spelling::Keywords);
         match &*self.0.fault {
-            // From its number, Python picks FileNotFoundError and its like.
+            // From its number, Python picks FileNotFoundError and its like. One of Windows' is no errno, and
+            // goes fourth, from where Python translates it.
             Fault::Io(cause) => match cause.raw_os_error() {
+                Some(number) if cfg!(windows) => PyOSError::new_err((0, message, None::<&str>, number)),
                 Some(number) => PyOSError::new_err((number, message)),
                 None => PyOSError::new_err(message),
             },

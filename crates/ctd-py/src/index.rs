@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use ctd::io::plot;
 use ctd::{
-    Absorb, Batch, Cluster, Currents, DistanceMatrix, Distances, Embed, Flows, Info, Measure, Method,
-    Monitor, Nearest, Node, Options, Pair, Pairs, Spectrum, Walk,
+    Absorb, Batch, Cluster, Currents, DistanceMatrix, Distances, Embed, Flows, Info, Measure, Monitor,
+    Nearest, Node, Options, Pair, Pairs, Spectrum, Walk,
 };
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -19,7 +19,6 @@ use crate::options::{self, word};
 use crate::source::{Array, Source};
 
 type Nodes<'py> = PyReadonlyArray1<'py, Node>;
-type Floats<'py> = PyReadonlyArray1<'py, f64>;
 
 /// Each row's source, rank, target and value.
 type Ranking<'py> = (Array<'py, Node>, Array<'py, u32>, Array<'py, Node>, Array<'py, f64>);
@@ -130,21 +129,10 @@ impl Index {
         })
     }
 
-    /// Prepares once and for all: for `count` pairs like those of `ends`, or else for queries at length.
-    fn prepare(
-        &self,
-        call: Call<'_>,
-        count: Option<u64>,
-        like: Option<(Nodes<'_>, Vec<String>)>,
-    ) -> PyResult<()> {
-        let (pairs, measures) = match like {
-            Some((ends, measures)) => (paired(ends)?, words(&measures)?),
-            None => (Vec::new(), vec![Distances::DEFAULT_MEASURE]),
-        };
+    /// Prepares once and for all: for `count` pairs, or else for queries at length.
+    fn prepare(&self, call: Call<'_>, count: Option<u64>) -> PyResult<()> {
         self.run(&call, move |index| match count {
-            Some(count) => index
-                .prepare_for(&Distances::new(Pairs::List(&pairs)).measures(measures).out_of(count))
-                .map(drop),
+            Some(count) => index.prepare_for(&Distances::new(Pairs::List(&[])).out_of(count)).map(drop),
             None => index.prepare(),
         })
     }
@@ -413,47 +401,7 @@ impl Index {
         Ok((vectors.coordinates.into_pyarray(py), values.coordinates.into_pyarray(py)))
     }
 
-    /// The blocks of a sketch that the pairs need in all, given the `sums` so far; none if solves serve them.
-    fn blocks_wanted(
-        &self,
-        call: Call<'_>,
-        ends: Nodes<'_>,
-        measure: &str,
-        sums: Option<Floats<'_>>,
-    ) -> PyResult<usize> {
-        let (pairs, measure, sums) =
-            (paired(ends)?, word::<Measure>(measure)?, sums.map(copied).transpose()?);
-        self.run(&call, move |index| {
-            let route = index.route(&Distances::new(Pairs::List(&pairs)).measures([measure]))?;
-            let is_sketched = measure.form().is_length() && route.approximation() == Some(Method::Sketch);
-            if is_sketched || sums.is_some() {
-                index.blocks_wanted(&pairs, measure, sums.as_deref())
-            } else {
-                Ok(0)
-            }
-        })
-    }
-
-    fn partial_sums<'py>(
-        &self,
-        call: Call<'py>,
-        ends: Nodes<'_>,
-        measure: &str,
-        blocks: (usize, usize),
-    ) -> PyResult<Array<'py, f64>> {
-        let (pairs, measure) = (paired(ends)?, word(measure)?);
-        self.numbers(call, move |index| index.partial_sums(&pairs, measure, blocks.0..blocks.1))
-    }
-
-    /// Each pair's value and error, alternating.
-    fn estimates_from<'py>(
-        &self,
-        call: Call<'py>,
-        ends: Nodes<'_>,
-        measure: &str,
-        sums: Floats<'_>,
-    ) -> PyResult<Array<'py, f64>> {
-        let (pairs, measure, sums) = (paired(ends)?, word(measure)?, copied(sums)?);
-        self.numbers(call, move |index| Ok(bytemuck::cast_vec(index.estimates_from(&pairs, measure, &sums)?)))
+    fn bytes(&self) -> u64 {
+        self.index.bytes() + self.source.ids.bytes()
     }
 }

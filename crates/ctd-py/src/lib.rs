@@ -11,6 +11,7 @@ mod ids;
 mod index;
 mod options;
 mod reading;
+mod sharing;
 mod source;
 
 #[pyo3::pymodule]
@@ -24,14 +25,18 @@ mod _native {
         ids::unknown_remark,
         index::Index,
         reading::{Layout, array_kind, from_bytes, read_array, read_file, read_matrix, sample_rows},
+        sharing::{Part, Shift, fingerprint},
         source::Source,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    #[pymodule_export]
-    const BATCH: usize = ctd::Pairs::BATCH;
+    /// How many threads this process can run at once, within its affinity and its control group's quota.
+    #[pyfunction]
+    fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
 
     #[pymodule_export]
     const UNKNOWN: ctd::Node = crate::ids::UNKNOWN;

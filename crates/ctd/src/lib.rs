@@ -35,6 +35,7 @@ mod plan;
 mod query;
 #[cfg(feature = "io")]
 mod saved;
+mod size;
 #[cfg(feature = "io")]
 mod source;
 
@@ -57,7 +58,7 @@ pub use ctd_io as io;
 pub use ctd_points as points;
 pub use index::{Index, Report};
 pub use options::{Method, Options};
-pub use plan::{Narrator, Query, Remark, Route, Rows};
+pub use plan::{Narrator, Part, Query, Remark, Route, Rows, Shift};
 pub use query::*;
 #[cfg(feature = "io")]
 pub use source::{Source, explain};

@@ -36,26 +36,6 @@ fn between_expanders() {
     assert_kept(&expanders(3, 800, 40, 2), 0..4);
 }
 
-/// As on a cluster, where each worker has a solver of its own and makes some of the blocks.
-#[test]
-fn in_blocks_that_are_made_apart() {
-    let (graph, job) = (expanders(2, 1000, 40, 4), &Job::default());
-    let pairs: Vec<_> = (0..300).map(|u| [u, 1999 - u]).collect();
-    let right = measure(&reference(&graph), &pairs, Measure::Resistance);
-    for seed in 0..3 {
-        let workers = [0, 1].map(|_| prepare(&graph, SolverKind::Cg, seed));
-        let [first, second] = [0, 1].map(|own| {
-            let sketcher = Sketcher::new(&workers[own], Size::Columns(3200));
-            sketcher.partial_sums(&pairs, Measure::Resistance, 100 * own..100 * (own + 1), job).unwrap()
-        });
-        let sums: Vec<f64> = first.iter().zip(second).map(|(first, second)| first + second).collect();
-        let driver = Sketcher { sums: Some(&sums), ..Sketcher::new(&workers[0], Size::Columns(3200)) };
-        let found = measure(&driver, &pairs, Measure::Resistance);
-        assert!(found[0].relative_error() < 0.027, "{:?}", found[0]);
-        assert!(real_error(&found, &right) <= 3.0 * found[0].relative_error(), "seed {seed}");
-    }
-}
-
 #[test]
 fn along_a_rod() {
     // 300 slices, each 6 by 6.

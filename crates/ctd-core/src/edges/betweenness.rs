@@ -7,7 +7,7 @@ use super::{Bridge, Cycles};
 use crate::exact::piece::MARGIN;
 use crate::flows::{Circuit, Drive, Per};
 use crate::support::batch::{gather, scatter};
-use crate::{Error, Estimate, Exact, Graph, Job, Result, Workload, prices};
+use crate::{Error, Estimate, Exact, Graph, Job, Result, Workload, prices, share};
 
 /// A node sums its edges' errors, and is then scaled by up to three.
 const EDGE_SHARE: f64 = 1.0 / 8.0;
@@ -101,7 +101,12 @@ pub fn exact_betweenness(
         }
     }
     rest.append(&mut first);
-    scatter(&mut values, &rest, by_edges(exact, cycles, &gather(chosen, &rest), job)?);
+    let solve = |edges: &[usize]| by_edges(exact, cycles, edges, job);
+    scatter(
+        &mut values,
+        &rest,
+        share::listed(("solving", "betweenness"), &gather(chosen, &rest), job, solve)?,
+    );
     Ok(values)
 }
 

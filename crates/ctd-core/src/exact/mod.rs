@@ -33,7 +33,7 @@ use crate::support::batch::scatter;
 use crate::support::memory::Budget;
 use crate::support::store::{Sections, Store};
 use crate::{
-    Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload,
+    Array, Error, Estimate, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload, share,
 };
 
 /// The breadth-first levels of a graph that has not been looked at: between a social network and a road map.
@@ -113,9 +113,10 @@ impl Exact {
 
     /// Each pair's resistance, aiming at `job.error`, with the error reached however large that is.
     pub(crate) fn uncertified_resistances(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        self.by_part(pairs, job, &|part, pairs, job| {
+        let answer: &Answer<'_> = &|part, pairs, job| {
             Ok(part.resistances(pairs, job)?.into_iter().map(|resistance| resistance * part.scale).collect())
-        })
+        };
+        share::listed(("solving", "resistances"), pairs, job, |pairs| self.by_part(pairs, job, answer))
     }
 
     /// Adds the sections `factor.*` and `preconditioner.*`.
@@ -187,18 +188,22 @@ impl Pseudoinverse for Exact {
     }
 
     fn diagonal(&self, nodes: &[Node], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        self.centred(&nodes.iter().map(|&node| [node; 2]).collect::<Vec<_>>(), mass, job)
+        share::listed(("solving", ("diagonal", mass)), nodes, job, |nodes| {
+            self.centred(&nodes.iter().map(|&node| [node; 2]).collect::<Vec<_>>(), mass, job)
+        })
     }
 
     fn entries(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        self.centred(pairs, Mass::Uniform, job)
+        share::listed(("solving", "entries"), pairs, job, |pairs| self.centred(pairs, Mass::Uniform, job))
     }
 
     fn biharmonic(&self, pairs: &[Pair], job: &Job) -> Result<Vec<Estimate>> {
-        self.biharmonic_distances(pairs, job)
+        share::listed(("solving", "biharmonic"), pairs, job, |pairs| self.biharmonic_distances(pairs, job))
     }
 
     fn passages(&self, pairs: &[Pair], mass: Mass, job: &Job) -> Result<Vec<Estimate>> {
-        self.first_passages(pairs, mass, job)
+        share::listed(("solving", ("passages", mass)), pairs, job, |pairs| {
+            self.first_passages(pairs, mass, job)
+        })
     }
 }

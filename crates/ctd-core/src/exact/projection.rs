@@ -24,7 +24,7 @@ const FEWEST_CELLS: usize = 8;
 const LEAST_BELOW: f64 = 0.8;
 
 /// A cut through the elimination trees of factors. Energy below it is cheap to get exactly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cut(u32);
 
 /// Draws blocks of potentials z such that [`Exact::unit`] · E[(bᵀz)²] = bᵀL⁺b wherever b sums to zero.

@@ -9,7 +9,7 @@ use super::shorts::{self, Short};
 use super::tally::{CurrentMap, Shorted, Tally};
 use super::tile::{LANES, Row};
 use crate::support::prices::adding;
-use crate::{Exact, Job, Node, Pair, Result};
+use crate::{Exact, Job, Node, Pair, Result, share};
 
 /// Listed pairs share solves if there are over this many to each of their ends.
 const PAIRS_PER_END: f64 = 1.5;
@@ -50,8 +50,7 @@ pub fn among(exact: &Exact, sets: &Sets, map: CurrentMap<'_>, job: &Job) -> Resu
     let allowed = tally.allowance(sets.iter(), busiest.max(1), flows, job);
     let mut flows = Flows { circuit, tally: &mut tally, allowed: allowed / 2.0, job };
     crowds.iter().try_for_each(|sites| flows.add_all_pairs(sites))?;
-    flows.add_nodes(&of_nodes)?;
-    flows.add_sets(sets, &of_sets)?;
+    flows.add_listed(&of_nodes, sets, &of_sets)?;
     tally.finish()
 }
 
@@ -77,8 +76,7 @@ pub fn between(
     let busiest = busiest(&of_nodes).max(busiest(&of_sets));
     let allowed = tally.allowance(sets.iter(), busiest, of_nodes.len() + of_sets.len(), job);
     let mut flows = Flows { circuit, tally: &mut tally, allowed: allowed / 2.0, job };
-    flows.add_nodes(&of_nodes)?;
-    flows.add_sets(sets, &of_sets)?;
+    flows.add_listed(&of_nodes, sets, &of_sets)?;
     tally.finish()
 }
 
@@ -101,32 +99,52 @@ struct Flows<'a, 'b> {
 impl Flows<'_, '_> {
     /// Adds the flows between every two of `sites`, which lie in one component.
     ///
-    /// If their columns do not fit, they go in g groups. The flows within every two groups together are all flows,
-    /// but those within one group come g − 1 times.
+    /// If their columns do not fit, or several machines share them, they go in g groups. The flows within every two
+    /// groups together are all flows, but those within one group come g − 1 times.
     fn add_all_pairs(&mut self, sites: &[Node]) -> Result<()> {
         let Self { circuit, allowed, job, .. } = *self;
-        let mut add = |some: &[Node], times: f64, job: &Job| {
+        let add = |tally: &mut Tally<'_>, some: &[Node], times: f64, job: &Job| {
             let drives: Vec<Drive> = some.iter().map(|&site| Drive::between(site, sites[0])).collect();
-            self.tally.add_pairwise(&circuit.flows(&drives, allowed, job)?, some, times, job)
+            tally.add_pairwise(&circuit.flows(&drives, allowed, job)?, some, times, job)
         };
-        if sites.len() <= circuit.utmost_room() {
-            return add(sites, 1.0, job);
+        // g groups take g times the solves, which g (g + 1) / 2 machines do in the time of 2 / g.
+        let for_machines = ((8 * job.monitor.machines() + 1).isqrt() - 1) / 2;
+        let mut size = sites.len().div_ceil(for_machines).max(LANES);
+        if sites.len() > circuit.utmost_room() {
+            size = size.min(circuit.room() / 2);
+            job.monitor.note(
+                "the sites' potentials do not all fit in memory, so some are solved for several times",
+            )?;
+        } else if sites.len() <= 2 * size {
+            return share::added(("solving", sites), 0..1, self.tally, job, |tally, _| {
+                add(tally, sites, 1.0, job)
+            });
         }
-        let groups: Vec<&[Node]> = sites.chunks(circuit.room() / 2).collect();
-        let columns = groups.len() * sites.len();
-        job.monitor
-            .note("the sites' potentials do not all fit in memory, so some are solved for several times")?;
-        job.monitor.start("solving", groups.len().pow(2), columns as f64 * circuit.prices().solve)?;
-        let quiet = &job.muted();
-        for (number, &later) in groups.iter().enumerate() {
-            for &earlier in &groups[..number] {
-                add(&[earlier, later].concat(), 1.0, quiet)?;
-                job.monitor.advance(2)?;
+        let groups: Vec<&[Node]> = sites.chunks(size).collect();
+        let couples: Vec<[usize; 2]> = (0..groups.len()).flat_map(|j| (0..=j).map(move |i| [i, j])).collect();
+        share::added(("solving", &groups), 0..couples.len(), self.tally, job, |tally, own| {
+            let seconds = (2 * size * own.len()) as f64 * circuit.prices().solve;
+            job.monitor.start("solving", own.len(), seconds)?;
+            for &[earlier, later] in &couples[own] {
+                match earlier == later {
+                    true => add(tally, groups[later], 2.0 - groups.len() as f64, &job.muted())?,
+                    false => add(tally, &[groups[earlier], groups[later]].concat(), 1.0, &job.muted())?,
+                }
+                job.monitor.advance(1)?;
             }
-            add(later, 2.0 - groups.len() as f64, quiet)?;
-            job.monitor.advance(1)?;
-        }
-        Ok(())
+            Ok(())
+        })
+    }
+
+    /// Adds the flows of the pairs `of_nodes`, and of those `of_sets`.
+    fn add_listed(&mut self, of_nodes: &[Pair], sets: &Sets, of_sets: &[Pair]) -> Result<()> {
+        let Self { circuit, allowed, job, .. } = *self;
+        share::added(("solving", ("nodes", of_nodes)), 0..of_nodes.len(), self.tally, job, |tally, own| {
+            Flows { circuit, tally, allowed, job }.add_nodes(&of_nodes[own])
+        })?;
+        share::added(("solving", ("sets", of_sets)), 0..of_sets.len(), self.tally, job, |tally, own| {
+            Flows { circuit, tally, allowed, job }.add_sets(sets, &of_sets[own])
+        })
     }
 
     /// Adds the flow of each of `pairs`, whose ends differ and lie in one component.

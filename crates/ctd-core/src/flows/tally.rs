@@ -8,6 +8,7 @@ use super::potentials::Potentials;
 use super::tile::{LANES, Row, View, absolute, greatest};
 use super::wiring::Wiring;
 use crate::graph::Adjacency;
+use crate::share::{Columns, Join, Sums};
 use crate::{Error, Graph, InstructionSet, Job, Node, Result};
 
 /// Nodes or edges in one task, and how far ahead their rows are fetched.
@@ -239,6 +240,29 @@ impl<'a> Tally<'a> {
             self.totals.iter().map(value).collect()
         };
         Ok(self.map.measures.iter().map(column).collect())
+    }
+}
+
+impl Sums for Tally<'_> {
+    fn joins(&self) -> Vec<Join> {
+        vec![Join::Add, Join::Greatest, Join::Add]
+    }
+
+    fn clear(&mut self) {
+        self.totals.fill(Totals::default());
+    }
+
+    fn to_columns(&self) -> Columns {
+        let column = |value: fn(&Totals) -> f64| self.totals.iter().map(value).collect();
+        vec![column(|own| own.current), column(|own| own.max_current), column(|own| own.flow)]
+    }
+
+    fn absorb(&mut self, columns: &[Vec<f64>]) {
+        for (row, total) in self.totals.iter_mut().enumerate() {
+            total.current += columns[0][row];
+            total.max_current = total.max_current.max(columns[1][row]);
+            total.flow += columns[2][row];
+        }
     }
 }
 

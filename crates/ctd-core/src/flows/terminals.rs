@@ -8,7 +8,7 @@ use super::tally::{CurrentMap, Shorted, Tally, through};
 use super::tile::{LANES, Row};
 use super::wiring::Role;
 use crate::graph::find_root;
-use crate::{Error, Graph, Job, Result, Settings};
+use crate::{Error, Graph, Job, Result, Settings, share};
 
 /// How often a set's conductance may prove smaller than it seemed, and its flow be refined for that.
 const MOST_TRIES: usize = 4;
@@ -25,7 +25,26 @@ pub fn one_to_all(
     let mut tally = Tally::new(graph, map, settings.simd)?;
     let sources: Vec<usize> = linked(graph, sets).concat();
     let allowed = tally.allowance(sets.iter(), 1, sources.len(), job) / 2.0;
-    let circuit = Circuit::with_roles(graph, &roles, &[], sources.len(), settings, job)?;
+    let mut solver = None;
+    share::added(("solving", "one to all"), 0..sources.len(), &mut tally, job, |tally, own| {
+        let circuit = Circuit::with_roles(graph, &roles, &[], own.len(), settings, job)?;
+        add_raised(tally, &circuit, sets, &sources[own], allowed, job)?;
+        solver = circuit.found(()).solver;
+        Ok(())
+    })?;
+    Ok(Found { answer: tally.finish()?, solver })
+}
+
+/// Adds a unit flow into each of the sets `sources`, on a `circuit` that holds them all.
+fn add_raised(
+    tally: &mut Tally<'_>,
+    circuit: &Circuit,
+    sets: &Sets,
+    sources: &[usize],
+    allowed: f64,
+    job: &Job,
+) -> Result<()> {
+    let graph = circuit.graph();
     circuit.by_blocks(sources.len(), job, |block, job| {
         // With its set at 1, a flow carries the set's conductance instead of a unit.
         let sources = &sources[block];
@@ -45,7 +64,7 @@ pub fn one_to_all(
             let is_known = |column: usize| potentials.current_error(column) <= allowed * conductances[column];
             if (0..sources.len()).all(is_known) {
                 let scales: Vec<f64> = conductances.iter().map(|conductance| conductance.recip()).collect();
-                add_with_sets(&mut tally, &potentials, sets, &scales);
+                add_with_sets(tally, &potentials, sets, &scales);
                 return Ok(());
             }
             let aim = |column: usize| match is_known(column) {
@@ -56,8 +75,7 @@ pub fn one_to_all(
             potentials.refine(&drives, &aims, job)?;
         }
         Err(Error::Inaccurate { what: "a current", wanted: job.error, reached: f64::INFINITY })
-    })?;
-    Ok(circuit.found(tally.finish()?))
+    })
 }
 
 /// The same over a flow for each of `sets`, in which it is at zero and a unit enters each other set that can reach it.
@@ -86,12 +104,23 @@ pub fn all_to_one(
     };
     let busiest = groups.iter().map(|group| group.len() - 1).max().unwrap_or(0);
     let allowed = tally.allowance(sets.iter(), busiest, flows.len(), job);
-    let circuit = Circuit::with_roles(graph, &roles, &[], flows.len(), settings, job)?;
-    circuit.fold(flows.len(), drive, allowed, job, |block, potentials| {
-        add_with_sets(&mut tally, potentials, sets, &vec![1.0; block.len()]);
+    let mut solver = None;
+    share::added(("solving", "all to one"), 0..flows.len(), &mut tally, job, |tally, own| {
+        let circuit = Circuit::with_roles(graph, &roles, &[], own.len(), settings, job)?;
+        circuit.fold(
+            own.len(),
+            |flow| drive(own.start + flow),
+            allowed,
+            job,
+            |block, potentials| {
+                add_with_sets(tally, potentials, sets, &vec![1.0; block.len()]);
+                Ok(())
+            },
+        )?;
+        solver = circuit.found(()).solver;
         Ok(())
     })?;
-    Ok(circuit.found(tally.finish()?))
+    Ok(Found { answer: tally.finish()?, solver })
 }
 
 /// Adds each flow of `potentials` times its entry of `scales`, with every set showing its whole current.

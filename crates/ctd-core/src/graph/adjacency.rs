@@ -17,6 +17,10 @@ pub struct Adjacency {
 }
 
 impl Adjacency {
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.starts) + size_of_val(&*self.neighbours) + size_of_val(&*self.weights)
+    }
+
     pub(super) fn new(nodes: usize, ends: &[Pair], weights: &[f64]) -> Self {
         let mut rows = Buckets::both_ways(nodes, ends);
         rows.sort_each_by_key(|&(neighbour, _)| neighbour);

@@ -141,6 +141,14 @@ impl Graph {
         made_once(&self.adjacency, || Adjacency::new(self.node_count(), &self.ends, &self.weights))
     }
 
+    /// The bytes that it holds now.
+    pub fn bytes(&self) -> u64 {
+        let costs = self.weighted_costs().map_or(0, size_of_val) + self.step_costs().map_or(0, size_of_val);
+        let nodes = size_of_val(self.degrees()) + size_of_val(self.components.labels());
+        let edges = size_of_val(self.edges()) + size_of_val(self.weights());
+        (nodes + edges + costs + self.adjacency.get().map_or(0, Adjacency::bytes)) as u64
+    }
+
     /// Fails on the first of `nodes` that the graph does not have.
     pub fn check_nodes(&self, nodes: &[Node]) -> Result<()> {
         check_range(nodes, self.node_count())

@@ -26,6 +26,13 @@ impl Ids {
         }
     }
 
+    /// About the bytes that they take.
+    pub fn bytes(&self) -> u64 {
+        let mut sections = Sections::default();
+        self.save(&mut sections);
+        sections.0.iter().map(|(_, bytes)| bytes.len() as u64).sum()
+    }
+
     /// Reads saved ids. One pass checks that no use of them can panic.
     pub fn load(store: &dyn Store) -> Result<Self> {
         let ids = load(store).filter(|ids| ids.code_count() <= 4 * MAX_NODES);

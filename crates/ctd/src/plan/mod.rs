@@ -6,9 +6,13 @@
 pub(crate) mod approximation;
 mod demand;
 mod narrator;
+mod part;
 mod route;
+mod shift;
 pub(crate) mod solvers;
 
 pub use demand::Demand;
 pub use narrator::{Narrator, Remark};
+pub use part::Part;
 pub use route::{Query, Route, Rows};
+pub use shift::Shift;

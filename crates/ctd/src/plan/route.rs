@@ -121,7 +121,9 @@ impl Index {
         let _memory = self.memory().reserve("the answer", bytes, "ask for less at a time")?;
         let is_at_hand = self.approximation.sketching().is_some_and(|sketching| sketching.kept().is_some());
         let open = if is_at_hand { Demand { lengths: Workload::default(), ..demand } } else { demand };
-        let Choice { way, seconds, .. } = self.choose(&demand, &self.solvers.enter(open), None)?;
+        // A query that machines share is planned again for each of its parts, and must come out the same.
+        let all = if self.job.monitor.crew().is_some() { open } else { self.solvers.enter(open) };
+        let Choice { way, seconds, .. } = self.choose(&demand, &all, None)?;
         Ok(Route { index: self.clone(), way, demand, seconds, _memory })
     }
 

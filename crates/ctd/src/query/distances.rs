@@ -3,7 +3,7 @@
 use ctd_approx::{Host, Sampler};
 use ctd_core::flows::{self, Sets};
 use ctd_core::measures::{self, Form};
-use ctd_core::{Estimate, Graph, Measure, Pair, Result, Workload, prices};
+use ctd_core::{Estimate, Graph, Measure, Pair, Result, Workload, prices, share};
 
 use super::answers::Answers;
 use super::pairs::{Effort, Pairs, short_circuits};
@@ -105,15 +105,30 @@ impl<'a> Distances<'a> {
     pub(super) fn each_batch(&self, route: &Route, mut take: impl FnMut(Vec<Vec<Estimate>>)) -> Result<()> {
         self.check(route.index.graph())?;
         for batch in self.pairs.batches_of(route.index.graph(), self.batch_size(&route.index)) {
-            take(match self.sets {
-                Some(sets) => {
-                    let exact = route.solvers(Workload::default())?;
-                    flows::distances(&exact, sets, &batch, &self.measures, route.job())?
-                }
-                None => measures::of_pairs(&*route.inverse(&batch)?, &batch, &self.measures, route.job())?,
+            let answer = |batch: &[Pair]| self.of_batch(batch, route);
+            // A sketch is shared by its columns instead.
+            take(match route.approximation().filter(|_| self.sets.is_none()) {
+                Some(_) => answer(&batch)?,
+                None => share::tabled(
+                    ("solving", &self.measures),
+                    &batch,
+                    self.measures.len(),
+                    route.job(),
+                    answer,
+                )?,
             });
         }
         Ok(())
+    }
+
+    fn of_batch(&self, batch: &[Pair], route: &Route) -> Result<Vec<Vec<Estimate>>> {
+        match self.sets {
+            Some(sets) => {
+                let exact = route.solvers(Workload::default())?;
+                flows::distances(&exact, sets, batch, &self.measures, route.job())
+            }
+            None => measures::of_pairs(&*route.inverse(batch)?, batch, &self.measures, route.job()),
+        }
     }
 }
 

@@ -13,7 +13,6 @@ mod matrix;
 mod nearest;
 mod nodes;
 mod pairs;
-mod shares;
 mod solve;
 mod sparsify;
 mod spectrum;

@@ -8,6 +8,7 @@ mod planner;
 mod queries;
 mod rankings;
 mod saved;
+mod shifts;
 mod sketches;
 mod spectra;
 

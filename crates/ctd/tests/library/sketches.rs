@@ -151,34 +151,6 @@ fn answers_follow_the_seed_and_not_the_threads() {
 }
 
 #[test]
-fn blocks_made_apart_add_up_to_the_streamed_answer() {
-    for (graph, measure) in [(expander(5000), Measure::Amplified), (grid(70), Measure::Commute)] {
-        let pairs = scattered(&graph, 600);
-        let machine = || prepared(graph.clone(), &sketch().error(0.1), false);
-        let (driver, workers) = (machine(), [machine(), machine()]);
-        let (mut sums, mut made) = (None::<Vec<f64>>, 0);
-        loop {
-            let wanted = driver.blocks_wanted(&pairs, measure, sums.as_deref()).unwrap();
-            if wanted <= made {
-                break;
-            }
-            let middle = (made + wanted) / 2;
-            for (worker, blocks) in workers.iter().zip([middle..wanted, made..middle]) {
-                let part = worker.partial_sums(&pairs, measure, blocks).unwrap();
-                let sums = sums.get_or_insert(vec![0.0; part.len()]);
-                sums.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
-            }
-            made = wanted;
-        }
-        let sums = sums.unwrap();
-        let alone = machine().estimates(&pairs, &[measure]).unwrap().remove(0);
-        assert!(driver.estimates_from(&pairs, measure, &sums).unwrap() == alone);
-        assert!(driver.estimates_from(&pairs[..9], measure, &sums).is_err());
-        assert!(driver.partial_sums(&pairs, Measure::Hitting, 0..1).is_err());
-    }
-}
-
-#[test]
 fn sizes_and_memory_have_limits() {
     let graph = grid(30);
     let build = |options: Options| Index::build(graph.clone(), &options);

@@ -59,8 +59,14 @@ impl Rows for Nearest {
         }
         let solvers = LazySolvers::of(route);
         let (mut ranker, mut hubs) = (Ranker::start(&solvers, &pools, self)?, Hubs::new(&pools, self));
-        for block in pools.blocks(ranker.length()) {
-            let rows = ranker.rank(block)?;
+        let is_shared = route.job().monitor.machines() > 1;
+        let blocks = if is_shared {
+            vec![&*pools.sources]
+        } else {
+            pools.blocks(&pools.sources, ranker.length()).collect()
+        };
+        for block in blocks {
+            let rows = if is_shared { ranker.share(block)? } else { ranker.rank(block)? };
             hubs.iter_mut().for_each(|hubs| hubs.count(&rows));
             sink(&rows)?;
         }

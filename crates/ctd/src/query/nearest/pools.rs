@@ -175,9 +175,8 @@ impl<'a> Pools<'a> {
         self.asked().map(|component| self.counts[component] * self.targets(component).len().min(most)).sum()
     }
 
-    /// Cuts the sources into blocks of bounded memory and time, if each keeps `length` candidates.
-    pub fn blocks(&self, length: usize) -> impl Iterator<Item = &[Node]> {
-        let mut sources = &*self.sources;
+    /// Cuts `sources` into blocks of bounded memory and time, if each keeps `length` candidates.
+    pub fn blocks<'s>(&self, mut sources: &'s [Node], length: usize) -> impl Iterator<Item = &'s [Node]> {
         std::iter::from_fn(move || {
             let mut taken = 0;
             let fits = |&&source: &&Node| {

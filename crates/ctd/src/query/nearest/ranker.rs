@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ctd_approx::Host;
 use ctd_core::measures::{self, Form};
-use ctd_core::{Exact, Job, Pseudoinverse, Workload};
+use ctd_core::{Exact, Job, Pseudoinverse, Workload, share};
 use rayon::prelude::*;
 
 use super::bounds;
@@ -130,6 +130,29 @@ impl<'a> Ranker<'a> {
             |source: &&Node| self.strategy.refines || self.pools.is_listed(self.pools.component(**source));
         self.monitor.advance(sources.iter().filter(is_counted).count())?;
         Ok(rows)
+    }
+
+    /// The same for any number of `sources`, which machines may share.
+    pub fn share(&mut self, sources: &[Node]) -> Result<Ranking> {
+        let (route, pools, length) = (self.solvers.route, self.pools, self.length());
+        let way = (self.strategy.approximation.is_some(), self.strategy.refines, length);
+        let rows: Vec<[f64; 4]> = share::listed(("ranking", way), sources, route.job(), |sources| {
+            let mut rows = Vec::new();
+            for block in pools.blocks(sources, length) {
+                let found = self.rank(block)?;
+                rows.extend(
+                    found
+                        .iter()
+                        .map(|row| [row.source.into(), row.rank.into(), row.target.into(), row.value]),
+                );
+            }
+            Ok(rows)
+        })?;
+        let mut ranking = Ranking::default();
+        for [source, rank, target, value] in rows {
+            ranking.push(source as Node, rank as u32, target as Node, value);
+        }
+        Ok(ranking)
     }
 
     fn shortlists(&mut self, sources: &[Node]) -> Result<Vec<Vec<Candidate>>> {
