@@ -6,15 +6,18 @@
     scripts/time_commands.py social.tsv
 
 A graph must be connected, with ids from 0. The shell also starts a process and formats its table.
-Each figure is the best of as many runs as fit in half a second.
+Each figure is the best of as many runs as fit in half a second. A way may also be the path of
+another build of ctd, which shows a dash for the jobs that it refuses.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
 import subprocess
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,51 +26,92 @@ import numpy as np
 
 BINARIES = Path(__file__).resolve().parent.parent / "target" / "release"
 
-#: The error allowed where exact answers would take a solve a node.
-ROUGH = 0.05
+WAYS = ["shell", "rust", "python"]
 PATIENCE = 0.5
 
+#: Every job, as the shell has it. Rust and Python translate these words. An error is allowed where exact
+#: answers would take a solve a node.
+JOBS = {
+    "info": "info",
+    "kirchhoff": "info -m kirchhoff --error 0.05",
+    "pair": "distance --pairs 1.txt",
+    "pairs": "distance --pairs 32.txt",
+    "hitting": "distance --pairs 16.txt -m hitting",
+    "biharmonic": "distance --pairs 16.txt -m biharmonic",
+    "row": "distance 0 --error 0.05",
+    "edges": "distance --edges --error 0.05",
+    "closeness": "nodes -m closeness --error 0.05",
+    "curvature": "edges -m curvature --error 0.05",
+    "criticality": "edges -m criticality --error 0.05",
+    "nearest": "nearest 0 --error 0.05",
+    "recommend": "recommend 0 --error 0.05",
+    "spectrum": "spectrum -k 9",
+    "embed": "embed --dim 8",
+    "sketch": "embed --dim 32 --kind sketch",
+    "cluster": "cluster -k 8",
+    "walk": "walk 0 --steps 1000 --walks 1000",
+    "solve": "solve --currents currents.txt",
+    "current": "current --sets sets.txt",
+    "absorb": "absorb --sets sets.txt",
+    "augment": "augment -k 2",
+    "sparsify": "sparsify --epsilon 0.5",
+    "convert": "convert -o graph.parquet",
+    "index": "index -o graph.ctd --error 0.05",
+}
 
-def jobs(graph: Path, folder: Path) -> dict[str, tuple[str, Callable[[], object]]]:
-    """Each job's words for the shell, and its call in Python. `ctd-bench time` has it in Rust."""
+
+def write_inputs(graph: Path) -> None:
+    """The files that the jobs name, in the current folder."""
     half = len(ct.Index(graph)) // 2
-    pairs = {count: np.arange(count)[:, None] * half // count + [0, half] for count in (1, 16, 32)}
-    for count, rows in pairs.items():
-        np.savetxt(folder / f"{count}.txt", rows, fmt="%d")
-    (folder / "currents.txt").write_text(f"0 1\n{half} -1\n")
-    user = ct.Index(graph, ratings=True).ids[0].removeprefix("L:")
+    for count in (1, 16, 32):
+        np.savetxt(f"{count}.txt", np.arange(count)[:, None] * half // count + [0, half], fmt="%d")
+    Path("currents.txt").write_text(f"0 1\n{half} -1\n")
+    Path("sets.txt").write_text("node set\n" + "".join(f"{site * half // 4} s{site}\n" for site in range(8)))
 
-    def exact() -> ct.Index:
-        return ct.Index(graph)
 
-    def rough(ratings: bool = False) -> ct.Index:
-        return ct.Index(graph, error=ROUGH, ratings=ratings)
+def in_python(graph: Path, words: list[str]) -> Callable[[], object]:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("command")
+    parser.add_argument("node", nargs="?", type=int)
+    parser.add_argument("--edges", action="store_true")
+    for kind, options in [
+        (str, "-m -o --kind --pairs --currents --sets"),
+        (int, "-k --dim --steps --walks"),
+        (float, "--error --epsilon"),
+    ]:
+        for option in options.split():
+            parser.add_argument(option, type=kind)
+    job = parser.parse_args(words)
 
-    error = f"--error {ROUGH}"
-    return {
-        "info": ("info", lambda: exact().info()),
-        "kirchhoff": (f"info -m kirchhoff {error}", lambda: rough().info("kirchhoff")),
-        "pair": ("distance --pairs 1.txt", lambda: exact().distance(pairs[1])),
-        "pairs": ("distance --pairs 32.txt", lambda: exact().distance(pairs[32])),
-        "hitting": (
-            "distance --pairs 16.txt -m hitting",
-            lambda: exact().distance(pairs[16], measure="hitting"),
-        ),
-        "row": (f"distance 0 {error}", lambda: rough().distance_between([0])),
-        "edges": (f"distance --edges {error}", lambda: rough().distance_edges()),
-        "closeness": (f"nodes -m closeness {error}", lambda: rough().nodes("closeness")),
-        "nearest": (f"nearest 0 {error}", lambda: rough().nearest([0])),
-        "recommend": (f"recommend {user} {error}", lambda: rough(ratings=True).recommend([user])),
-        "spectrum": ("spectrum -k 9", lambda: exact().spectrum(9)),
-        "embed": ("embed --dim 8", lambda: exact().embed(8)),
-        "sketch": ("embed --dim 32 --kind sketch", lambda: exact().embed(32, kind="sketch")),
-        "cluster": ("cluster -k 8", lambda: exact().cluster(8)),
-        "walk": ("walk 0 --steps 1000 --walks 1000", lambda: exact().walk(0, steps=1000, walks=1000)),
-        "solve": ("solve --currents currents.txt", lambda: exact().solve({0: 1, half: -1})),
-        "sparsify": ("sparsify --epsilon 0.5", lambda: exact().sparsify(0.5)),
-        "convert": ("convert -o graph.parquet", lambda: exact().convert(folder / "graph.parquet")),
-        "index": (f"index -o graph.ctd {error}", lambda: rough().save(folder / "graph.ctd")),
+    def distance(index: ct.Index) -> object:
+        measure = job.m or "commute"
+        if job.pairs:
+            return index.distance(np.loadtxt(job.pairs, dtype=int, ndmin=2), measure=measure)
+        if job.edges:
+            return index.distance_edges(measure=measure)
+        return index.distance_between(job.node, measure=measure)
+
+    commands: dict[str, Callable[[ct.Index], object]] = {
+        "info": lambda index: index.info(job.m or ()),
+        "distance": distance,
+        "nodes": lambda index: index.nodes(job.m),
+        "edges": lambda index: index.edge_measures(job.m),
+        "nearest": lambda index: index.nearest(job.node),
+        "recommend": lambda index: index.recommend(job.node),
+        "spectrum": lambda index: index.spectrum(job.k),
+        "embed": lambda index: index.embed(job.dim, kind=job.kind),
+        "cluster": lambda index: index.cluster(job.k),
+        "walk": lambda index: index.walk(job.node, steps=job.steps, walks=job.walks),
+        "solve": lambda index: index.solve(job.currents),
+        "current": lambda index: index.current(measure=["current", "max_current"]),
+        "absorb": lambda index: index.absorb(),
+        "augment": lambda index: index.augment(job.k),
+        "sparsify": lambda index: index.sparsify(job.epsilon),
+        "convert": lambda index: index.convert(job.o),
+        "index": lambda index: index.save(job.o),
     }
+    ratings = job.command == "recommend"
+    return lambda: commands[job.command](ct.Index(graph, error=job.error, sets=job.sets, ratings=ratings))
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -76,35 +120,44 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def seconds(way: str, name: str, job: tuple[str, Callable[[], object]], graph: Path, folder: Path) -> float:
+def seconds(way: str, graph: Path, words: list[str]) -> float:
     if way == "python":
-        return timed(job[1])
+        return timed(in_python(graph, words))
     if way == "rust":
-        call = [BINARIES / "ctd-bench", "time", graph, name, "--into", folder]
-        return float(subprocess.check_output([str(word) for word in call]).split()[1])
-    command, *words = job[0].split()
-    shell = [str(BINARIES / "ctd"), command, str(graph), *words, "-q"]
-    return timed(lambda: subprocess.run(shell, cwd=folder, stdout=subprocess.DEVNULL, check=True))
+        return float(subprocess.check_output([str(BINARIES / "ctd-bench"), "time", str(graph), *words]))
+    shell = [str(BINARIES / "ctd") if way == "shell" else way, words[0], str(graph), *words[1:], "-q"]
+    return timed(lambda: subprocess.run(shell, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True))
+
+
+def best(way: str, graph: Path, words: list[str]) -> str:
+    runs: list[float] = []
+    try:
+        while sum(runs) < PATIENCE and len(runs) < 5:
+            runs.append(seconds(way, graph, words))
+    except subprocess.CalledProcessError as failure:
+        if way in WAYS:
+            raise SystemExit(failure.stderr.decode() if failure.stderr else str(failure)) from None
+        return "-"
+    return f"{min(runs):.4f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("graphs", nargs="+", type=Path)
-    parser.add_argument("--ways", nargs="+", default=["shell", "rust", "python"])
-    parser.add_argument("--jobs", nargs="+", help="by default, all")
+    parser.add_argument("graphs", nargs="+", type=os.path.abspath)
+    parser.add_argument("--ways", nargs="+", default=WAYS)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS, metavar="JOB", help=" ".join(JOBS))
     arguments = parser.parse_args()
+    ways = [way if way in WAYS else os.path.abspath(way) for way in arguments.ways]
+    warnings.simplefilter("ignore", ct.Note)
     print("graph", "job", *arguments.ways, sep="\t")
-    for graph in map(Path.resolve, arguments.graphs):
-        with tempfile.TemporaryDirectory() as folder:
-            known = jobs(graph, Path(folder))
-            for name in arguments.jobs or known:
-                best = []
-                for way in arguments.ways:
-                    runs: list[float] = []
-                    while sum(runs) < PATIENCE and len(runs) < 5:
-                        runs.append(seconds(way, name, known[name], graph, Path(folder)))
-                    best.append(f"{min(runs):.4f}")
-                print(graph.name, name, *best, sep="\t", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for graph in map(Path, arguments.graphs):
+            write_inputs(graph)
+            for name in arguments.jobs:
+                figures = [best(way, graph, JOBS[name].split()) for way in ways]
+                print(graph.name, name, *figures, sep="\t", flush=True)
+        os.chdir(Path(folder).parent)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ pub enum Command {
     Compare(Box<Compare>),
     /// Measure time and memory against nodes and threads
     Scale(Scale),
-    /// Time the jobs of the command line, done through the Rust library
+    /// Time a job of the command line, done through the Rust library
     Time(Time),
     /// Time each task against what the planner's prices predict, and refit them
     Calibrate(Calibrate),

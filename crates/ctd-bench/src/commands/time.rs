@@ -1,108 +1,157 @@
-//! `ctd-bench time`: the library's side of `scripts/time_commands.py`, which has the same jobs.
+//! `ctd-bench time`: one of the command line's jobs, through the library. `scripts/time_commands.py` lists them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use ctd::io::{ReadOptions, Side, write_graph};
+use ctd::io::{PairReader, ReadOptions, Side, Unknown, read_currents, write_graph};
 use ctd::{
-    Distances, EmbeddingKind, GraphMeasure, Index, Laplacian, Measure, Nearest, Node, NodeMeasure, Options,
-    Pair, Pairs, Source, Walk,
+    Absorb, Augment, Cluster, Currents, Distances, Edges, Embed, Flows, Info, Nearest, Node, Nodes, Options,
+    Pair, Pairs, Sets, Solve, Source, Spectrum, Walk,
 };
 
 use super::shared::Error;
 use crate::meter::measure;
 
-/// The error allowed where exact answers would take a solve a node.
-const ROUGH: f64 = 0.05;
-
-/// The arguments of `ctd-bench time`.
+/// The arguments of `ctd-bench time`. The options mean what they do to `ctd`.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
-  ctd-bench time edges.csv pairs spectrum")]
+  ctd-bench time edges.csv distance --pairs pairs.csv -m hitting")]
 pub struct Time {
-    /// A connected graph, as an edge list
+    /// The graph's file
     graph: PathBuf,
-    /// The jobs to time, each from the file on
-    #[arg(required = true)]
-    jobs: Vec<Job>,
-    /// The folder that convert and index write to
-    #[arg(long, value_name = "FOLDER", default_value = ".")]
-    into: PathBuf,
+    /// The command of ctd to time, from the file on, with some of its options
+    command: Command,
+    /// A node's id
+    node: Option<String>,
+    #[arg(short)]
+    measure: Option<String>,
+    #[arg(long)]
+    error: Option<f64>,
+    #[arg(long)]
+    pairs: Option<PathBuf>,
+    #[arg(long)]
+    edges: bool,
+    #[arg(long)]
+    sets: Option<PathBuf>,
+    #[arg(long)]
+    currents: Option<PathBuf>,
+    #[arg(short, long = "dim")]
+    k: Option<usize>,
+    #[arg(long)]
+    kind: Option<String>,
+    #[arg(long)]
+    steps: Option<u64>,
+    #[arg(long, default_value_t = 1)]
+    walks: u64,
+    #[arg(long)]
+    epsilon: Option<f64>,
+    #[arg(short)]
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Job {
+enum Command {
     Info,
-    Kirchhoff,
-    Pair,
-    Pairs,
-    Hitting,
-    Row,
+    Distance,
+    Nodes,
     Edges,
-    Closeness,
     Nearest,
     Recommend,
     Spectrum,
     Embed,
-    Sketch,
     Cluster,
     Walk,
     Solve,
+    Current,
+    Absorb,
+    Augment,
     Sparsify,
     Convert,
     Index,
 }
 
+fn needed<T>(option: Option<T>, name: &str) -> ctd::Result<T> {
+    option.ok_or_else(|| ctd::Error::Invalid(format!("this command needs {name}")))
+}
+
 impl Time {
     pub(super) fn run(self) -> Result<(), Error> {
-        for job in self.jobs {
-            let reading = ReadOptions::default().ratings(job == Job::Recommend);
-            let ((), usage) = measure(|| job.run(&Source::read(&self.graph, &reading)?, &self.into))?;
-            println!("{}\t{:.4}", format!("{job:?}").to_lowercase(), usage.seconds);
-        }
+        let mut reading = ReadOptions::default().ratings(self.command == Command::Recommend);
+        reading.sets.clone_from(&self.sets);
+        let ((), usage) = measure(|| self.answer(&Source::read(&self.graph, &reading)?))?;
+        println!("{:.4}", usage.seconds);
         Ok(())
     }
-}
 
-impl Job {
-    fn run(self, source: &Source, folder: &Path) -> Result<(), Error> {
-        let (graph, nodes) = (&source.graph, Vec::from_iter(source.graph.nodes()));
-        let (exact, rough) =
-            (source.index(&Options::default())?, source.index(&Options::default().error(ROUGH))?);
-        let distances = |index: &Index, pairs: Pairs<'_>, measure| {
-            index.ask(&Distances::new(pairs).measures([measure])).map(drop)
+    fn answer(&self, source: &Source) -> Result<(), Error> {
+        let mut options = Options::default();
+        options.error = self.error;
+        let (index, ids, k) = (source.index(&options)?, &source.ids, needed(self.k, "-k or --dim"));
+        let sets = || {
+            let list = ids.sets();
+            Sets::new((0..list.len()).map(|row| list.members(row)))
         };
-        let rank = |query: Nearest| rough.nearest(&[0], &query).map(drop);
-        let (spread, laplacian) = (|count| spread_pairs(nodes.len(), count), Laplacian::Combinatorial);
-        match self {
-            Self::Info => drop(ctd::counts(graph)),
-            Self::Kirchhoff => _ = rough.info(GraphMeasure::Kirchhoff)?,
-            Self::Pair => distances(&exact, Pairs::List(&spread(1)), Measure::Commute)?,
-            Self::Pairs => distances(&exact, Pairs::List(&spread(32)), Measure::Commute)?,
-            Self::Hitting => distances(&exact, Pairs::List(&spread(16)), Measure::Hitting)?,
-            Self::Row => distances(&rough, Pairs::Between(&[0], &nodes), Measure::Commute)?,
-            Self::Edges => distances(&rough, Pairs::Edges, Measure::Commute)?,
-            Self::Closeness => _ = rough.nodes(NodeMeasure::Closeness)?,
-            Self::Nearest => rank(Nearest::new(10))?,
-            Self::Recommend => rank(Nearest::recommending(source.ids.side(Side::Right).unwrap_or(0..0), 10))?,
-            Self::Spectrum => _ = exact.spectrum(9, laplacian)?,
-            Self::Embed => _ = exact.embed(8, EmbeddingKind::Commute, laplacian)?,
-            Self::Sketch => _ = exact.embed(32, EmbeddingKind::Sketch, laplacian)?,
-            Self::Cluster => _ = exact.cluster(8, Laplacian::RandomWalk)?,
-            Self::Walk => exact.stream(&Walk::new(0).steps(1000).walks(1000), |_| Ok::<_, Error>(()))?,
-            Self::Solve => {
-                let (mut currents, [from, to]) = (vec![0.0; nodes.len()], spread(1)[0]);
-                (currents[from as usize], currents[to as usize]) = (1.0, -1.0);
-                exact.solve(&currents, 1)?;
+        match self.command {
+            Command::Info if self.measure.is_none() => drop(ctd::counts(&source.graph)),
+            Command::Info => _ = index.ask(&Info::new([self.measure()?]))?,
+            Command::Distance => self.distance(source, &index)?,
+            Command::Nodes => _ = index.ask(&Nodes::new([self.measure()?]))?,
+            Command::Edges => _ = index.ask(&Edges::new([self.measure()?]))?,
+            Command::Nearest => _ = index.nearest(&[self.node(source)?], &Nearest::default())?,
+            Command::Recommend => {
+                let [_, items] = needed(source.users_and_items(), "users and items")?;
+                _ = index.recommend(&[self.node(source)?], items, Nearest::DEFAULT_K)?;
             }
-            Self::Sparsify => _ = exact.sparsify(0.5)?,
-            Self::Convert => _ = write_graph(Some(&folder.join("graph.parquet")), graph, &source.ids)?,
-            Self::Index => rough.save(folder.join("graph.ctd"), &source.ids)?,
+            Command::Spectrum => _ = index.ask(&Spectrum::new(k?))?,
+            Command::Embed => {
+                let mut query = Embed::new(k?);
+                query.kind = self.kind.as_deref().map(str::parse).transpose()?;
+                _ = index.ask(&query)?;
+            }
+            Command::Cluster => _ = index.ask(&Cluster::new(k?))?,
+            Command::Walk => {
+                let mut query = Walk::new(self.node(source)?).walks(self.walks);
+                query.steps = self.steps;
+                index.stream(&query, |_| Ok::<_, Error>(()))?;
+            }
+            Command::Solve => {
+                let currents = read_currents(needed(self.currents.as_ref(), "--currents")?, ids)?;
+                _ = index.ask(&Solve::new(currents.rows(), currents.width()).at(currents.nodes()))?;
+            }
+            Command::Current => _ = index.ask(&Currents::new(Flows::Among(&sets()?)))?,
+            Command::Absorb => _ = index.ask(&Absorb::new(&sets()?))?,
+            Command::Augment => _ = index.ask(&Augment::new(k?))?,
+            Command::Sparsify => _ = index.sparsify(needed(self.epsilon, "--epsilon")?)?,
+            Command::Convert => {
+                _ = write_graph(Some(needed(self.output.as_ref(), "-o")?), &source.graph, ids)?
+            }
+            Command::Index => index.save(needed(self.output.as_ref(), "-o")?, ids)?,
         }
         Ok(())
     }
-}
 
-/// Nodes at even steps through the first half, each with its like in the second.
-fn spread_pairs(nodes: usize, count: usize) -> Vec<Pair> {
-    (0..count).map(|pair| pair * (nodes / 2) / count).map(|u| [u as Node, (u + nodes / 2) as Node]).collect()
+    fn distance(&self, source: &Source, index: &ctd::Index) -> Result<(), Error> {
+        let measure = if self.measure.is_some() { self.measure()? } else { Distances::DEFAULT_MEASURE };
+        let ask = |pairs: Pairs<'_>| Ok(index.ask(&Distances::new(pairs).measures([measure])).map(drop)?);
+        if let Some(path) = &self.pairs {
+            let mut pairs: Vec<Pair> = Vec::new();
+            for batch in PairReader::open(path, &source.ids, Unknown::Error)? {
+                pairs.extend(batch?.pairs);
+            }
+            return ask(Pairs::List(&pairs));
+        }
+        if self.edges {
+            return ask(Pairs::Edges);
+        }
+        ask(Pairs::Between(&[self.node(source)?], &Vec::from_iter(source.graph.nodes())))
+    }
+
+    fn measure<M: std::str::FromStr<Err = ctd::Error>>(&self) -> ctd::Result<M> {
+        needed(self.measure.as_ref(), "-m")?.parse()
+    }
+
+    /// In ratings, it is a user.
+    fn node(&self, source: &Source) -> Result<Node, Error> {
+        let ids = source.ids.bare(Side::Left).unwrap_or_else(|| source.ids.clone());
+        Ok(ids.resolve(needed(self.node.as_ref(), "a node")?)?)
+    }
 }

@@ -29,12 +29,18 @@ fn time_gives_seconds_for_each_job() {
             .unwrap()
     };
     run("generate mesh --nodes 200 -o mesh.tsv");
-    let jobs = "info kirchhoff pair pairs hitting row edges closeness nearest recommend spectrum embed sketch \
-                cluster walk solve sparsify convert index";
-    let printed = run(&format!("time mesh.tsv {jobs}"));
-    let (names, seconds): (Vec<_>, Vec<_>) = printed.lines().filter_map(|line| line.split_once('\t')).unzip();
-    assert_eq!(names.join(" "), jobs);
-    assert!(seconds.iter().all(|seconds| seconds.parse::<f64>().is_ok()), "{printed}");
+    for file in [("1.txt", "0 9\n"), ("currents.txt", "0 1\n9 -1\n"), ("sets.txt", "node set\n0 a\n9 b\n")] {
+        std::fs::write(folder.path().join(file.0), file.1).unwrap();
+    }
+    // The script's list is the only one.
+    let script = include_str!("../../../../scripts/time_commands.py");
+    let list = script.split_once("JOBS = {\n").unwrap().1.split_once("\n}").unwrap().0;
+    for job in list.lines().map(|line| line.split('"').nth(3).unwrap()) {
+        let printed =
+            run(&format!("time mesh.tsv {job}").replace("16.txt", "1.txt").replace("32.txt", "1.txt"));
+        assert!(printed.trim().parse::<f64>().is_ok(), "{job}: {printed}");
+    }
+    assert_eq!(run("time mesh.tsv spectrum"), "");
     assert!(folder.path().join("graph.ctd").is_file());
 }
 
