@@ -99,6 +99,7 @@ impl Sampler<'_> {
             let reached = Reached { dim: GROUP * spread.draws(), error: noise / signal.max(0.0).sqrt() };
             if let Size::Error(_) = self.size {
                 wanted = self
+                    .size
                     .columns_wanted(reached.dim, reached.error, || spread.margin(|_| 1.0))
                     .div_ceil(GROUP);
             }

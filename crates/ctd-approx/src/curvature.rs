@@ -79,7 +79,7 @@ impl Sampler<'_> {
             }
             let error = root_mean_square(curvature.relative_errors(per).into_iter());
             let reached = Reached { dim: tally.columns(), error };
-            wanted = self.columns_wanted(reached.dim, error, || nodes.margin(|_| 1.0));
+            wanted = self.size.columns_wanted(reached.dim, error, || nodes.margin(|_| 1.0));
             if wanted <= reached.dim {
                 return Ok(Some(Sampled { values: curvature.values(per), reached: Some(reached) }));
             }

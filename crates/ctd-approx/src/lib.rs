@@ -46,6 +46,8 @@ pub use saved::SavedSketch;
 pub use size::{Reached, Size};
 pub use sketcher::{Host, Sketcher, Turn};
 pub use sparsify::sparsify;
+#[doc(hidden)]
+pub use spread::{Spread, root_mean_square};
 pub use stored::{Sketch, Stored, Summary};
 
 /// The fewest items worth a thread's while.

@@ -391,7 +391,7 @@ impl Sampler<'_> {
                 (0..pairs.len()).map(|i| square(i).map_or(0.0, |square| square.relative_error() / 2.0));
             let reached = Reached { dim: spread.draws(), error: root_mean_square(errors) };
             let margin = || spread.margin(|i| square(i).map_or(0.0, |square| square.value.recip()));
-            wanted = self.columns_wanted(reached.dim, reached.error, margin);
+            wanted = self.size.columns_wanted(reached.dim, reached.error, margin);
             if wanted <= reached.dim {
                 let mut values = vec![Estimate::UNKNOWN; pairs.len()];
                 for (i, query) in reader.queries.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! What the sampled measures of edges and nodes share.
 
-use ctd_core::{BLOCK, Estimate, Exact, Job, Workload, prices};
+use ctd_core::{Estimate, Exact, Job, Workload, prices};
 
 use crate::{Reached, Size};
 
@@ -46,16 +46,5 @@ impl Sampler<'_> {
     pub(crate) fn solving(&self, job: &Job) -> Job {
         let error = if self.may_solve { job.error } else { job.error.min(Job::DEFAULT_ERROR) };
         job.with_error(error)
-    }
-
-    /// The columns wanted in all, if `drawn` have `reached` an error and need the `margin` on top.
-    pub(crate) fn columns_wanted(&self, drawn: usize, reached: f64, margin: impl FnOnce() -> f64) -> usize {
-        match self.size {
-            Size::Columns(count) => count,
-            Size::Error(error) => {
-                let wanted = drawn as f64 * margin() * (reached / error).powi(2);
-                (wanted.min(Size::MAX_COLUMNS as f64).ceil() as usize).next_multiple_of(BLOCK)
-            }
-        }
     }
 }

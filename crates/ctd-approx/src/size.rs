@@ -68,10 +68,23 @@ impl Size {
     }
 
     /// The columns to draw before any error is known.
-    pub(crate) fn first_columns(self) -> usize {
+    #[doc(hidden)]
+    pub fn first_columns(self) -> usize {
         match self {
             Self::Error(_) => FIRST_COLUMNS,
             Self::Columns(count) => count,
+        }
+    }
+
+    /// The columns wanted in all, if `drawn` have `reached` an error and need the `margin` on top.
+    #[doc(hidden)]
+    pub fn columns_wanted(self, drawn: usize, reached: f64, margin: impl FnOnce() -> f64) -> usize {
+        match self {
+            Self::Columns(count) => count,
+            Self::Error(error) => {
+                let wanted = drawn as f64 * margin() * (reached / error).powi(2);
+                (wanted.min(Self::MAX_COLUMNS as f64).ceil() as usize).next_multiple_of(BLOCK)
+            }
         }
     }
 

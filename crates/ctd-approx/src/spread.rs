@@ -8,7 +8,8 @@ use crate::GRAIN;
 use crate::margin::{self, SAMPLED_COLUMNS, SAMPLED_QUERIES};
 
 /// Each query's sums over the draws so far.
-pub(crate) struct Spread {
+#[doc(hidden)]
+pub struct Spread {
     draws: usize,
     sums: Vec<Sums>,
     /// The first draws of a sample of the queries, which show how their errors move together.
@@ -108,7 +109,7 @@ impl share::Sums for Spread {
 }
 
 /// The root mean square of `values`; 0 if there are none.
-pub(crate) fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len().max(1) as f64;
     (values.map(|value| value * value).sum::<f64>() / count).sqrt()
 }

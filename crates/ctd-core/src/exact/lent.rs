@@ -4,13 +4,12 @@
 use super::choice::Choice;
 pub use crate::graph::buckets::Buckets;
 use crate::solver::cg::ConjugateGradients;
-use crate::solver::cholesky::Symbolic;
-pub use crate::solver::cholesky::lu::{Lu, Side};
+pub use crate::solver::cholesky::lu::{Analysis, Entries, Lu, Side};
 pub use crate::solver::signs::Signs;
-use crate::solver::{Network, Solver, invert, permuted};
+use crate::solver::{Network, Solver, permuted};
 pub use crate::support::aligned::Aligned;
 use crate::support::memory::Budget;
-pub use crate::support::parallel::map_with;
+pub use crate::support::parallel::{map_with, mapped, parts_mut};
 pub use crate::support::simd::{Lanes, Real};
 pub use crate::workload::Prices;
 use crate::{Error, Job, Node, Pair, Result, Settings, SolverKind, Workload};
@@ -48,9 +47,6 @@ pub struct Chosen {
     /// The shape of that factor.
     pub analysis: Option<Analysis>,
 }
-
-/// The supernodes of a factor that is still to be made.
-pub struct Analysis(Symbolic);
 
 /// Approximate Cholesky of a [`Pattern`].
 pub struct Preconditioner {
@@ -104,24 +100,19 @@ impl Pattern<'_> {
     }
 }
 
-impl Analysis {
-    /// Factors the chain whose `arcs`, with their chances, lie on the pattern. `order` is the one that was chosen.
-    pub fn factor<I: Iterator<Item = (Pair, f64)>>(
-        self,
-        order: &[Node],
-        arcs: impl Fn() -> I + Sync,
-        settings: &Settings,
-        job: &Job,
-    ) -> Result<Lu> {
-        let positions = invert(order);
-        let placed = || arcs().map(|(ends, chance)| (ends.map(|end| positions[end as usize]), chance));
-        Lu::new(self.0, placed, settings, job)
-    }
-}
-
 impl Preconditioner {
     /// Replaces currents r by their rough potentials M⁻¹r, and returns rᵀM⁻¹r. The ground's current is ignored.
-    pub fn apply<T: Real, const N: usize>(&self, currents: &mut [Lanes<T, N>]) -> Lanes<f64, N> {
-        self.solver.precondition(currents)
+    ///
+    /// Given `spare` rows, as many as the currents, two threads share the work.
+    pub fn apply<T: Real, const N: usize>(
+        &self,
+        currents: &mut [Lanes<T, N>],
+        spare: &mut [Lanes<T, N>],
+    ) -> Lanes<f64, N> {
+        if spare.is_empty() {
+            self.solver.precondition(currents)
+        } else {
+            self.solver.precondition_together(currents, spare)
+        }
     }
 }

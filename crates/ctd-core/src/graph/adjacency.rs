@@ -30,6 +30,12 @@ impl Adjacency {
         Self { starts: rows.starts.into(), neighbours: neighbours.into(), weights: weights.into(), has_loops }
     }
 
+    /// Takes rows as they are, which need not be symmetric. Only [`weight`](Self::weight) depends on that.
+    #[doc(hidden)]
+    pub fn from_rows(starts: Array<u32>, neighbours: Array<Node>, weights: Array<f64>) -> Self {
+        Self { starts, neighbours, weights, has_loops: true }
+    }
+
     /// Where the entries of `node` lie among those of all rows.
     #[inline]
     pub fn range(&self, node: Node) -> Range<usize> {

@@ -27,7 +27,7 @@ pub fn parts_mut<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize
 }
 
 /// `convert` of each item.
-pub(crate) fn mapped<S: Sync, T: Send>(items: &[S], convert: impl Fn(&S) -> T + Sync + Send) -> Vec<T> {
+pub fn mapped<S: Sync, T: Send>(items: &[S], convert: impl Fn(&S) -> T + Sync + Send) -> Vec<T> {
     items.par_iter().with_min_len(GRAIN).map(convert).collect()
 }
 

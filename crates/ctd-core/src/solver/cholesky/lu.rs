@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::substitution::{Row, Substitution};
 use super::{Cholesky, Symbolic, numeric, paths, selected_inverse};
 use crate::graph::Buckets;
-use crate::solver::Prices;
+use crate::solver::{Prices, invert};
 use crate::support::store::{Sections, Store, ensure};
 use crate::{Array, Job, Pair, Result, Settings};
 
@@ -32,22 +32,38 @@ pub struct Lu {
     inward: Array<f64>,
 }
 
+/// A chain's arcs, each at the earlier of its two positions.
+pub struct Entries(Buckets<(u8, u32, f64)>);
+
+impl Entries {
+    /// `arcs` lists the ends and the chance of each arc out of some nodes. The nodes are eliminated in this `order`.
+    pub fn new<I: Iterator<Item = (Pair, f64)>>(
+        order: &[u32],
+        arcs: impl Fn(Range<usize>) -> I + Sync,
+    ) -> Self {
+        let positions = invert(order);
+        let entry = |(ends, chance): (Pair, f64)| {
+            let [from, to] = ends.map(|end| positions[end as usize]);
+            (from.min(to), (if from < to { Side::Out } else { Side::In } as u8, from.max(to), chance))
+        };
+        Self(Buckets::of_ranges(order.len(), order.len(), |nodes| arcs(nodes).map(entry)))
+    }
+}
+
+/// The shape of a factor that is still to be made.
+pub struct Analysis(pub(crate) Symbolic);
+
 impl Lu {
-    /// `arcs` lists, twice over, the positions of each arc and its chance.
-    pub(crate) fn new<I: Iterator<Item = (Pair, f64)>>(
-        symbolic: Symbolic,
-        arcs: impl Fn() -> I + Sync,
+    /// Factors the chain whose arcs are the `entries` that are listed. Those must lie on the pattern.
+    pub fn new(
+        analysis: Analysis,
+        entries: impl FnOnce() -> Entries + Send,
         settings: &Settings,
         job: &Job,
     ) -> Result<Self> {
-        let Symbolic { order, edges, supernodes, owners, prices, .. } = symbolic;
-        let entry = |([from, to], chance): (Pair, f64)| {
-            (from.min(to), (if from < to { Side::Out } else { Side::In } as u8, from.max(to), chance))
-        };
-        let (structure, entries) = rayon::join(
-            move || Symbolic::structure(supernodes, owners, &edges),
-            || Buckets::new(order.len(), || arcs().map(entry)),
-        );
+        let Symbolic { edges, supernodes, owners, prices, .. } = analysis.0;
+        let (structure, Entries(entries)) =
+            rayon::join(move || Symbolic::structure(supernodes, owners, &edges), entries);
         let later =
             |position| entries.get(position).iter().map(|&(side, row, chance)| (side.into(), row, chance));
         let [out, inward] =
@@ -72,6 +88,11 @@ impl Lu {
     /// The bytes that [`diagonal`](Self::diagonal) takes for a while.
     pub fn diagonal_bytes(&self) -> u64 {
         2 * (self.out.footprint.table + self.out.footprint.working)
+    }
+
+    /// The most positions on a path to the root.
+    pub fn depth(&self) -> usize {
+        self.out.depth as usize
     }
 
     /// The relative error of a sum of positive terms.
