@@ -89,10 +89,10 @@ const CAREFUL_SLOWDOWN: f64 = 4.0;
 const NODE_BYTES: usize = 48;
 const EDGE_BYTES: usize = 56 + Rows::BYTES_PER_EDGE;
 
-/// Calls a method with the widest block that `count` systems fill on every worker.
+/// Calls a method with the widest block that `count` systems fill for all workers, of whom some may share one.
 macro_rules! with_lanes {
     ($count:expr, $workers:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
-        match usize::div_ceil($count, $workers.count()) {
+        match usize::div_ceil($count, $solver.teams($count, $workers)) {
             0..=2 => $solver.$method::<$($types,)* 1>($($arguments),*),
             3..=8 => $solver.$method::<$($types,)* 8>($($arguments),*),
             _ => $solver.$method::<$($types,)* 16>($($arguments),*),
@@ -226,6 +226,11 @@ impl ConjugateGradients {
     fn workers<X: Real>(&self, count: usize) -> Workers {
         let tasks = count.min(EAGER_WORKERS).max(count / SYSTEMS_PER_WORKER);
         self.memory.workers(tasks, (self.len() * Vectors::<f32, X, 16>::BYTES_PER_NODE) as u64)
+    }
+
+    /// The blocks of `count` systems that keep `workers` busy.
+    fn teams(&self, count: usize, workers: &Workers) -> usize {
+        workers.count().div_ceil(if self.quick.stages.are_cut() { ways(count) } else { 1 })
     }
 
     fn iteration<'a, T>(

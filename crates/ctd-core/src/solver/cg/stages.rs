@@ -117,7 +117,7 @@ impl Stage {
     }
 
     /// Moves what all `copies` of a vector hold in each part to the copy that `owner` names for it.
-    fn pool<T: Real, const N: usize>(
+    pub fn pool<T: Real, const N: usize>(
         &self,
         copies: &mut [&mut [Lanes<T, N>]],
         owner: impl Fn(usize) -> usize + Sync,

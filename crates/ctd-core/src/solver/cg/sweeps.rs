@@ -8,16 +8,16 @@
 
 use std::ops::Range;
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::currents::Currents;
 use super::operator::{AHEAD, CHUNK, Operator};
-use super::stages::{Stage, Stages, Visible, sweep_forward, total};
+use super::stages::{PARTS, Stage, Stages, Visible, sweep_forward, total};
 use crate::Result;
 use crate::solver::columns::Eliminations;
 use crate::solver::network::extremes;
 use crate::support::aligned::Aligned;
-use crate::support::parallel::parts_mut;
 use crate::support::simd::{InstructionSet, Lanes, Real, prefetch};
 
 /// The scattered reads crowd out the processor's own prefetching, so rows are fetched this far ahead too.
@@ -55,6 +55,26 @@ impl<T: Real> System<T> {
         let inverse_pivots = inverses().chain([0.0]).map(|x| T::of(x.min(T::LARGEST))).collect();
         let (degrees, operator) = rayon::join(|| operator.degrees(factor.len()), || operator.rounded());
         Self { operator, factor, inverse_pivots, inverse_range, degrees, stages, simd }
+    }
+
+    /// x += step · t in `rows`, which are all that `x` and `excess` have. Clears the excess, or else returns Σ d_k x_k².
+    #[inline(always)]
+    fn take_step<X: Real, const N: usize>(
+        &self,
+        rows: Range<usize>,
+        x: &mut [Lanes<X, N>],
+        (t, step): (&[Lanes<T, N>], Lanes<X, N>),
+        excess: Option<&mut [Lanes<X, N>]>,
+    ) -> Lanes<f64, N> {
+        let mut squares = Lanes::zero();
+        for ((x, t), &degree) in x.iter_mut().zip(&t[rows.clone()]).zip(&self.degrees[rows]) {
+            *x += t.cast() * step;
+            if excess.is_none() {
+                squares += x.cast::<f64>() * x.cast() * degree;
+            }
+        }
+        excess.into_iter().for_each(|excess| excess.fill(Lanes::zero()));
+        squares
     }
 
     /// q ← keep · r − α F⁻¹q in `columns`, which pass their currents on.  Returns their part of qᵀD⁻¹q.
@@ -99,16 +119,16 @@ pub(super) struct Vectors<T, X, const N: usize> {
     t: Aligned<Lanes<T, N>>,
     /// L times the direction.
     q: Aligned<Lanes<T, N>>,
-    sharing: Option<Sharing<T, N>>,
+    sharing: Option<Sharing<X, N>>,
 }
 
 /// How threads share the sweeps.
-struct Sharing<T, const N: usize> {
+struct Sharing<X, const N: usize> {
     stages: Vec<Stage>,
     /// Each way's chunks of the operator.
     runs: Vec<Range<usize>>,
-    /// The copies of q beside q itself. They are zero between iterations.
-    copies: Vec<Aligned<Lanes<T, N>>>,
+    /// For each way but the first, room for a copy of q or of the excess. It is zero between iterations.
+    copies: Vec<Aligned<Lanes<X, N>>>,
 }
 
 /// The numbers by which a backward sweep moves on.
@@ -165,13 +185,13 @@ impl<T: Real, X: Real, const N: usize> Part<'_, T, X, N> {
     }
 }
 
-fn rows_of(chunks: Range<usize>, nodes: usize) -> Range<usize> {
-    nodes.min(chunks.start * CHUNK)..nodes.min(chunks.end * CHUNK)
+fn rows_of(chunk: usize, nodes: usize) -> Range<usize> {
+    chunk * CHUNK..nodes.min((chunk + 1) * CHUNK)
 }
 
 impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
-    /// With one copy of q.
-    pub const BYTES_PER_NODE: usize = N * (5 * size_of::<T>() + 2 * size_of::<X>());
+    /// For up to two ways.
+    pub const BYTES_PER_NODE: usize = N * (4 * size_of::<T>() + 3 * size_of::<X>());
 
     /// Vectors for sweeps in so many `ways`, as far as `system` allows that.
     pub fn new(system: &System<T>, ways: usize) -> Result<Self> {
@@ -180,7 +200,8 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         let (x, excess) = (Aligned::staggered(nodes, 0)?, Aligned::staggered(nodes, 1)?);
         let mut sharing = None;
         if ways > 1 && system.stages.are_cut() {
-            let copies = (6..).take(ways - 1).map(vector).collect::<Result<_>>()?;
+            let copies =
+                (6..).take(ways - 1).map(|step| Aligned::staggered(nodes, step)).collect::<Result<_>>()?;
             sharing = Some(Sharing {
                 stages: system.stages.for_ways(ways),
                 runs: system.operator.runs(ways),
@@ -210,7 +231,7 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
                     let (r, p, q, t) = (&r[..nodes], &mut p[..nodes], &mut q[..nodes], &mut t[..nodes]);
                     let mut all = Part { x, r, p, q, t: Visible::whole(t) };
                     for chunk in (0..nodes.div_ceil(CHUNK)).rev() {
-                        all.descend::<false>(system, rows_of(chunk..chunk + 1, nodes), stride);
+                        all.descend::<false>(system, rows_of(chunk, nodes), stride);
                         energy += system.operator.apply(chunk, all.t.own, Some(all.q)).widen();
                     }
                     energy
@@ -292,28 +313,33 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
         step: Lanes<X, N>,
         with_excess: bool,
     ) -> [Lanes<f64, N>; 2] {
-        let (nodes, x, t) = (self.x.len(), &mut *self.x, &*self.t);
+        let (nodes, x, t, excess) = (self.x.len(), &mut *self.x, &*self.t, &mut *self.excess);
         let (mut energy, mut squares) = (Lanes::zero(), Lanes::zero());
-        if let Some(Sharing { runs, .. }) = self.sharing.as_ref().filter(|_| !with_excess) {
-            let parts = parts_mut(x, runs.iter().map(|run| rows_of(run.clone(), nodes).len()));
-            squares = total(parts.into_par_iter().zip(runs).map(|(x, run)| {
-                let rows = rows_of(run.clone(), nodes);
-                take_step(x, &t[rows.clone()], step);
-                weighted_squares(x, &system.degrees[rows])
+        if let Some(Sharing { runs, copies, .. }) = &mut self.sharing {
+            let all = Stage::evenly(0..nodes, PARTS);
+            squares = total((&all.parts, all.split(x), all.split(excess)).into_par_iter().map(
+                |(rows, x, excess)| {
+                    system.simd.run(
+                        #[inline(always)]
+                        || system.take_step(rows.clone(), x, (t, step), with_excess.then_some(excess)),
+                    )
+                },
+            ));
+            let mut copies = with_copies(excess, copies);
+            energy = total(copies.par_iter_mut().zip(&*runs).map(|(excess, run)| {
+                operator.apply_run(run.clone(), x, with_excess.then_some(excess), system.simd)
             }));
-            energy = total(runs.par_iter().map(|run| operator.apply_run(run.clone(), x, None, system.simd)));
+            if with_excess {
+                all.pool(&mut copies, |_| 0);
+            }
         } else {
-            let excess = &mut *self.excess;
             system.simd.run(
                 #[inline(always)]
                 || {
                     for chunk in (0..nodes.div_ceil(CHUNK)).rev() {
-                        let rows = rows_of(chunk..chunk + 1, nodes);
-                        take_step(&mut x[rows.clone()], &t[rows.clone()], step);
-                        match with_excess {
-                            true => excess[rows].fill(Lanes::zero()),
-                            false => squares += weighted_squares(&x[rows.clone()], &system.degrees[rows]),
-                        }
+                        let rows = rows_of(chunk, nodes);
+                        let cleared = with_excess.then_some(&mut excess[rows.clone()]);
+                        squares += system.take_step(rows.clone(), &mut x[rows], (t, step), cleared);
                         energy += operator.apply(chunk, x, with_excess.then_some(excess));
                     }
                 },
@@ -338,24 +364,11 @@ impl<T: Real, X: Real, const N: usize> Vectors<T, X, N> {
     }
 }
 
-fn with_copies<'a, R: bytemuck::Pod>(own: &'a mut [R], copies: &'a mut [Aligned<R>]) -> Vec<&'a mut [R]> {
-    [own].into_iter().chain(copies.iter_mut().map(|copy| &mut **copy)).collect()
-}
-
-/// x += step · t.
-#[inline(always)]
-fn take_step<T: Real, X: Real, const N: usize>(x: &mut [Lanes<X, N>], t: &[Lanes<T, N>], step: Lanes<X, N>) {
-    for (x, t) in x.iter_mut().zip(t) {
-        *x += t.cast() * step;
-    }
-}
-
-/// Σ d_k x_k².
-#[inline(always)]
-fn weighted_squares<X: Real, const N: usize>(x: &[Lanes<X, N>], degrees: &[f64]) -> Lanes<f64, N> {
-    let mut sum = Lanes::zero();
-    for (x, &degree) in x.iter().zip(degrees) {
-        sum += x.cast::<f64>() * x.cast() * degree;
-    }
-    sum
+/// A vector and its copies, which may have room for finer numbers.
+fn with_copies<'a, R: Pod, S: Pod>(own: &'a mut [R], copies: &'a mut [Aligned<S>]) -> Vec<&'a mut [R]> {
+    let rows = own.len();
+    [own]
+        .into_iter()
+        .chain(copies.iter_mut().map(|copy| &mut bytemuck::cast_slice_mut(copy)[..rows]))
+        .collect()
 }
