@@ -24,9 +24,9 @@ pub(super) type Load = Vec<(usize, f64)>;
 enum Pace {
     /// As many as it likes.
     Free,
-    /// A tile, which fits the block that it has reserved.
+    /// A tile.
     Tile,
-    /// One on each thread, within these bytes. The rest of its block holds the tiles.
+    /// One on each thread, within these bytes.
     Column(u64),
 }
 
@@ -42,23 +42,27 @@ fn iterative(wiring: &Wiring) -> Option<&ConjugateGradients> {
     wiring.parts.first()?.solver().iterative()
 }
 
-/// The bytes that tiles can have of the largest solver's block, if it takes one column at a time.
+/// The bytes that tiles can have of what the largest solver has reserved, if it takes one column at a time.
 pub(super) fn lendable(wiring: &Wiring) -> u64 {
-    iterative(wiring).map_or(0, |solver| solver.reserved_block().saturating_sub(solver.block(1)))
+    iterative(wiring).map_or(0, |solver| solver.idle_bytes().saturating_sub(solver.block(1)))
 }
 
 impl<'a> Loader<'a> {
     pub fn new(wiring: &'a Wiring, columns: usize, settings: &Settings) -> Result<Self> {
         let (bytes, spare) = (columns.div_ceil(LANES) as u64 * wiring.tile_bytes(), settings.memory.spare());
-        let (pace, taken) = match iterative(wiring) {
-            Some(_) if spare < bytes && bytes <= lendable(wiring) => {
-                (Pace::Column(lendable(wiring) - bytes), 0)
-            }
-            Some(solver) if spare + solver.reserved_block() < bytes + solver.block(2 * LANES) => {
-                (Pace::Tile, bytes)
-            }
-            _ => (Pace::Free, bytes),
+        // What the solver has reserved beyond the needs of its pace holds tiles too.
+        let left_beside = |columns| {
+            iterative(wiring).map_or(Some(spare), |solver| {
+                (spare + solver.idle_bytes()).checked_sub(solver.block(columns))
+            })
         };
+        let (pace, taken) =
+            match [2 * LANES, LANES, 1].map(|columns| left_beside(columns)?.checked_sub(bytes)) {
+                [Some(_), ..] => (Pace::Free, bytes.min(spare)),
+                [_, Some(_), _] => (Pace::Tile, bytes.min(spare)),
+                [.., Some(left)] => (Pace::Column(left), bytes.min(spare)),
+                _ => (Pace::Column(0), bytes),
+            };
         let _memory = settings.memory.reserve("a block of potentials", taken, MORE_MEMORY)?;
         Ok(Self { wiring, simd: settings.simd, pace, _memory })
     }

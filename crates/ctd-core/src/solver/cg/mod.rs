@@ -27,6 +27,7 @@ use rayon::prelude::*;
 pub(crate) use audit::Probes;
 use currents::Currents;
 use iteration::{Iteration, Outcome};
+use operator::Operator;
 pub(crate) use projection::RoughSolves;
 use reduction::{CURRENT_NOISE, Injection, Reduction};
 use stages::{PARTS, Stages};
@@ -89,6 +90,9 @@ const CAREFUL_SLOWDOWN: f64 = 4.0;
 const NODE_BYTES: usize = 48;
 const EDGE_BYTES: usize = 56 + Rows::BYTES_PER_EDGE;
 
+/// The bytes of a block for each node that peeling leaves: six cache lines. The stars have none, which leaves room for a seventh.
+const BLOCK_BYTES: usize = 6 * 64;
+
 /// Calls a method with the widest block that `count` systems fill for all workers, of whom some may share one.
 macro_rules! with_lanes {
     ($count:expr, $workers:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
@@ -147,11 +151,9 @@ impl Extent {
 
     /// The bytes needed by the solver and one worker's block.
     pub fn memory(self) -> u64 {
-        (NODE_BYTES * self.nodes as usize + EDGE_BYTES * self.core_edges as usize) as u64 + self.block()
-    }
-
-    fn block(self) -> u64 {
-        (self.core_nodes as usize * Vectors::<f32, f32, 16>::BYTES_PER_NODE) as u64
+        let [nodes, core_nodes, edges] =
+            [self.nodes, self.core_nodes, self.core_edges].map(|count| count as usize);
+        (NODE_BYTES * nodes + BLOCK_BYTES * core_nodes + EDGE_BYTES * edges) as u64
     }
 }
 
@@ -210,15 +212,21 @@ impl ConjugateGradients {
         self.reduction.core_start + self.reduction.core_size
     }
 
-    /// The bytes that it has reserved for one worker.
-    pub fn reserved_block(&self) -> u64 {
-        self.extent.block()
+    /// The bytes that it has reserved and does not hold between solves.
+    pub fn idle_bytes(&self) -> u64 {
+        let (Operator { ends, stars, .. }, factor) = (&self.reduction.operator, &self.quick.factor);
+        // An edge or a spoke has its weight in both precisions.
+        let links = (ends.len() + stars.parents.len())
+            * (size_of::<[u32; 2]>() + size_of::<f64>() + size_of::<f32>());
+        let held = NODE_BYTES * self.len() + links + factor.parents.len() * size_of::<(u32, f32)>();
+        self.extent.memory().saturating_sub(held as u64)
     }
 
     /// The bytes that a worker takes for the potentials of `columns` at once.
     pub fn block(&self, columns: usize) -> u64 {
-        let each =
-            self.reduction.core_size * Vectors::<f32, f64, 1>::BYTES_PER_NODE + self.len() * size_of::<f64>();
+        let vectors =
+            Vectors::<f32, f64, 1>::BYTES_PER_NODE + ways(columns).saturating_sub(2) * size_of::<f64>();
+        let each = self.reduction.core_size * vectors + self.len() * size_of::<f64>();
         (columns * each) as u64
     }
 
