@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ctd_core::{Event, Graph, Job, Measure, Monitor, Node, Pseudoinverse, SolverKind};
 
-use crate::graphs::{lattice, torus, unweighted};
+use crate::graphs::{lattice, random_pairs, torus, unweighted};
 use crate::{assert_near, prepare, values};
 
 const DIMENSIONS: u32 = 15;
@@ -47,7 +47,13 @@ fn shared_work_gives_the_same_bits_on_any_threads() {
                 let exact = prepare(&graph, SolverKind::Cg);
                 let found = [Measure::Resistance, Measure::Hitting]
                     .map(|measure| values(&exact, &[pair], measure)[0]);
-                (found, exact.places(), graph.components().labels().to_vec())
+                let several = values(&exact, &random_pairs(&graph, 5, 1), Measure::Cosine);
+                (
+                    found,
+                    Vec::from_iter(several.into_iter().map(f64::to_bits)),
+                    exact.places(),
+                    graph.components().labels().to_vec(),
+                )
             })
         };
         let first = answers(1);

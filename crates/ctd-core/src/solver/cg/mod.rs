@@ -53,11 +53,11 @@ const CAREFUL_ITERATIONS: u32 = 2000;
 /// Systems in a block of the f64 solver.
 const CAREFUL_LANES: usize = 4;
 
-/// The ways in which threads share the sweeps of a lone system, and those of a block among few. Two ways take
+/// The ways in which threads share the sweeps of a lone pair, and those of a block. Two ways take
 /// about 7% more work, and keep threads busy when the blocks run out.
 const LONE_WAYS: usize = 4;
 const BLOCK_WAYS: usize = 2;
-const FEW_SYSTEMS: usize = 128;
+const FEW_PAIRS: usize = 128;
 
 /// Beyond so many workers, each must have so many systems to solve, or its vectors are not worth their memory.
 const EAGER_WORKERS: usize = 8;
@@ -93,10 +93,10 @@ const EDGE_BYTES: usize = 56 + Rows::BYTES_PER_EDGE;
 /// The bytes of a block for each node that peeling leaves: six cache lines. The stars have none, which leaves room for a seventh.
 const BLOCK_BYTES: usize = 6 * 64;
 
-/// Calls a method with the widest block that `count` systems fill for all workers, of whom some may share one.
+/// Calls a method with the widest block that `count` systems fill for each of so many teams.
 macro_rules! with_lanes {
-    ($count:expr, $workers:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
-        match usize::div_ceil($count, $solver.teams($count, $workers)) {
+    ($count:expr, $teams:expr, $solver:ident.$method:ident::<$($types:ty),*>($($arguments:expr),*)) => {
+        match usize::div_ceil($count, $teams) {
             0..=2 => $solver.$method::<$($types,)* 1>($($arguments),*),
             3..=8 => $solver.$method::<$($types,)* 8>($($arguments),*),
             _ => $solver.$method::<$($types,)* 16>($($arguments),*),
@@ -104,10 +104,11 @@ macro_rules! with_lanes {
     };
 }
 
-fn ways(systems: usize) -> usize {
-    match systems {
+/// The ways for a batch of pairs. Columns always take [`BLOCK_WAYS`], since their batches widen with the threads.
+fn ways(pairs: usize) -> usize {
+    match pairs {
         1 => LONE_WAYS,
-        ..FEW_SYSTEMS => BLOCK_WAYS,
+        ..FEW_PAIRS => BLOCK_WAYS,
         _ => 1,
     }
 }
@@ -224,9 +225,8 @@ impl ConjugateGradients {
 
     /// The bytes that a worker takes for the potentials of `columns` at once.
     pub fn block(&self, columns: usize) -> u64 {
-        let vectors =
-            Vectors::<f32, f64, 1>::BYTES_PER_NODE + ways(columns).saturating_sub(2) * size_of::<f64>();
-        let each = self.reduction.core_size * vectors + self.len() * size_of::<f64>();
+        let each =
+            self.reduction.core_size * Vectors::<f32, f64, 1>::BYTES_PER_NODE + self.len() * size_of::<f64>();
         (columns * each) as u64
     }
 
@@ -236,9 +236,9 @@ impl ConjugateGradients {
         self.memory.workers(tasks, (self.len() * Vectors::<f32, X, 16>::BYTES_PER_NODE) as u64)
     }
 
-    /// The blocks of `count` systems that keep `workers` busy.
-    fn teams(&self, count: usize, workers: &Workers) -> usize {
-        workers.count().div_ceil(if self.quick.stages.are_cut() { ways(count) } else { 1 })
+    /// The blocks that keep `workers` busy, if each is shared in so many `ways`.
+    fn teams(&self, workers: &Workers, ways: usize) -> usize {
+        workers.count().div_ceil(if self.quick.stages.are_cut() { ways } else { 1 })
     }
 
     fn iteration<'a, T>(
@@ -312,7 +312,7 @@ impl ConjugateGradients {
         let blocks: Vec<_> = columns.chunks(N).collect();
         let workspace = || {
             Ok((
-                Vectors::<T, f64, N>::new(iteration.system, ways(columns.len()))?,
+                Vectors::<T, f64, N>::new(iteration.system, BLOCK_WAYS)?,
                 Aligned::<Lanes<f64, N>>::zeroed(self.len())?,
             ))
         };
@@ -344,7 +344,8 @@ impl ConjugateGradients {
         let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
         let all: Vec<usize> = (0..count).collect();
         let workers = &self.workers::<f64>(count);
-        let mut outcomes = with_lanes!(count, workers, self.potentials::<f32>(&quick, &all, io, workers))?;
+        let teams = self.teams(workers, BLOCK_WAYS);
+        let mut outcomes = with_lanes!(count, teams, self.potentials::<f32>(&quick, &all, io, workers))?;
         let failed: Vec<usize> =
             (0..count).filter(|&i| !outcomes[i].meets(tolerance.max(FLOOR * FLOOR))).collect();
         if !failed.is_empty() {
@@ -426,7 +427,8 @@ impl ConjugateGradients {
                 let quick = self.iteration(&self.quick, QUICK_ITERATIONS, tolerance, job);
                 let Reduction { operator, core_size, .. } = &self.reduction;
                 let rows = (open.len() >= HEAD_START_PAIRS).then(|| Rows::new(operator, *core_size));
-                with_lanes!(open.len(), workers, self.energies::<f32>(&quick, &ends, rows.as_ref(), workers))?
+                let teams = self.teams(workers, ways(open.len()));
+                with_lanes!(open.len(), teams, self.energies::<f32>(&quick, &ends, rows.as_ref(), workers))?
             };
             open.iter().zip(found).for_each(|(&i, outcome)| outcomes[i] = outcome);
         }
