@@ -83,10 +83,15 @@ impl Crew for Shift {
         if let Some(columns) = self.known.iter().find_map(|part| part.result_of(&round)) {
             return Duty::Known(columns);
         }
+        let mut state = self.state();
+        // Another thread has met a round first, and only one part is handed in.
+        if !matches!(*state, State::Replaying) {
+            return Duty::Alone;
+        }
         let bounds = cut(&round, self.machines);
         let bound = |number: usize| bounds.get(number).copied().unwrap_or(round.items.end);
         let own = bound(self.number)..bound(self.number.saturating_add(1));
-        *self.state() = State::Working(Part::of(round, self.number, bounds.len()));
+        *state = State::Working(Part::of(round, self.number, bounds.len()));
         Duty::Part(own)
     }
 
