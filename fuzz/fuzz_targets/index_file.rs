@@ -4,10 +4,12 @@
 
 use ctd::{Index, Laplacian, Measure, Nearest, NodeMeasure, Options};
 
-const SAMPLES: [&[u8]; 3] = [
+const SAMPLES: [&[u8]; 5] = [
     include_bytes!("../../crates/ctd/tests/version-1/factor.ctd"),
     include_bytes!("../../crates/ctd/tests/version-1/sketch.ctd"),
     include_bytes!("../../crates/ctd/tests/version-1/lowrank.ctd"),
+    include_bytes!("../../crates/ctd/tests/version-2/arcs.ctd"),
+    include_bytes!("../../crates/ctd/tests/version-2/reversible.ctd"),
 ];
 
 fn number(file: &[u8], at: usize, bytes: usize) -> Option<usize> {

@@ -28,7 +28,7 @@ pub fn check_graph(bytes: &[u8], format: impl Into<Option<Format>>, knn: Option<
         .bipartite(has_sides && knn.is_none() && bytes.len() % 7 == 0)
         .largest_component(bytes.len() % 5 == 0);
     (options.format, options.knn, options.weights) = (format, knn, weights[bytes.len() % 4]);
-    options.directed = (knn.is_none() && !is_raster && bytes.len() % 3 == 0).then_some(false);
+    options.directed = (knn.is_none() && !is_raster && bytes.len() % 3 == 0).then_some(bytes.len() % 2 == 0);
     options.band = (is_raster && bytes.len() % 3 == 0).then_some(1 + bytes.len() % 2);
     with_file(bytes, |path| match read_graph(path, &options) {
         Ok(loaded) => {

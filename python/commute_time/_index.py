@@ -57,16 +57,17 @@ class Index:
         edge_weight: For arrays of edges, each one's weight.
         edge_cost: For arrays of edges, what a step along each costs.
         weights: What the weights mean: conductances, unless a column's name says otherwise.
-        directed: `False` makes each row an edge, even where the input says that it is an arc.
-        duplicates: How all rows of a pair combine, in either direction.
+        directed: `True` makes each row an arc, as in a transition matrix, or two if the input says that it is
+            undirected. `False` makes it an edge, even where the input says that it is an arc.
+        duplicates: How all rows of a pair combine: in either direction, or for arcs in each by itself.
         sets: Sets of nodes, so that `"set:NAME"` stands for one in `distance`, `walk` and `current`:
             a mapping from names to ids, an array with a label for each node and 0 for none, or a file.
         remove: Edges to take out: pairs as `distance` takes them, or a file.
         add: Edges to put in after that: pairs, tuples `(source, target, conductance)`, or a file.
         merge: Groups that become one node each: lists of ids, or any form of `sets`.
         **reading: The command line's other options for reading: `format`, `header`, `columns`,
-            `weight_column`, `cost_column`, `nodes`, `bipartite`, `largest_component`, `knn`, `sigma`,
-            `sites`, `unknown`, `band`, `neighbours` and `average`. `ratings=True` reads as
+            `weight_column`, `cost_column`, `transpose`, `nodes`, `bipartite`, `largest_component`, `knn`,
+            `sigma`, `sites`, `unknown`, `band`, `neighbours` and `average`. `ratings=True` reads as
             `ctd recommend` does.
     """
 
@@ -86,7 +87,7 @@ class Index:
         edge_weight: Any = None,
         edge_cost: Any = None,
         weights: Literal["conductance", "resistance", "none"] | None = None,
-        directed: Literal[False] | None = None,
+        directed: bool | None = None,
         duplicates: Literal["sum", "max", "mean"] | None = None,
         sets: Any = None,
         merge: Any = None,
@@ -141,7 +142,16 @@ class Index:
 
     def __repr__(self) -> str:
         counts = self.info()
+        if self.directed:
+            return "<Index of {nodes} nodes, {edges} arcs and {components} strong components>".format(
+                **counts
+            )
         return "<Index of {nodes} nodes, {edges} edges and {components} components>".format(**counts)
+
+    @property
+    def directed(self) -> bool:
+        """Whether the `edges` are arcs."""
+        return self._graph.source.directed
 
     @cached_property
     def ids(self) -> Ids:
@@ -166,7 +176,7 @@ class Index:
         return self._graph.source.weights()
 
     def find_edges(self, pairs: Any, targets: Any = None) -> Integers:
-        """The place in `edges` of each pair, whichever way it runs. The arguments are `distance`'s.
+        """Each pair's place in `edges`, in either order unless they are arcs. Arguments as for `distance`.
 
         `distance_edges()[find_edges(edge_index)]` has a value for each column of a two-way `edge_index`.
         """
@@ -294,8 +304,8 @@ class Index:
 
         Args:
             targets: The only nodes to rank.
-            measure: By default `commute`, or `cosine` with `exclude_linked`.
-            exclude_linked: Leaves out the nodes that share an edge with the source.
+            measure: By default `commute`, or on an undirected graph `cosine` with `exclude_linked`.
+            exclude_linked: Leaves out the nodes that share an edge with the source, or that its arcs lead to.
             refine: Whether an approximate index ranks a longer list by solves; by default, if that is quick.
         """
         options = dict(k=count("k", k), measure=measure, exclude_linked=exclude_linked, refine=refine)

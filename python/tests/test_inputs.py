@@ -200,7 +200,7 @@ PATH = [(0, 1), (1, 2), (2, 3)]
         ([(0, 1, 1_600_000_000), (1, 2, 1_600_000_500)], {}, ValueError, 'Unix times; pass weights="none"'),
         (list(nx.MultiGraph([(0, 1), (0, 1)]).edges), {}, ValueError, "multigraph's keys"),
         (nx.DiGraph(PATH).edges, {}, ValueError, "pass directed=False"),
-        (PATH, {"directed": True}, ValueError, "not supported"),
+        (PATH, {"directed": True, "bipartite": True}, ValueError, "directed=False"),
         (nx.to_dict_of_lists(nx.complete_graph(3)), {}, ValueError, "named after nodes"),
         (nx.to_dict_of_lists(nx.complete_graph("abc")), {}, ValueError, "named after nodes"),
         (nx.path_graph(3).edges(data=True), {}, TypeError, "weights and costs must be numbers"),

@@ -18,6 +18,7 @@ DATASETS = Path(__file__).parents[2] / "datasets"
 PAIRS = [(0, 299), (5, 17), (7, 7), (3, 301)]
 STRANGERS = [(0, 1), (2, 999)]
 CURRENTS = {0: [1.0, 2.0], 9: [-1.0, 0.0], 20: [0.0, -2.0]}
+ARCS = {"directed": True}
 SETS = {"a": [0, 10], "b": [200], "c": [50, 51, 52]}
 
 
@@ -31,8 +32,8 @@ def sparse_graph(index):
     return [*sparse.edges.T, sparse.weights]
 
 
-def converted(index):
-    index.convert("own.tsv", matrix="normalized")
+def converted(index, matrix="normalized"):
+    index.convert("own.tsv", matrix=matrix)
     return columns_of("own.tsv")
 
 
@@ -128,6 +129,32 @@ ANSWERS = [
     ("sparsify net.txt --epsilon 0.9", {}, sparse_graph),
     ("convert net.txt --matrix normalized", {}, converted),
     ("index net.txt --error 0.2", {"error": 0.2}, lambda i: saved(i, "own.ctd")),
+    ("info arcs.txt --directed -m kemeny", ARCS, lambda i: [list(i.info("kemeny").values())]),
+    (
+        "distance arcs.txt --directed --pairs pairs.txt -m commute,hitting",
+        ARCS,
+        lambda i: i.distance(PAIRS, measure=["commute", "hitting"]),
+    ),
+    (
+        "distance arcs.txt --directed --transpose --largest-component --edges --method sketch",
+        {**ARCS, "transpose": True, "largest_component": True, "method": "sketch"},
+        lambda i: [i.distance_edges()],
+    ),
+    (
+        "distance arcs.txt --directed 3 set:c --sets sets.csv -m hitting",
+        {**ARCS, "sets": SETS},
+        lambda i: [[i.distance(3, "set:c", measure="hitting")]],
+    ),
+    (
+        "nodes arcs.txt --directed -m stationary,return_time",
+        ARCS,
+        lambda i: i.nodes(["stationary", "return_time"]),
+    ),
+    ("nearest arcs.txt --directed --all --exclude-linked", ARCS, lambda i: i.nearest(exclude_linked=True)),
+    ("walk arcs.txt 1 --directed --until 200 --walks 3", ARCS, lambda i: i.walk(1, until=200, walks=3)),
+    ("absorb arcs.txt --directed --sets sets.csv", ARCS, lambda i: i.absorb(SETS).chances.T),
+    ("convert arcs.txt --directed --matrix transition", ARCS, lambda i: converted(i, "transition")),
+    ("index arcs.txt --directed", ARCS, lambda i: saved(i, "own.ctd")),
 ]
 
 ERRORS = [
@@ -149,16 +176,26 @@ ERRORS = [
     ("augment net.txt -k 1", {}, lambda i: i.augment(1)),
     ("augment net.txt -k 1 --weight -1", {}, lambda i: i.augment(1, weight=-1)),
     ("sparsify net.txt --epsilon 2", {}, lambda i: i.sparsify(2)),
+    (
+        "distance arcs.txt 0 1 --directed -m resistance",
+        ARCS,
+        lambda i: i.distance(0, 1, measure="resistance"),
+    ),
+    ("cluster arcs.txt --directed -k 2", ARCS, lambda i: i.cluster(2)),
+    ("walk arcs.txt 0 --directed --until 301", ARCS, lambda i: i.walk(0, until=301)),
 ]
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    """A network with hubs, a stray edge beside it, and the lists that the commands name."""
+    """A network with hubs, a stray edge beside it, a directed form of it, and the commands' lists."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(Path(ct.__file__).parents[1]))
     network = nx.barabasi_albert_graph(300, 3, seed=1)
     np.savetxt("net.txt", [*network.edges, (300, 301)], fmt="%d")
+    ring = [(u, (u - 1) % 300) for u in range(300)]
+    arcs = [(u, v) if (u + v) % 2 else (v, u) for u, v in network.edges]
+    np.savetxt("arcs.txt", [*arcs, *ring, (300, 301), (301, 4)], fmt="%d")
     np.savetxt("pairs.txt", PAIRS, fmt="%d")
     np.savetxt("strangers.txt", STRANGERS, fmt="%d")
     np.savetxt("currents.txt", [(node, *row) for node, row in CURRENTS.items()], fmt="%d")
@@ -181,7 +218,7 @@ def columns_of(path):
 def unspelt(text):
     """Without the name of a list's file, and without what tells a flag from a keyword."""
     # The command line does not hold the answer, so it needs a little less memory.
-    text = re.sub(r"needs [\d.]+ kB", "needs", text)
+    text = re.sub(r"needs [\d.]+ kB", "needs", text).replace("directed=False", "undirected")
     return re.sub(
         r"[-_=\"\s]+", " ", re.sub(r"^(ctd: )?(\w+\.txt: )?", "", text.replace("=True", ""))
     ).strip()

@@ -51,7 +51,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
 ];
 
 fn pairs(index: &Index, count: usize) -> Result<()> {
-    let pairs = Sampler::new(index.graph(), 1).pairs(count);
+    let pairs = Sampler::new(index.graph().undirected()?, 1).pairs(count);
     index.ask(&Distances::new(Pairs::List(&pairs)).measures([Measure::Resistance])).map(drop)
 }
 

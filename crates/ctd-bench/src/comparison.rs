@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ctd::io::{Loaded, Side};
-use ctd::{Error, Index, Measure, Nearest, Node, Result};
+use ctd::{Error, Graph, Index, Measure, Nearest, Node, Result};
 
 use crate::places::{Place, agreement, within};
 
@@ -55,7 +55,7 @@ pub struct Scores {
 
 /// Training ratings, and the held-out ratings that can be judged on them.
 pub struct Comparison {
-    train: Loaded,
+    train: Graph,
     items: std::ops::Range<Node>,
     /// The number of items in either set.
     catalogue: usize,
@@ -75,7 +75,7 @@ impl Comparison {
         let (items, test_items) = (items_of(&train)?, items_of(test)?);
         let in_train: Vec<_> = test.graph.nodes().map(|node| train.ids.find(&test.ids.name(node))).collect();
         let catalogue = items.len() + test_items.filter(|&item| in_train[item as usize].is_none()).count();
-        let (adjacency, mut held_out) = (train.graph.adjacency(), BTreeMap::<_, Vec<_>>::new());
+        let (adjacency, mut held_out) = (train.graph.undirected()?.adjacency(), BTreeMap::<_, Vec<_>>::new());
         for &[u, v] in test.graph.edges() {
             if let [Some(user), item] = [u.min(v), u.max(v)].map(|node| in_train[node as usize])
                 && item.is_none_or(|item| adjacency.weight([user, item]) == 0.0)
@@ -92,7 +92,7 @@ impl Comparison {
             ));
         }
         let skipped = test.graph.edge_count() - held_out.values().map(Vec::len).sum::<usize>();
-        Ok(Self { train, items, catalogue, held_out, skipped })
+        Ok(Self { train: train.graph.undirected()?.clone(), items, catalogue, held_out, skipped })
     }
 
     /// The number of users judged.
@@ -102,7 +102,7 @@ impl Comparison {
 
     /// The scores of each of `scorers`, averaged over users.
     pub fn scores(&self, scorers: &[Scorer]) -> Result<Vec<Scores>> {
-        let (graph, users) = (&self.train.graph, Vec::from_iter(self.held_out.keys().copied()));
+        let (graph, users) = (&self.train, Vec::from_iter(self.held_out.keys().copied()));
         let query = Nearest::recommending(self.items.clone(), self.items.len().max(1));
         let index = Index::build(graph.clone(), &ctd::Options::default())?;
         let mean = |&scorer: &Scorer| {
@@ -123,7 +123,7 @@ impl Comparison {
     }
 
     fn by_popularity(&self) -> Vec<Scores> {
-        let graph = &self.train.graph;
+        let graph = &self.train;
         let mut ranked: Vec<_> =
             self.items.clone().map(|item| (item, graph.degrees()[item as usize])).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -140,7 +140,7 @@ impl Comparison {
         held.sort_unstable();
         let ranked: Vec<(Node, f64)> = ranked.into_iter().collect();
         let mut places = Place::all(&ranked, |&item| held.binary_search(&Some(item)).is_ok());
-        let unseen = self.catalogue - self.train.graph.adjacency().neighbours(user).len();
+        let unseen = self.catalogue - self.train.adjacency().neighbours(user).len();
         places.resize(held.len(), Place { before: ranked.len(), tied: unseen - ranked.len() });
         Scores::of(&places, unseen)
     }

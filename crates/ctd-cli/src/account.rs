@@ -17,6 +17,9 @@ pub struct Account {
     pub nodes: usize,
     pub edges: usize,
     pub components: usize,
+    /// Only a directed graph has this count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_components: Option<usize>,
     /// Rows of lists whose ids the graph does not have.
     pub unknown_rows: usize,
     pub methods: Vec<&'static str>,
@@ -53,7 +56,8 @@ impl Account {
             input: source.account.clone(),
             nodes: source.graph.node_count(),
             edges: source.graph.edge_count(),
-            components: source.graph.components().count(),
+            components: source.graph.component_count(),
+            closed_components: source.graph.closed_count(),
             threads: rayon::current_num_threads(),
             ..Self::default()
         }
@@ -67,15 +71,8 @@ impl Account {
 
     /// What was read from `path`.
     pub fn opening(&self, path: &Path) -> String {
-        let sizes = [(self.nodes, "node"), (self.edges, "edge"), (self.components, "component")];
-        match &self.input {
-            Some(input) => input.to_string(),
-            None => format!(
-                "opened {}: {}",
-                path.display(),
-                sizes.map(|(count, noun)| io::counted(count, noun)).join(", ")
-            ),
-        }
+        let sizes = io::sizes(self.nodes, self.edges, self.components, self.closed_components);
+        self.input.as_ref().map_or_else(|| format!("opened {}: {sizes}", path.display()), ToString::to_string)
     }
 
     /// The method, the error reached and the time.

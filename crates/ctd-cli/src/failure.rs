@@ -26,7 +26,8 @@ impl Failure {
 
     pub fn status(&self) -> u8 {
         match self {
-            Self::Usage(_) | Self::Computing(ctd::Error::Invalid(_) | ctd::Error::NoCosts) => {
+            Self::Usage(_)
+            | Self::Computing(ctd::Error::Invalid(_) | ctd::Error::NoCosts | ctd::Error::Directed { .. }) => {
                 Self::WRONG_CALL
             }
             Self::Files(error) if error.is_usage() => Self::WRONG_CALL,

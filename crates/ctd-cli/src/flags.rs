@@ -72,7 +72,8 @@ impl From<ReadFlags> for ReadOptions {
         options.weights = reading.weights;
         options.weight_column = reading.weight_column;
         options.cost_column = reading.cost_column;
-        options.directed = reading.undirected.then_some(false);
+        options.directed = (reading.directed || reading.undirected).then_some(reading.directed);
+        options.transpose = (reading.transpose || reading.no_transpose).then_some(reading.transpose);
         options.duplicates = reading.duplicates;
         options.nodes = reading.nodes;
         options.bipartite = reading.bipartite;
@@ -160,10 +161,19 @@ pub struct Reading {
     /// The column of what a step costs
     #[arg(long, value_name = "COLUMN")]
     pub cost_column: Option<ColumnName>,
+    /// Make each row an arc that a walk follows one way only, as in a transition matrix
+    #[arg(long, conflicts_with = "undirected")]
+    pub directed: bool,
     /// Make each row an edge that a walk may cross both ways, even if the file says that it is an arc
     #[arg(long)]
     pub undirected: bool,
-    /// Combine all rows of a pair, in either direction
+    /// Reverse every arc, as for a matrix whose columns sum to 1
+    #[arg(long, conflicts_with = "no_transpose")]
+    pub transpose: bool,
+    /// Arcs lead from a matrix's rows to its columns, even if the columns sum to 1
+    #[arg(long)]
+    pub no_transpose: bool,
+    /// Combine all rows of a pair: in either direction, or with --directed in each
     #[arg(long, value_name = "RULE", value_parser = one_of!(Duplicates))]
     pub duplicates: Option<Duplicates>,
     /// A list that fixes the nodes and their order, isolated ones included
@@ -172,7 +182,7 @@ pub struct Reading {
     /// The two columns are separate sets of nodes, L:id and R:id
     #[arg(long)]
     pub bipartite: bool,
-    /// Keep only the largest component
+    /// Keep only the largest component; with --directed, the largest strong one
     #[arg(long)]
     pub largest_component: bool,
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ctd::io::{IdList, Ids, Kind, TableWriter};
-use ctd::{Graph, Index, Source};
+use ctd::{AnyGraph, Index, Source};
 
 use crate::account::Account;
 use crate::console::Console;
@@ -23,7 +23,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn graph(&self) -> Graph {
+    pub fn graph(&self) -> AnyGraph {
         self.source.graph.clone()
     }
 

@@ -14,6 +14,7 @@
 //! ```
 
 mod accuracy;
+mod any;
 mod chains;
 mod closed;
 mod graph;
@@ -24,5 +25,6 @@ mod toll;
 pub mod work;
 mod workshop;
 
+pub use any::AnyGraph;
 pub use chains::{Chains, Kept};
 pub use graph::{Digraph, Obstacle, Reversible, StrongComponents};

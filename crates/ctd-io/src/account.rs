@@ -27,6 +27,8 @@ pub struct Account {
     pub costs: Option<String>,
     /// The rule by which all rows of a pair combined, if not the default.
     pub duplicates: Option<&'static str>,
+    /// Whether the edges are arcs, and the components strong ones.
+    pub directed: bool,
     /// Whether the two columns are separate sets of nodes.
     pub bipartite: bool,
     /// The number of coordinates of each point.
@@ -56,9 +58,22 @@ pub struct Account {
     pub loops: usize,
     /// The graph's components.
     pub components: usize,
+    /// Those of a directed graph's components that no arc leaves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_components: Option<usize>,
     /// Anything else that the user should check.
     #[serde(serialize_with = "as_flags")]
     pub notes: Vec<Message>,
+}
+
+/// A graph's counts in words. Only a directed one has a number of `closed` components.
+pub fn sizes(nodes: usize, edges: usize, components: usize, closed: Option<usize>) -> String {
+    let [edge, component] =
+        if closed.is_some() { ["arc", "strong component"] } else { ["edge", "component"] };
+    let counts =
+        [(nodes, "node"), (edges, edge), (components, component)].map(|(count, noun)| counted(count, noun));
+    counts.join(", ")
+        + &closed.filter(|_| components > 1).map_or(String::new(), |closed| format!(", {closed} closed"))
 }
 
 fn as_flags<S: serde::Serializer>(notes: &[Message], serializer: S) -> Result<S::Ok, S::Error> {
@@ -67,8 +82,8 @@ fn as_flags<S: serde::Serializer>(notes: &[Message], serializer: S) -> Result<S:
 
 impl fmt::Display for Account {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sizes = [(self.nodes, "node"), (self.edges, "edge"), (self.components, "component")];
-        writeln!(f, "read {}: {}", self.file, sizes.map(|(count, noun)| counted(count, noun)).join(", "))?;
+        let sizes = sizes(self.nodes, self.edges, self.components, self.closed_components);
+        writeln!(f, "read {}: {sizes}", self.file)?;
 
         let some = |count: usize, noun: &str, fate: &str| (count > 0).then(|| counted(count, noun) + fate);
         let meaning = if self.inverted { "resistances" } else { "conductances" };

@@ -1,6 +1,7 @@
 //! What is done to a graph once it is read, be it from a saved index: edges go and come, nodes merge, and sets get names.
 
-use ctd_core::{Graph, Node};
+use ctd_core::Node;
+use ctd_directed::AnyGraph;
 
 use crate::counted;
 use crate::error::{excerpt, in_file};
@@ -12,7 +13,7 @@ use crate::{Error, Fault, Ids, Message, Place, ReadOptions, Result, Side, messag
 #[derive(Clone, Debug)]
 pub struct Amended {
     /// The graph.
-    pub graph: Graph,
+    pub graph: AnyGraph,
     /// Its nodes' ids, with any sets.
     pub ids: Ids,
     /// What was done, and what the user should check.
@@ -22,18 +23,18 @@ pub struct Amended {
 }
 
 /// Applies the options `remove`, `add`, `merge` and `sets`, in that order. [`read_graph`](crate::read_graph) does so itself.
-pub fn amend(mut graph: Graph, mut ids: Ids, options: &ReadOptions) -> Result<Amended> {
-    let (mut notes, had_costs) = (Vec::new(), graph.weighted_costs().is_some());
+pub fn amend(mut graph: AnyGraph, mut ids: Ids, options: &ReadOptions) -> Result<Amended> {
+    let (mut notes, had_costs) = (Vec::new(), graph.has_costs());
     if let Some(path) = &options.remove {
         graph = graph.without_edges(&read_removals(path, &graph, &ids, &mut notes)?)?;
     }
     if let Some(path) = &options.add {
-        let added = read_additions(path, &ids, options, &mut notes)?;
+        let added = read_additions(path, &graph, &ids, options, &mut notes)?;
         if added.edge_count() > 0 {
             graph = graph.with_edges(&added)?;
         }
     }
-    if had_costs && graph.weighted_costs().is_none() {
+    if had_costs && !graph.has_costs() {
         notes.push(message!(
             "the edited graph has no costs; to keep them, edit the graph's own file and not an index"
         ));
@@ -53,12 +54,12 @@ pub fn amend(mut graph: Graph, mut ids: Ids, options: &ReadOptions) -> Result<Am
 }
 
 /// Makes one node of each of `groups`, which must not overlap. Any member's id then names it.
-pub fn merge(graph: &Graph, ids: &Ids, groups: &[impl AsRef<[Node]>]) -> Result<(Graph, Ids)> {
+pub fn merge(graph: &AnyGraph, ids: &Ids, groups: &[impl AsRef<[Node]>]) -> Result<(AnyGraph, Ids)> {
     let named = groups.iter().enumerate().map(|(group, nodes)| (group.to_string(), nodes));
     contract(graph, ids, &ids.node_sets(named)?)
 }
 
-fn contract(graph: &Graph, ids: &Ids, groups: &NodeSets) -> Result<(Graph, Ids)> {
+fn contract(graph: &AnyGraph, ids: &Ids, groups: &NodeSets) -> Result<(AnyGraph, Ids)> {
     const NO_GROUP: u32 = u32::MAX;
     let mut group_of = vec![NO_GROUP; ids.len()];
     let is_left = |node: Node| ids.side(Side::Left).is_some_and(|left| left.contains(&node));

@@ -158,6 +158,9 @@ pub enum Fault {
     #[error("the graph has no edge between {from:?} and {to:?}")]
     NoSuchEdge { from: String, to: String },
 
+    #[error("the graph has no arc from {from:?} to {to:?}")]
+    NoSuchArc { from: String, to: String },
+
     #[error("the cell {cell}: {cause}")]
     InCell { cell: String, cause: Box<Fault> },
 
@@ -241,7 +244,10 @@ impl Error {
 
     /// Whether the call was wrong, whatever the files hold.
     pub fn is_usage(&self) -> bool {
-        matches!(*self.fault, Fault::Usage(_) | Fault::Conflict(_))
+        matches!(
+            *self.fault,
+            Fault::Usage(_) | Fault::Conflict(_) | Fault::Core(ctd_core::Error::Directed { .. })
+        )
     }
 
     /// Its [`message`](Self::message), with options as one front end writes them.

@@ -23,8 +23,13 @@ use crate::{AtomicFile, Fault, Ids, Result};
 
 const MAGIC: [u8; 8] = *b"\x89CTD\r\n\x1a\n";
 
-/// The version that is written, and the newest that is read.
-const VERSION: u32 = 1;
+/// The newest version that is read.
+const VERSION: u32 = 2;
+
+/// The oldest version that can hold `sections`. Version 1 knew no arcs, and would pass over their sections.
+fn version_of(sections: &Sections<'_>) -> u32 {
+    if sections.0.iter().any(|(name, _)| name.starts_with("digraph.")) { 2 } else { 1 }
+}
 
 /// Each piece of this many bytes has a checksum, so that a query reads little more than it needs.
 const PIECE: usize = 1 << 16;
@@ -106,7 +111,7 @@ impl IndexFile {
         let (count, pieces) = (entries.len() as u32, checksums.len() as u32);
         let mut header = Header {
             magic: MAGIC,
-            version: VERSION,
+            version: version_of(sections),
             checksum: 0,
             length: end as u64,
             sections: count,

@@ -35,9 +35,10 @@ mod text;
 mod weight;
 mod write;
 
-pub use account::Account;
+pub use account::{Account, sizes};
 pub use amend::{Amended, amend, merge};
 pub use ctd_core::{Message, Setting, Spelling, counted, message};
+pub use ctd_directed::AnyGraph;
 pub use error::{Error, Fault, Place, Result};
 pub use grid::Grid;
 pub use ids::{IdList, Ids, Side};

@@ -10,7 +10,7 @@ use crate::Setting;
 
 /// The options as messages name them.
 pub(crate) mod setting {
-    pub use ctd_core::setting::COST_COLUMN;
+    pub use ctd_core::setting::{COST_COLUMN, UNDIRECTED};
 
     use crate::{Setting, Weights};
 
@@ -21,7 +21,8 @@ pub(crate) mod setting {
     pub const WEIGHTS: Setting = Setting::named("weights");
     pub const WEIGHT_COLUMN: Setting = Setting::named("weight_column");
     pub const DIRECTED: Setting = Setting::switch("directed", true);
-    pub const UNDIRECTED: Setting = Setting::switch("directed", false);
+    pub const TRANSPOSE: Setting = Setting::switch("transpose", true);
+    pub const NO_TRANSPOSE: Setting = Setting::switch("transpose", false);
     pub const DUPLICATES: Setting = Setting::named("duplicates");
     pub const NODES: Setting = Setting::named("nodes");
     pub const BIPARTITE: Setting = Setting::switch("bipartite", true);
@@ -189,15 +190,17 @@ pub struct ReadOptions {
     pub weight_column: Option<ColumnName>,
     /// The column of costs.
     pub cost_column: Option<ColumnName>,
-    /// `Some(false)` makes each row an edge, whatever the input says. Arcs cannot be kept.
+    /// `Some(true)` makes each row an arc, or two if the input says that it is symmetric. `Some(false)` makes it an edge.
     pub directed: Option<bool>,
-    /// How all rows of a pair combine.
+    /// Whether arcs run from the second column to the first, or from a matrix's columns to its rows.
+    pub transpose: Option<bool>,
+    /// How all rows of a pair combine: in either direction for edges, and in each by itself for arcs.
     pub duplicates: Option<Duplicates>,
     /// A list that fixes the set of nodes and their order.
     pub nodes: Option<PathBuf>,
     /// Makes the two columns separate sets of nodes, `L:id` and `R:id`.
     pub bipartite: bool,
-    /// Keeps only the largest component.
+    /// Keeps only the largest component; of a directed graph, the largest strong one.
     pub largest_component: bool,
     /// Reads points, and joins each to this many nearest.
     pub knn: Option<usize>,
@@ -250,6 +253,7 @@ impl ReadOptions {
         weight_column: impl Into<ColumnName> => |name| Some(name.into()),
         cost_column: impl Into<ColumnName> => |name| Some(name.into()),
         directed: bool => |is_directed| Some(is_directed),
+        transpose: bool => |is_reversed| Some(is_reversed),
         duplicates: Duplicates => |rule| Some(rule),
         nodes: impl Into<PathBuf> => |path| Some(path.into()),
         bipartite: bool => |on| on,
@@ -283,6 +287,8 @@ impl ReadOptions {
             (COST_COLUMN, self.cost_column.is_some()),
             (DIRECTED, self.directed == Some(true)),
             (UNDIRECTED, self.directed == Some(false)),
+            (TRANSPOSE, self.transpose == Some(true)),
+            (NO_TRANSPOSE, self.transpose == Some(false)),
             (DUPLICATES, self.duplicates.is_some()),
             (NODES, self.nodes.is_some()),
             (BIPARTITE, self.bipartite),

@@ -228,7 +228,9 @@ impl Index {
             Some(exclude_linked) => Nearest::new(options.k).exclude_linked(exclude_linked),
             None => Nearest::recommending([], options.k),
         };
-        query.measure = options.measure.map_or(Ok(query.measure), |measure| word(&measure))?;
+        if let Some(measure) = options.measure {
+            query = query.measure(word(&measure)?);
+        }
         (query.sources, query.targets) = (sources.map(copied).transpose()?, targets.map(copied).transpose()?);
         query.refine = options.refine;
         let (py, found) = (call.0.py(), self.run(&call, move |index| index.ask(&query))?);
@@ -267,7 +269,7 @@ impl Index {
         let embedding = self.with_files(&call, plot.clone(), move |index, source, monitor| {
             let (embedding, kind) = (index.ask(&query)?, query.kind_on(&index).word());
             plot.iter()
-                .try_for_each(|path| plot::embedding(path, source.subject(), kind, &embedding, monitor))?;
+                .try_for_each(|path| plot::embedding(path, source.subject()?, kind, &embedding, monitor))?;
             Ok(embedding)
         })?;
         Ok(embedding.coordinates.into_pyarray(call.0.py()))
@@ -286,7 +288,7 @@ impl Index {
         let found = self.with_files(&call, plot.clone(), move |index, source, monitor| {
             let found = index.ask(&query)?;
             plot.iter()
-                .try_for_each(|path| plot::clusters(path, source.subject(), &found.labels, monitor))?;
+                .try_for_each(|path| plot::clusters(path, source.subject()?, &found.labels, monitor))?;
             Ok(found)
         })?;
         let labels = found.labels.into_pyarray(call.0.py());
@@ -366,7 +368,8 @@ impl Index {
         let (labels, measure) = (copied(labels)?, measure.map(word::<Measure>).transpose()?);
         let options = self.options.clone();
         let (sizes, values) = self.with_files(&call, None, move |index, _, monitor| {
-            let (batch, options) = (Batch::new(index.graph(), &labels)?, options.monitor(monitor.clone()));
+            let (batch, options) =
+                (Batch::new(index.graph().undirected()?, &labels)?, options.monitor(monitor.clone()));
             let values = measure.map(|measure| batch.distances(measure, &options)).transpose()?;
             Ok((batch.sizes().collect(), values.unwrap_or_default()))
         })?;
@@ -384,7 +387,8 @@ impl Index {
         let (labels, options, query) =
             (copied(labels)?, self.options.clone(), ctd::Augment::new(k).weight(weight));
         let found = self.with_files(&call, None, move |index, _, monitor| {
-            Ok(Batch::new(index.graph(), &labels)?.additions(&query, &options.monitor(monitor.clone()))?)
+            Ok(Batch::new(index.graph().undirected()?, &labels)?
+                .additions(&query, &options.monitor(monitor.clone()))?)
         })?;
         Ok((found.iter().map(Vec::len).collect(), found.concat().into_flattened().into_pyarray(call.0.py())))
     }

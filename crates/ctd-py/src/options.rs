@@ -59,6 +59,7 @@ pub fn reading(keywords: &Bound<'_, PyDict>) -> PyResult<ReadOptions> {
             "weight_column" => options.weight_column = Some(column(value)),
             "cost_column" => options.cost_column = Some(column(value)),
             "directed" => options.directed = Some(value.extract()?),
+            "transpose" => options.transpose = Some(value.extract()?),
             "duplicates" => options.duplicates = Some(word(&value.to_string())?),
             "nodes" => options.nodes = Some(value.extract()?),
             "bipartite" => options.bipartite = value.extract()?,

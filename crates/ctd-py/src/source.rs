@@ -54,6 +54,11 @@ impl Source {
         self.0.users_and_items().map(|[users, _]| users.end)
     }
 
+    #[getter]
+    fn directed(&self) -> bool {
+        self.0.graph.is_directed()
+    }
+
     /// What was read and how, as JSON.
     fn account(&self) -> PyResult<String> {
         serde_json::to_string(&self.0.account).map_err(|cause| PyValueError::new_err(cause.to_string()))
@@ -68,7 +73,7 @@ impl Source {
             .collect()
     }
 
-    fn counts(&self) -> [(&'static str, f64); 7] {
+    fn counts(&self) -> Vec<(&'static str, f64)> {
         ctd::counts(&self.0.graph)
     }
 
@@ -127,7 +132,7 @@ impl Source {
 
     /// Without the edges at the places `removed`, and with the `added` ones.
     fn edited(&self, call: Call<'_>, removed: Vec<usize>, added: Vec<(Node, Node, f64)>) -> PyResult<Self> {
-        self.run(&call, move |source, _| Ok(Self(source.edited(&removed, &ctd::Graph::from_edges(added)?)?)))
+        self.run(&call, move |source, _| Ok(Self(source.edited(&removed, added)?)))
     }
 
     fn merged(&self, call: Call<'_>, groups: Vec<Vec<Node>>) -> PyResult<Self> {
@@ -195,7 +200,7 @@ impl Source {
 
     fn matrix<'py>(&self, call: Call<'py>, kind: &str) -> PyResult<Compressed<'py>> {
         let (py, kind) = (call.0.py(), word::<Matrix>(kind)?);
-        let matrix = self.run(&call, move |source, _| Ok(kind.of(&source.graph)))?;
+        let matrix = self.run(&call, move |source, _| Ok(kind.of(&source.graph)?))?;
         let (shape, (starts, columns, values)) = (matrix.shape(), matrix.into_raw_storage());
         Ok((values.into_pyarray(py), columns.into_pyarray(py), starts.into_pyarray(py), shape))
     }

@@ -8,10 +8,12 @@ use ctd_core::edges::Cycles;
 use ctd_core::memory::Budget;
 use ctd_core::store::Store;
 use ctd_core::walk::Walker;
-use ctd_core::{Graph, InstructionSet, Job, Monitor, Result, SolverKind};
+use ctd_core::{Graph, InstructionSet, Job, Monitor, Node, Result, Settings, SolverKind};
+use ctd_directed::{AnyGraph, Chains};
 
 use crate::options::{Method, Options};
 use crate::plan::approximation::{Approximation, Sketching};
+use crate::plan::engine::Engine;
 use crate::plan::solvers::Solvers;
 
 /// A batch takes this share of the memory that the solvers are expected to leave, and at least this share of all.
@@ -31,7 +33,9 @@ const LEAST_BATCH: usize = 1 << 10;
 /// from before and after that differ within their error; [`prepare`](Self::prepare) rules it out.
 #[derive(Clone)]
 pub struct Index {
-    pub(crate) solvers: Arc<Solvers>,
+    pub(crate) graph: AnyGraph,
+    pub(crate) engine: Engine,
+    pub(crate) settings: Settings,
     pub(crate) approximation: Arc<Approximation>,
     pub(crate) cycles: Arc<OnceLock<Cycles>>,
     pub(crate) walker: Arc<OnceLock<Walker>>,
@@ -41,7 +45,11 @@ pub struct Index {
     pub(crate) method: Method,
     /// Whether the graph is known to join points or cells.
     pub(crate) is_spatial: bool,
-    /// The accuracy of solves, and the monitor.
+    /// What notes call a node.
+    pub(crate) name: Arc<dyn Fn(Node) -> String + Send + Sync>,
+    /// The relative error allowed in an answer.
+    pub(crate) error: f64,
+    /// What the engine leaves of that for solves, and the monitor.
     pub(crate) job: Job,
 }
 
@@ -60,34 +68,43 @@ pub struct Report {
 }
 
 impl Index {
-    /// An index of `graph`, which fails only if the options contradict each other.
-    pub fn build(graph: Graph, options: &Options) -> Result<Self> {
+    /// An index of a [`Graph`] or a [`Digraph`](crate::Digraph). It fails only if the options contradict each
+    /// other or the graph's kind.
+    pub fn build(graph: impl Into<AnyGraph>, options: &Options) -> Result<Self> {
         options.validate()?;
-        Ok(Self::assemble(Approximation::allowed_by(options, &graph)?, graph, None, options))
+        Self::assemble(graph.into(), None, options)
     }
 
+    /// One with the solvers that are `saved`, but no approximation that is.
     pub(crate) fn assemble(
-        approximation: Approximation,
-        graph: Graph,
+        graph: AnyGraph,
         saved: Option<Arc<dyn Store>>,
         options: &Options,
-    ) -> Self {
-        Self {
-            solvers: Arc::new(Solvers::new(graph, options.settings(), saved)),
+    ) -> Result<Self> {
+        let (approximation, settings, job) =
+            (Approximation::allowed_by(options, &graph)?, options.settings(), options.job());
+        let engine = Engine::new(&graph, saved, &settings, job.error)?;
+        Ok(Self {
             approximation: Arc::new(approximation),
             cycles: Arc::default(),
             walker: Arc::default(),
             reached: Arc::default(),
             method: options.method,
             is_spatial: false,
-            job: options.job(),
-        }
+            name: Arc::new(|node| node.to_string()),
+            error: job.error,
+            job: job.with_error(job.error - engine.own_error()),
+            graph,
+            engine,
+            settings,
+        })
     }
 
     /// An exact index of another graph, within the same memory and with the same seed, error and monitor.
     pub(crate) fn of_another(&self, graph: Graph) -> Self {
         Self {
-            solvers: Arc::new(Solvers::new(graph, self.solvers.settings.clone(), None)),
+            engine: Engine::of_edges(graph.clone(), None, &self.settings),
+            graph: graph.into(),
             approximation: Arc::new(Approximation::None),
             cycles: Arc::default(),
             walker: Arc::default(),
@@ -96,8 +113,28 @@ impl Index {
     }
 
     /// The graph.
-    pub fn graph(&self) -> &Graph {
-        &self.solvers.graph
+    pub fn graph(&self) -> &AnyGraph {
+        &self.graph
+    }
+
+    /// The solvers of arcs, unless those of an undirected graph serve.
+    pub(crate) fn chains(&self) -> Option<&Chains> {
+        if let Engine::Arcs(chains) = &self.engine { Some(chains) } else { None }
+    }
+
+    /// The solvers of an index that has no [`chains`](Self::chains).
+    pub(crate) fn solvers(&self) -> &Solvers {
+        match &self.engine {
+            Engine::Edges { solvers, .. } => solvers,
+            Engine::Arcs(_) => {
+                unreachable!("a query that admits arcs asks the chains, and any other is refused")
+            }
+        }
+    }
+
+    /// The graph of those solvers: the index's own, or the one with a reversible chain's walk.
+    pub(crate) fn undirected(&self) -> &Graph {
+        &self.solvers().graph
     }
 
     /// The same index, reporting to another monitor.
@@ -107,7 +144,7 @@ impl Index {
 
     /// The memory that its work may use. A caller's own large buffers can be reserved from it too.
     pub fn memory(&self) -> &Budget {
-        &self.solvers.settings.memory
+        &self.settings.memory
     }
 
     /// How many items go into a batch, if each takes `bytes` meanwhile.
@@ -137,7 +174,7 @@ impl Index {
         let mut methods = Vec::new();
         methods.extend(sketched.map(|_| Method::Sketch));
         methods.extend(truncated.map(|_| Method::LowRank));
-        for kind in self.solvers.kinds() {
+        for kind in self.engine.kinds() {
             let method = if kind == SolverKind::Cg { Method::Cg } else { Method::Cholesky };
             methods.extend(Some(method).filter(|method| !methods.contains(method)));
         }
@@ -146,8 +183,8 @@ impl Index {
         Report {
             methods,
             dim: roughest.map(|reached| reached.dim),
-            error: roughest.map_or(self.job.error, |reached| reached.error),
-            simd: self.solvers.settings.simd,
+            error: roughest.map_or(self.error, |reached| reached.error),
+            simd: self.settings.simd,
         }
     }
 }

@@ -21,6 +21,18 @@
 //! [`Index::ask`]: [`Distances`], [`DistanceMatrix`], [`Nodes`], [`Edges`], [`Info`], [`Nearest`], [`Spectrum`],
 //! [`Embed`], [`Cluster`], [`Walk`], [`Solve`], [`Absorb`], [`Currents`], [`Augment`] and [`Sparsify`].
 //!
+//! An index of a [`Digraph`] answers those that have a meaning for arcs, and refuses the others.
+//!
+//! ```
+//! use ctd::{Digraph, Index, Measure, Options};
+//!
+//! let cycle = Digraph::from_arcs([(0, 1, 1.0), (1, 2, 1.0), (2, 0, 1.0)])?;
+//! let index = Index::build(cycle, &Options::default())?;
+//! assert!((index.distance([1, 0], Measure::Hitting)? - 2.0).abs() < 1e-6);
+//! assert!(index.distance([1, 0], Measure::Resistance).is_err());
+//! # Ok::<(), ctd::Error>(())
+//! ```
+//!
 //! | feature | adds |
 //! | --- | --- |
 //! | `io`, on by default | `Source`, which reads a graph's file with its ids, and saved indexes |
@@ -53,6 +65,7 @@ pub use ctd_core::{
     Array, Duplicates, EdgeRows, Error, Estimate, Event, Graph, InstructionSet, Laplacian, Mass, Measure,
     Message, Monitor, Node, NodeMeasure, Pair, Result, Setting, Spelling, counted, message, setting,
 };
+pub use ctd_directed::{AnyGraph, Digraph, StrongComponents};
 #[cfg(feature = "io")]
 pub use ctd_io as io;
 pub use ctd_points as points;

@@ -6,9 +6,28 @@ use ctd_approx::{SavedSketch, Size, Stored};
 use ctd_core::spectrum::LowRank;
 use ctd_core::store::{Sections, Store, damaged};
 use ctd_core::{Exact, Workload};
+use ctd_directed::Kept;
 
 use crate::plan::approximation::{Approximation, Sketching};
-use crate::{Graph, Index, Method, Options, Result};
+use crate::plan::engine::Engine;
+use crate::{AnyGraph, Graph, Index, Method, Options, Result};
+
+/// The solvers of an index, held while they are written.
+#[derive(Default)]
+pub(crate) struct Prepared {
+    exact: Option<Exact>,
+    /// The graph that it solves, where that stands for a reversible chain.
+    reversible: Option<Graph>,
+    of_arcs: Option<Kept>,
+}
+
+impl Prepared {
+    pub fn save<'a>(&'a self, sections: &mut Sections<'a>) {
+        self.exact.iter().for_each(|exact| exact.save(sections));
+        self.reversible.iter().for_each(|graph| graph.save(sections));
+        self.of_arcs.iter().for_each(|kept| kept.save(sections));
+    }
+}
 
 /// The approximation in an index file, if it is as accurate as the options ask.
 fn load(store: &Arc<dyn Store>, graph: &Graph, options: &Options) -> Result<Option<Approximation>> {
@@ -50,29 +69,39 @@ impl Index {
     /// An index that takes from `store` all that serves `options`.
     ///
     /// The error that it was saved with holds unless they state their own accuracy.
-    pub(crate) fn from_saved(graph: Graph, store: Arc<dyn Store>, options: &Options) -> Result<Self> {
+    pub(crate) fn from_saved(graph: AnyGraph, store: Arc<dyn Store>, options: &Options) -> Result<Self> {
         options.validate()?;
-        let (found, [saved]) = (load(&store, &graph, options)?, store.numbers("index.error")?);
+        let [saved] = store.numbers("index.error")?;
         let is_silent = options.method == Method::Auto && options.dim.is_none() && options.epsilon.is_none();
-        let options = &Options { error: options.error.or(is_silent.then_some(saved)), ..options.clone() };
-        options.validate().map_err(|_| damaged("index.error"))?;
-        let approximation = found.map_or_else(|| Approximation::allowed_by(options, &graph), Ok)?;
-        Ok(Self::assemble(approximation, graph, Some(store), options))
+        let own = &Options { error: options.error.or(is_silent.then_some(saved)), ..options.clone() };
+        own.validate().map_err(|_| damaged("index.error"))?;
+        let mut index = Self::assemble(graph, Some(store), own)?;
+        if let Engine::Edges { solvers, .. } = &index.engine
+            && let Some(store) = &solvers.saved
+            && let Some(found) = load(store, &solvers.graph, options)?
+        {
+            index.approximation = Arc::new(found);
+        }
+        Ok(index)
     }
 
     /// Prepares for queries at length, and returns the solvers that are to be saved.
-    pub(crate) fn prepare_to_save(&self) -> Result<Option<Exact>> {
+    pub(crate) fn prepare_to_save(&self) -> Result<Prepared> {
         self.prepare()?;
+        if let Some(chains) = self.chains() {
+            return Ok(Prepared { of_arcs: Some(chains.kept()), ..Prepared::default() });
+        }
         // A saved approximation needs no solver, but the one beside it is to be kept.
-        if self.solvers.saved.as_deref().is_some_and(Exact::is_saved_in) {
+        if self.solvers().saved.as_deref().is_some_and(Exact::is_saved_in) {
             self.solvers_for(Workload::default())?;
         }
-        Ok(self.solvers.current())
+        let reversible = self.graph().is_directed().then(|| self.undirected().clone());
+        Ok(Prepared { exact: self.solvers().current(), reversible, of_arcs: None })
     }
 
     /// Adds the sections of the error and of any approximation.
     pub(crate) fn save_accuracy<'a>(&'a self, sections: &mut Sections<'a>) -> Result<()> {
-        sections.add_copy("index.error", &[self.job.error]);
+        sections.add_copy("index.error", &[self.error]);
         if let Some(low_rank) = self.approximation.low_rank() {
             sections.add_copy("lowrank.summary", &[low_rank.rank() as f64, low_rank.shortfall()]);
             sections.add("lowrank.rows", low_rank.rows());

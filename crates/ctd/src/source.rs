@@ -8,13 +8,13 @@ use std::sync::Arc;
 use ctd_core::store::{Sections, Store, ensure};
 
 use crate::io::{self, Account, Fault, Ids, IndexFile, Loaded, ReadOptions, Side};
-use crate::{Error, Graph, Index, Message, Node, Options, Result};
+use crate::{AnyGraph, EdgeRows, Error, Index, Message, Node, Options, Result};
 
 /// A graph with its ids, read but not yet prepared.
 #[derive(Clone)]
 pub struct Source {
     /// The graph.
-    pub graph: Graph,
+    pub graph: AnyGraph,
     /// The ids of its nodes.
     pub ids: Ids,
     /// What was read, and how; none for a saved index.
@@ -45,12 +45,16 @@ impl Source {
             return io::read_graph(path, options).map(Self::from);
         }
         let open = || -> io::Result<Self> {
-            if let Some(setting) = options.settings().into_iter().next() {
+            let source = Self::load(IndexFile::open(path)?)?;
+            // It does no harm to say what the index knows.
+            let mut rest = options.clone();
+            rest.directed.take_if(|is_directed| *is_directed && source.graph.is_directed());
+            if let Some(setting) = rest.settings().into_iter().next() {
                 let refusal =
                     io::message!("{} does not apply to a saved index; give it to ctd index", setting);
                 return Err(Fault::Conflict(refusal).into());
             }
-            Self::load(IndexFile::open(path)?)
+            Ok(source)
         };
         let Self { graph, ids, saved, .. } =
             open().map_err(|error| io::Error { path: Some(path.into()), ..error })?;
@@ -61,7 +65,7 @@ impl Source {
 
     fn load(file: IndexFile) -> io::Result<Self> {
         let store: &dyn Store = &file;
-        let (graph, ids) = (Graph::load(store)?, Ids::load(store)?);
+        let (graph, ids) = (AnyGraph::load(store)?, Ids::load(store)?);
         ensure(ids.len() == graph.node_count(), "ids")?;
         let is_prepared = store.has("index.error");
         Ok(Self { graph, ids, account: None, saved: is_prepared.then(|| Arc::new(file)) })
@@ -84,8 +88,8 @@ impl Source {
     }
 
     /// Another graph on the same nodes, such as a sparsifier.
-    pub fn with_graph(&self, graph: Graph) -> Self {
-        Self { graph, ids: self.ids.clone(), account: None, saved: None }
+    pub fn with_graph(&self, graph: impl Into<AnyGraph>) -> Self {
+        Self { graph: graph.into(), ids: self.ids.clone(), account: None, saved: None }
     }
 
     /// The graph with each of `groups` as one node, which any member's id names. Groups must not overlap.
@@ -94,11 +98,19 @@ impl Source {
         Ok(Self { graph, ids, account: None, saved: None })
     }
 
-    /// The graph without the edges at the places `removed`, and then with those of `added`. The ids stay.
-    pub fn edited(&self, removed: &[usize], added: &Graph) -> Result<Self> {
-        self.graph.check_nodes(&Vec::from_iter(added.nodes().last()))?;
+    /// The graph without the edges at the places `removed`, and then with those `added`, as `(u, v, weight)`.
+    /// The ids stay.
+    pub fn edited(
+        &self,
+        removed: &[usize],
+        added: impl IntoIterator<Item = (Node, Node, f64)>,
+    ) -> Result<Self> {
+        let (ends, weights) = added.into_iter().map(|(u, v, weight)| ([u, v], weight)).unzip();
+        let nodes = Some(self.graph.node_count());
+        let added =
+            self.graph.alike(EdgeRows { ends, weights: Some(weights), nodes, ..EdgeRows::default() })?;
         let rest = self.graph.without_edges(removed)?;
-        Ok(self.with_graph(if added.edge_count() > 0 { rest.with_edges(added)? } else { rest }))
+        Ok(self.with_graph(if added.edge_count() > 0 { rest.with_edges(&added)? } else { rest }))
     }
 
     /// An index of the graph, which takes from a saved one all that serves `options`.
@@ -109,6 +121,8 @@ impl Source {
         };
         let has_points = self.account.as_ref().is_some_and(|account| account.dimensions.is_some());
         index.is_spatial = has_points || self.ids.grid().is_some();
+        let ids = self.ids.clone();
+        index.name = Arc::new(move |node| format!("{:?}", ids.name(node)));
         Ok(index)
     }
 
@@ -117,10 +131,14 @@ impl Source {
         Some([self.ids.side(Side::Left)?, self.ids.side(Side::Right)?])
     }
 
-    /// What a plot shows: the graph, its ids, and any places that its nodes have.
+    /// What a plot shows: the graph, its ids, and any places that its nodes have. Arcs are refused.
     #[cfg(feature = "plot")]
-    pub fn subject(&self) -> io::plot::Subject<'_> {
-        io::plot::Subject { graph: &self.graph, ids: &self.ids, account: self.account.as_ref() }
+    pub fn subject(&self) -> Result<io::plot::Subject<'_>> {
+        Ok(io::plot::Subject {
+            graph: self.graph.undirected()?,
+            ids: &self.ids,
+            account: self.account.as_ref(),
+        })
     }
 }
 
@@ -134,12 +152,12 @@ impl Index {
         if ids.len() != nodes {
             return Err(Fault::Usage(format!("there are {} ids for {nodes} nodes", ids.len())).into());
         }
-        let (exact, mut sections) = (self.prepare_to_save()?, Sections::default());
+        let (prepared, mut sections) = (self.prepare_to_save()?, Sections::default());
         self.job.monitor.start("saving", 1, 0.0)?;
         self.graph().save(&mut sections);
         ids.save(&mut sections);
         self.save_accuracy(&mut sections)?;
-        exact.iter().for_each(|exact| exact.save(&mut sections));
+        prepared.save(&mut sections);
         IndexFile::write(path.as_ref(), &sections)
     }
 
@@ -162,6 +180,9 @@ pub fn explain(error: &Error, ids: &Ids) -> Message {
         ),
         Error::Unreachable { from, to } => {
             format!("no walk from {:?} reaches {:?}, which is in another component", name(from), name(to))
+        }
+        Error::MayNotArrive { from, to } => {
+            format!("a walk from {:?} may never reach {:?}", name(from), name(to))
         }
         _ => error.to_string(),
     })

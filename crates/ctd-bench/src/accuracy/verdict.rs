@@ -60,7 +60,8 @@ impl<'a> Job<'a> {
         known: Vec<(usize, f64)>,
         reading_seconds: f64,
     ) -> io::Result<Self> {
-        let batch = pairs.batches(graph).next().unwrap_or_default();
+        let whole = graph.clone().into();
+        let batch = pairs.batches(&whole).next().unwrap_or_default();
         let (folder, ids, started) = (tempfile::tempdir()?, Ids::indices(graph.node_count()), Instant::now());
         let path = folder.path().join("pairs.tsv");
         let heads = [("source", Kind::Id), ("target", Kind::Id), ("resistance", Kind::Float)];
@@ -84,7 +85,7 @@ impl<'a> Job<'a> {
         let route = index.route(&query)?;
 
         let (mut error, mut left, mut seconds_left) = (None, self.count, 0.0);
-        for batch in self.pairs.batches_of(self.graph, query.batch_size(&index)) {
+        for batch in self.pairs.batches_of(index.graph(), query.batch_size(&index)) {
             let batch_started = Instant::now();
             let cut_short = match route.answer(&query.of(Pairs::List(&batch))) {
                 Ok(found) => {

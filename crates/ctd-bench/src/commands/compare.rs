@@ -44,7 +44,10 @@ impl Compare {
         let started = Instant::now();
         let (graph, reading_seconds) = match name.parse::<Family>() {
             Ok(family) if !self.graph.exists() => (family.generate(self.size, self.design.seed)?, 0.0),
-            _ => (Source::read(&self.graph, &self.reading.into())?.graph, started.elapsed().as_secs_f64()),
+            _ => (
+                Source::read(&self.graph, &self.reading.into())?.graph.undirected()?.clone(),
+                started.elapsed().as_secs_f64(),
+            ),
         };
         let study =
             Study::new(&name, &graph, reading_seconds, &self.design, |method| eprintln!("running {method}"))?;

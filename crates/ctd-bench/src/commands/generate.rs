@@ -29,7 +29,7 @@ pub struct Generate {
 
 impl Generate {
     pub(super) fn run(self) -> Result<(), Error> {
-        let graph = self.family.generate(self.nodes, self.seed)?;
+        let graph = ctd::AnyGraph::from(self.family.generate(self.nodes, self.seed)?);
         for note in write_graph(Some(&self.output), &graph, &Ids::indices(graph.node_count()))? {
             eprintln!("{note}");
         }

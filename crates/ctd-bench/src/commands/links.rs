@@ -28,8 +28,10 @@ impl Links {
         let mut options = Options::default().seed(self.seed);
         options.error = self.error;
         options.validate()?;
-        let links =
-            crate::Links::hold_out(&Source::read(&self.graph, &self.reading.into())?.graph, self.seed)?;
+        let links = crate::Links::hold_out(
+            Source::read(&self.graph, &self.reading.into())?.graph.undirected()?,
+            self.seed,
+        )?;
         eprintln!("held-out edges judged: {}; nodes ranked for: {}", links.linked.len(), links.lost.len());
         let scores = links.scores(&Predictor::ALL, options)?;
         let values = scores.iter().flat_map(|scores| [scores.auc, scores.recall]);

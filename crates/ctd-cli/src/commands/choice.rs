@@ -31,7 +31,7 @@ pub struct Choice {
     /// Each listed node against every node, or against those of --to
     #[arg(long, value_name = "F", help_heading = PAIRS)]
     pub from: Option<PathBuf>,
-    /// The targets for U or --from
+    /// The targets for U or --from, or alone for every node
     #[arg(long, value_name = "F", help_heading = PAIRS)]
     #[arg(conflicts_with_all = ["target", "pairs", "among", "edges", "all"])]
     pub to: Option<PathBuf>,
@@ -49,7 +49,7 @@ impl Choice {
     }
 
     fn is_made(&self) -> bool {
-        self.source.is_some() || self.inputs()[..3] != [None; 3] || self.edges || self.all
+        self.source.is_some() || self.inputs() != [None; 4] || self.edges || self.all
     }
 
     /// Fails unless pairs are chosen, or there may be sets or sites to take every two of.
@@ -57,7 +57,7 @@ impl Choice {
         let reading = common.reading();
         let may_have_sets =
             reading.sets.is_some() || reading.sites.is_some() || IndexFile::is_at(&common.graph);
-        if self.is_made() || (may_have_sets && self.to.is_none()) { Ok(()) } else { Err(unmade()) }
+        if self.is_made() || may_have_sets { Ok(()) } else { Err(unmade()) }
     }
 
     /// Whether the pairs are every two of one list.
@@ -82,7 +82,7 @@ impl Choice {
 
 fn unmade() -> Failure {
     Failure::usage(
-        "say which pairs: U V, U, --pairs F, --among F, --from F, --edges or --all; or give --sets or --sites",
+        "say which pairs: U V, U, --pairs F, --among F, --from F, --to F, --edges or --all; or give --sets or --sites",
     )
 }
 

@@ -57,7 +57,7 @@ impl Command for Cluster {
         let table = session.table(&[("node", Kind::Id), ("cluster", Kind::Integer)])?;
         let clusters = session.index.ask(&self.query())?;
         if let Some(path) = &self.plot {
-            plot::clusters(path, session.source.subject(), &clusters.labels, &session.console.monitor())?;
+            plot::clusters(path, session.source.subject()?, &clusters.labels, &session.console.monitor())?;
         }
         session.account.modularity = Some(clusters.modularity);
         session.account.regularization = Some(clusters.regularization);

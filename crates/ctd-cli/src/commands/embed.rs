@@ -66,12 +66,12 @@ impl Command for Embed {
         let table = session.table(&heads)?;
         let embedding = session.index.ask(&query)?;
         if let Some(path) = &self.plot {
-            let (subject, kind) = (session.source.subject(), query.kind_on(&session.index));
+            let (subject, kind) = (session.source.subject()?, query.kind_on(&session.index));
             plot::embedding(path, subject, kind.word(), &embedding, &session.console.monitor())?;
         }
         table.write_whole(&[
             Column::Nodes(&graph.nodes().collect::<Vec<_>>()),
-            Column::Unsigned(graph.components().labels()),
+            Column::Unsigned(graph.component_labels()),
             Column::Matrix(&embedding.coordinates, embedding.dim),
         ])
     }

@@ -33,7 +33,7 @@ pub struct Nearest {
     /// Rank only the listed nodes
     #[arg(long, value_name = "F")]
     to: Option<PathBuf>,
-    /// Leave out the nodes that share an edge with the source, to predict links
+    /// Leave out the nodes that share an edge with the source or that its arcs lead to, to predict links
     #[arg(long)]
     exclude_linked: bool,
     #[command(flatten)]

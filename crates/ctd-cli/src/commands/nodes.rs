@@ -49,7 +49,7 @@ impl Command for Nodes {
         let mut columns = vec![Column::Nodes(&nodes)];
         columns.extend(found.columns().map(Column::Floats));
         if let Some(place) = all_heads.iter().position(|head| head.1 == Kind::Integer) {
-            columns.insert(place, Column::Unsigned(graph.components().labels()));
+            columns.insert(place, Column::Unsigned(graph.component_labels()));
         }
         table.write_whole(&columns)
     }

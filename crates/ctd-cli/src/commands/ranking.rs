@@ -52,7 +52,12 @@ impl RankingTable<'_> {
     /// Streams the ranking for every source.
     pub fn rank(&self, query: ctd::Nearest, session: &Session) -> Result<()> {
         let [source, target] = self.heads.map(|head| (head, Kind::Id));
-        let heads = [source, ("rank", Kind::Integer), target, (query.measure.word(), Kind::Float)];
+        let heads = [
+            source,
+            ("rank", Kind::Integer),
+            target,
+            (query.measure_on(&session.source.graph).word(), Kind::Float),
+        ];
         let (mut table, mut passed) = (session.table_of(self.ids, &heads)?, 0);
         let sites = self.targets.filter(|targets| !targets.is_plain()).map(|list| (list, first_rows(list)));
         session.index.stream(&query.sources(self.sources.nodes()), |ranking| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 use ctd::io::{self, OutputFormat, ReadOptions};
-use ctd::{Options, Query, Report};
+use ctd::{AnyGraph, Options, Query, Report};
 
 use crate::account::Account;
 use crate::command::Command;
@@ -47,7 +47,7 @@ impl Command for Sparsify {
     }
 
     fn run(&self, session: &mut Session) -> Result<()> {
-        let sparse = session.index.ask(&self.query())?;
+        let sparse: AnyGraph = session.index.ask(&self.query())?.into();
         session.console.hide_bar();
         session.console.notes_from(io::write_graph(session.output.as_deref(), &sparse, &session.source.ids)?);
         session.console.say(&format!("{} of {} edges are kept", sparse.edge_count(), session.account.edges));

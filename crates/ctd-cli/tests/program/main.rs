@@ -2,6 +2,7 @@
 
 mod account;
 mod commands;
+mod directed;
 mod distance;
 mod flows;
 mod folder;

@@ -101,6 +101,16 @@ impl Digraph {
         &self.components
     }
 
+    /// About the bytes that it holds.
+    pub fn bytes(&self) -> u64 {
+        let costs = [&self.step_costs, &self.mean_costs].map(|costs| costs.as_deref().map_or(0, size_of_val));
+        let nodes = size_of_val(self.degrees())
+            + size_of_val(&*self.rows.starts)
+            + size_of_val(self.components.labels());
+        let arcs = size_of_val(self.arcs()) + size_of_val(self.weights()) + size_of_val(&*self.rows.items);
+        (nodes + arcs + costs[0] + costs[1]) as u64
+    }
+
     /// Fails on the first of `nodes` that the graph does not have.
     pub fn check_nodes(&self, nodes: &[Node]) -> Result<()> {
         match nodes.iter().find(|&&node| node as usize >= self.node_count()) {

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use ctd_core::{EdgeRows, Graph, Monitor, Pair};
+use ctd_core::{EdgeRows, Monitor, Pair};
+use ctd_directed::AnyGraph;
 
 use super::file::{self, about, at_line, node_in, open};
 use crate::counted;
@@ -67,10 +68,10 @@ fn read_edges(table: &mut Table, reader: &EdgeReader<'_>) -> Result<Vec<ListedEd
     Ok(edges)
 }
 
-/// The indices of the graph's edges that a list names, in either direction. One that is not there is an error.
+/// The indices of the graph's edges that a list names, in either direction unless they are arcs. One that is not there is an error.
 pub(crate) fn read_removals(
     path: &Path,
-    graph: &Graph,
+    graph: &AnyGraph,
     ids: &Ids,
     notes: &mut Vec<Message>,
 ) -> Result<Vec<usize>> {
@@ -78,27 +79,33 @@ pub(crate) fn read_removals(
         let mut table = open(path, 2, Some(ids))?;
         let ends = pair_columns(&table.schema, Some(ids))?;
         let listed = read_edges(&mut table, &EdgeReader { ids, ends, values: &ValueRoles::default() })?;
-        let key = |[u, v]: Pair| [u.min(v), u.max(v)];
+        let key = |[u, v]: Pair| if graph.is_directed() { [u, v] } else { [u.min(v), u.max(v)] };
         let mut missing: HashSet<Pair> = listed.iter().map(|edge| key(edge.ends)).collect();
         let found: Vec<usize> =
             (0..graph.edge_count()).filter(|&edge| missing.remove(&key(graph.edges()[edge]))).collect();
         if let Some(edge) = listed.iter().find(|edge| missing.contains(&key(edge.ends))) {
             let [from, to] = edge.ends.map(|node| excerpt(ids.name(node).as_bytes()));
-            return Err(at_line(Fault::NoSuchEdge { from, to }, edge.line));
+            let fault = if graph.is_directed() {
+                Fault::NoSuchArc { from, to }
+            } else {
+                Fault::NoSuchEdge { from, to }
+            };
+            return Err(at_line(fault, edge.line));
         }
         notes.extend(file::notes(&table, path));
-        notes.extend(about(path, [message!("{} removed", counted(found.len(), "edge"))]));
+        notes.extend(about(path, [message!("{} removed", counted(found.len(), graph.edge_noun()))]));
         Ok(found)
     })
 }
 
-/// The graph of a list's edges, on the nodes of `ids`. The `options` say of its numbers what they do of the graph's.
+/// The graph of a list's edges, of the same kind as `graph` and on its nodes. The `options` say of its numbers what they do of the graph's.
 pub(crate) fn read_additions(
     path: &Path,
+    graph: &AnyGraph,
     ids: &Ids,
     options: &ReadOptions,
     notes: &mut Vec<Message>,
-) -> Result<Graph> {
+) -> Result<AnyGraph> {
     in_file(path, || {
         let mut table = open(path, 2, Some(ids))?;
         let ends = pair_columns(&table.schema, Some(ids))?;
@@ -119,7 +126,7 @@ pub(crate) fn read_additions(
             duplicates: options.duplicates,
             ..EdgeRows::default()
         };
-        let added = Graph::from_rows(rows).map_err(|error| match error {
+        let added = graph.alike(rows).map_err(|error| match error {
             ctd_core::Error::UnequalDirections { from, to, .. } => {
                 let [from, to] = [from, to].map(|node| excerpt(ids.name(node).as_bytes()));
                 let doubt = format!("the edge between {from:?} and {to:?} has another weight each way");
@@ -135,7 +142,7 @@ pub(crate) fn read_additions(
         notes.extend(file::notes(&table, path));
         notes.extend(about(
             path,
-            [message!("{} added, with {}", counted(added.edge_count(), "edge"), weights)],
+            [message!("{} added, with {}", counted(added.edge_count(), graph.edge_noun()), weights)],
         ));
         Ok(added)
     })

@@ -3,10 +3,11 @@
 use ctd_core::graph::MAX_EDGES;
 
 use super::counted::{Entries, check_claim, check_count, counts, node};
+use super::direction::Direction;
 use super::draft::Draft;
 use crate::source::Stream;
 use crate::text::numbers::number;
-use crate::text::{Dialect, Rows, TextFile};
+use crate::text::{Comment, DIRECTED_MARK, Dialect, Rows, TextFile};
 use crate::weight::edge_conductance;
 use crate::{Fault, Ids, ReadOptions, Result, Weights};
 
@@ -35,7 +36,8 @@ pub(super) fn is_start(text: &str) -> bool {
 
 pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     let mut file = TextFile::new(stream);
-    file.skip_comments(is_comment)?;
+    let is_mark = |comment: &Comment| comment.text.strip_prefix("c ") == Some(DIRECTED_MARK);
+    let says_directed = file.skip_comments(is_comment)?.iter().any(is_mark);
     let header = file.line_if(|_| true)?.unwrap_or_default();
     let Some((problem, nodes, edges)) = problem_line(&header) else {
         let cause = "the first line that is no comment must be like \"p sp NODES ARCS\"";
@@ -71,5 +73,11 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     let mut entries = Entries::default();
     file.parse_all(Dialect::SPACES, &options.monitor, parse, |part, _| Ok(entries.append(part)?))?;
     check_count("edges", edges, entries.ends.len())?;
-    Ok(entries.into_draft(Ids::counted(1, nodes), weighted.then_some("the arcs"), invert)?)
+    let mut draft = entries.into_draft(Ids::counted(1, nodes), weighted.then_some("the arcs"), invert)?;
+    if !has_values {
+        draft.claims.direction = Direction::Symmetric;
+    } else if says_directed {
+        draft.claims.direction = Direction::SAID;
+    }
+    Ok(draft)
 }

@@ -2,6 +2,7 @@
 
 use ctd_core::graph::{Merged, Precision, Uneven};
 use ctd_core::{Duplicates, EdgeRows, Graph, Pair};
+use ctd_directed::{AnyGraph, Digraph};
 
 use crate::options::setting::{DIRECTED, DUPLICATES, UNDIRECTED};
 use crate::{Account, Fault, Ids, Message, ReadOptions, Setting, message};
@@ -15,6 +16,8 @@ pub(super) enum Direction {
     Edges,
     /// The graph is undirected, and an edge may be listed from both its ends.
     Symmetric,
+    /// One triangle of a matrix, which stands for both unless the user says that its entries are arcs.
+    Triangle,
     /// Each row is an arc, for this reason.
     Arcs(&'static str),
     /// The rows are those of a Markov chain.
@@ -52,65 +55,83 @@ pub(super) struct Claims {
 }
 
 /// What the rows are taken for.
+#[derive(Clone, Copy, PartialEq)]
 enum Reading {
+    Arcs,
+    /// Edges, each of which then becomes an arc in both directions.
+    TwoArcs,
     Edges,
     /// Edges, unless they show that they are arcs.
     EdgesUnlessOneWay,
 }
 
 impl Reading {
-    fn choose(options: &ReadOptions, ids: &Ids) -> Result<Self, Fault> {
+    fn choose(options: &ReadOptions, direction: &Direction, ids: &Ids) -> Result<Self, Fault> {
+        let is_bipartite = ids.side(crate::Side::Left).is_some();
         match options.directed {
-            Some(true) => {
-                Err(Fault::Conflict(message!("{} is not supported: graphs are undirected", DIRECTED)))
-            }
+            Some(true) if is_bipartite => Err(Fault::Conflict(message!(
+                "with {}, no walk could leave the second side of a bipartite graph; pass {} instead",
+                DIRECTED,
+                UNDIRECTED
+            ))),
+            Some(true) if matches!(direction, Direction::Edges | Direction::Symmetric) => Ok(Self::TwoArcs),
+            Some(true) => Ok(Self::Arcs),
             Some(false) => Ok(Self::Edges),
-            // A walk could never leave the second side of a bipartite graph of arcs.
-            None if options.duplicates.is_some() || ids.side(crate::Side::Left).is_some() => Ok(Self::Edges),
+            None if options.duplicates.is_some() || is_bipartite => Ok(Self::Edges),
             None => Ok(Self::EdgesUnlessOneWay),
         }
     }
 }
 
-/// Makes the graph, or asks whether it is undirected. What became of the rows goes in the `account`.
+/// Makes the graph, or asks whether it is directed. What became of the rows goes in the `account`.
 pub(super) fn settle(
     mut rows: EdgeRows,
     claims: Claims,
     ids: &Ids,
     options: &ReadOptions,
     account: &mut Account,
-) -> Result<Graph, Fault> {
-    let (reading, is_weighted) = (Reading::choose(options, ids)?, rows.weights.is_some());
+) -> Result<AnyGraph, Fault> {
+    let (reading, is_weighted) = (Reading::choose(options, &claims.direction, ids)?, rows.weights.is_some());
     (account.rows, account.duplicates) = (rows.ends.len(), options.duplicates.map(Duplicates::word));
     if claims.is_multigraph && !is_weighted {
         rows.weights = Some(vec![1.0; rows.ends.len()]);
     }
+    if options.transpose == Some(true) {
+        rows.ends.iter_mut().for_each(|ends| ends.reverse());
+    }
     let all_add = matches!(claims.direction, Direction::Edges) && rows.weights.is_some();
     rows.duplicates = options.duplicates.or(all_add.then_some(Duplicates::Sum));
     let mut images = 0;
-    if let (Direction::Mixed(arcs), None, None) =
-        (&claims.direction, options.duplicates, ids.side(crate::Side::Left))
+    if let Direction::Mixed(arcs) = &claims.direction
+        && (reading == Reading::Arcs
+            || (options.duplicates.is_none() && ids.side(crate::Side::Left).is_none()))
     {
         images = add_images(&mut rows, arcs);
     }
 
-    let question = Question { direction: &claims.direction, ids, reading, is_inverted: account.inverted };
-    let (graph, merged) = rows.merge(claims.precision).map_err(|error| match error {
-        ctd_core::Error::UnequalDirections { from, to, forward, backward } => {
-            question.about_unequal(Uneven { from, to, forward, backward })
-        }
-        other => other.into(),
-    })?;
-    account.notes.extend(question.check(&merged, is_weighted)?);
+    let (graph, merged, unsurprising) = if reading == Reading::Arcs {
+        let (graph, merged) = Digraph::from_rows(rows)?;
+        (graph.into(), merged, 0)
+    } else {
+        let question = Question { direction: &claims.direction, ids, reading, is_inverted: account.inverted };
+        let (graph, merged) = question.edges(rows, claims.precision)?;
+        account.notes.extend(question.check(&merged, is_weighted)?);
+        let is_mirrored = claims.is_mirrored && options.duplicates.is_none();
+        let graph = if reading == Reading::TwoArcs { two_arcs(&graph, account)? } else { graph.into() };
+        (graph, merged, if is_mirrored { merged.two_way } else { images })
+    };
 
     let is_ruled = matches!(options.duplicates, Some(Duplicates::Max | Duplicates::Mean));
     let dropped = if is_ruled { 0 } else { merged.repeats - merged.added };
-    let unsurprising =
-        if claims.is_mirrored && options.duplicates.is_none() { merged.two_way } else { images };
     account.merged_rows = merged.repeats.saturating_sub(unsurprising);
     (account.added_rows, account.dropped_rows) = (merged.added, dropped.saturating_sub(unsurprising));
     account.zero_rows = merged.zeros;
     Ok(graph)
+}
+
+fn two_arcs(graph: &Graph, account: &mut Account) -> Result<AnyGraph, Fault> {
+    account.notes.push("the input says that it is undirected, so each edge is an arc both ways".into());
+    Ok(Digraph::both_ways(graph)?.into())
 }
 
 /// Makes two arcs of each row that is an edge, and returns how many it added.
@@ -135,9 +156,18 @@ struct Question<'a> {
 }
 
 impl Question<'_> {
+    fn edges(&self, rows: EdgeRows, precision: Precision) -> Result<(Graph, Merged), Fault> {
+        rows.merge(precision).map_err(|error| match error {
+            ctd_core::Error::UnequalDirections { from, to, forward, backward } => {
+                self.about_unequal(Uneven { from, to, forward, backward })
+            }
+            other => other.into(),
+        })
+    }
+
     /// Fails if the rows may be arcs. A lesser doubt is a note.
     fn check(&self, merged: &Merged, is_weighted: bool) -> Result<Option<Message>, Fault> {
-        if matches!(self.reading, Reading::Edges) || matches!(self.direction, Direction::Edges) {
+        if self.reading != Reading::EdgesUnlessOneWay || matches!(self.direction, Direction::Edges) {
             return Ok(None);
         }
         if let Some(uneven) = merged.uneven {
@@ -147,15 +177,18 @@ impl Question<'_> {
         if self.reason().is_some() {
             return Err(self.about_arcs(one_way));
         }
-        if merged.two_way == 0 || matches!(self.direction, Direction::Symmetric) {
+        if merged.two_way == 0 || matches!(self.direction, Direction::Symmetric | Direction::Triangle) {
             return Ok(None);
         }
         let mixed = format!("some pairs are listed both ways, but {one_way}");
         match is_weighted {
             true => Err(self.about_arcs(mixed)),
-            false => {
-                Ok(Some(message!("{}; each pair was taken as one edge, as {} has it", mixed, UNDIRECTED)))
-            }
+            false => Ok(Some(message!(
+                "{}; each pair was taken as one edge, as {} has it, where {} would keep the arcs",
+                mixed,
+                UNDIRECTED,
+                DIRECTED
+            ))),
         }
     }
 
@@ -165,7 +198,7 @@ impl Question<'_> {
             Direction::Arcs(reason) => Some(reason),
             Direction::Transitions => Some("this is a transition matrix, whose weights sum to 1"),
             Direction::Mixed(_) => Some("some rows say that they are directed"),
-            Direction::Unstated | Direction::Edges | Direction::Symmetric => None,
+            Direction::Unstated | Direction::Edges | Direction::Symmetric | Direction::Triangle => None,
         }
     }
 
@@ -192,7 +225,7 @@ impl Question<'_> {
     /// The question about two directions that only a rule can combine.
     fn about_unequal(&self, uneven: Uneven) -> Fault {
         let mut remedy = message!("pass {} to make one edge of them", rules());
-        if matches!(self.reading, Reading::EdgesUnlessOneWay) {
+        if self.reading == Reading::EdgesUnlessOneWay {
             remedy = message!("{}; that implies {}{}", remedy, UNDIRECTED, self.warning());
         }
         self.ask(self.unequal(uneven), remedy)
@@ -200,6 +233,13 @@ impl Question<'_> {
 
     fn ask(&self, finding: String, remedy: Message) -> Fault {
         let reason = self.reason().map_or(String::new(), |reason| format!("{reason}, and "));
+        let may_be_arcs =
+            self.reading == Reading::EdgesUnlessOneWay && !matches!(self.direction, Direction::Symmetric);
+        let remedy = if may_be_arcs {
+            message!("pass {} to keep each row as an arc, or {}", DIRECTED, remedy)
+        } else {
+            remedy
+        };
         Fault::unclear(reason + &finding, remedy)
     }
 

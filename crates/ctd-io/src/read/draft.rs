@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use ctd_core::{EdgeRows, Graph, Node};
+use ctd_core::{EdgeRows, Node};
+use ctd_directed::AnyGraph;
 use rayon::prelude::*;
 
 use super::direction::{self, Claims};
@@ -10,13 +11,13 @@ use crate::amend::{Amended, amend};
 use crate::error::{in_file, quoted};
 use crate::ids::{Names, Scheme, Strings};
 use crate::text::numbers::{any_whole, integer};
-use crate::{Account, Fault, Ids, Place, ReadOptions, Result, Side, lists, message};
+use crate::{Account, Fault, Ids, Place, ReadOptions, Result, Side, counted, lists, message};
 
 /// A graph, the ids of its nodes, and how they were read.
 #[derive(Clone, Debug)]
 pub struct Loaded {
     /// The graph.
-    pub graph: Graph,
+    pub graph: AnyGraph,
     /// Its nodes' ids, and its [grid](Ids::grid) if it has one.
     pub ids: Ids,
     /// What was read, and how.
@@ -85,8 +86,16 @@ impl Draft {
         }));
         let Amended { mut graph, mut ids, notes, .. } = amend(graph, ids, options)?;
         account.notes.extend(notes);
-        if options.largest_component && graph.components().count() > 1 {
+        if options.largest_component && graph.component_count() > 1 {
             let (largest, kept) = graph.largest_component();
+            let stays = |node: Node| graph.component_labels()[node as usize] == 0;
+            if let exits @ 1.. = graph.edges().par_iter().filter(|&&[u, v]| stays(u) && !stays(v)).count() {
+                let exits = counted(exits, "arc");
+                account.notes.push(message!(
+                    "{} out of the largest component went too, which changes the walk",
+                    exits
+                ));
+            }
             let sets = ids.set_count();
             account.dropped_nodes = ids.len() - kept.len();
             (graph, ids) = (largest, ids.select(&kept));
@@ -97,8 +106,9 @@ impl Draft {
             }
         }
         (account.nodes, account.edges) = (graph.node_count(), graph.edge_count());
+        (account.directed, account.closed_components) = (graph.is_directed(), graph.closed_count());
         account.loops = graph.edges().par_iter().filter(|[u, v]| u == v).count();
-        account.components = graph.components().count();
+        account.components = graph.component_count();
         account.bipartite = ids.side(Side::Left).is_some();
         Ok(Loaded { graph, ids, account })
     }

@@ -57,7 +57,7 @@ impl Holding {
             || (is(&[HEADER, NO_HEADER]) && matches!(self, Edges | MatrixTable | PointTable))
             || (is(&[COLUMNS]) && matches!(self, Edges | PointTable))
             || (is(&[WEIGHT_COLUMN, COST_COLUMN]) && matches!(self, Edges | Network))
-            || (is(&[UNDIRECTED, DIRECTED, DUPLICATES, NODES])
+            || (is(&[UNDIRECTED, DIRECTED, TRANSPOSE, NO_TRANSPOSE, DUPLICATES, NODES])
                 && matches!(self, Edges | Network | Numbered | MatrixTable | Matrix))
             || (is(&[BIPARTITE]) && matches!(self, Edges | MatrixTable | Matrix))
             || (is(&[KNN]) && matches!(self, PointTable | Points))
@@ -77,6 +77,9 @@ impl Holding {
             }
             None if options.weight_column.is_some() && options.ignores_weights() => {
                 message!("{} does not go with {}", WEIGHT_COLUMN, no_weights())
+            }
+            None if options.transpose == Some(true) && options.directed != Some(true) => {
+                message!("{} reverses arcs, and so needs {}", TRANSPOSE, DIRECTED)
             }
             None => return Ok(()),
         };

@@ -4,11 +4,12 @@ use ctd_core::Node;
 use ctd_core::graph::MAX_EDGES;
 
 use super::counted::{Entries, check_claim, check_count, counts, node};
+use super::direction::Direction;
 use super::draft::{Draft, LineMap};
 use super::matrix::SparseMatrix;
 use crate::source::Stream;
 use crate::text::numbers::{number, precision_of};
-use crate::text::{Dialect, Rows, TextFile};
+use crate::text::{DIRECTED_MARK, Dialect, Rows, TextFile};
 use crate::{Fault, ReadOptions, Result};
 
 struct Header {
@@ -17,6 +18,7 @@ struct Header {
     dense: bool,
     pattern: bool,
     symmetric: bool,
+    says_directed: bool,
 }
 
 impl Header {
@@ -53,7 +55,9 @@ impl Header {
         let claim = |nodes| check_claim(nodes, Fault::limit("entries", count, MAX_EDGES)?);
         let [rows, columns] =
             [rows, columns].map(|nodes| claim(nodes).map_err(|fault| fault.on_line(file.line)));
-        Ok(Self { shape: [rows?, columns?], count, dense, pattern: field == "pattern" && !dense, symmetric })
+        let (pattern, says_directed) =
+            (field == "pattern" && !dense, comments.iter().any(|comment| comment.words() == DIRECTED_MARK));
+        Ok(Self { shape: [rows?, columns?], count, dense, pattern, symmetric, says_directed })
     }
 
     /// The places of an array's values: down each column, from the diagonal if it is symmetric.
@@ -100,5 +104,10 @@ pub(super) fn read(stream: Stream, options: &ReadOptions) -> Result<Draft> {
     check_count("entries", header.count, found)?;
     let precision = precision_of(&entries.values);
     let matrix = SparseMatrix::new(header.shape, entries, precision);
-    SparseMatrix { first: 1, symmetric: header.symmetric, lines, ..matrix }.into_draft(options)
+    let mut draft =
+        SparseMatrix { first: 1, symmetric: header.symmetric, lines, ..matrix }.into_draft(options)?;
+    if header.says_directed && matches!(draft.claims.direction, Direction::Triangle) {
+        draft.claims.direction = Direction::SAID;
+    }
+    Ok(draft)
 }

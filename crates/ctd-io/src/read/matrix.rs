@@ -3,12 +3,13 @@
 use ctd_core::graph::Precision;
 use ctd_core::{EdgeRows, Node};
 
+use super::chain;
 use super::counted::Entries;
 use super::direction::{Claims, Direction};
 use super::draft::{Draft, LineMap};
 use crate::ids::{Names, Scheme};
 use crate::options::setting::{BIPARTITE, WEIGHTS};
-use crate::weight::{edge_conductance, is_one};
+use crate::weight::edge_conductance;
 use crate::{Fault, Ids, Place, ReadOptions, Result, Weights, message};
 
 pub(super) struct SparseMatrix {
@@ -51,8 +52,15 @@ impl SparseMatrix {
                 message!("a Laplacian holds conductances; leave out {}", WEIGHTS.is(Weights::Resistance));
             return Err(Fault::Conflict(refusal).into());
         }
-        let is_chain = !two_sided && !laplacian && self.is_stochastic();
         let weighted = !self.entries.values.is_empty() && !options.ignores_weights();
+        let may_be_chain = !two_sided && !laplacian && !self.symmetric;
+        let is_chain = may_be_chain && chain::is_stochastic(&self.entries, rows);
+        let mut note = None;
+        if may_be_chain && weighted && options.directed == Some(true) {
+            note = chain::check(&self.entries, rows, options.transpose)?;
+        } else if laplacian && options.directed == Some(true) {
+            note = Some("a Laplacian has no loops, so the walk never waits; if this is I − P, give P".into());
+        }
         if weighted {
             if !two_sided {
                 self.refuse_grounded()?;
@@ -67,6 +75,8 @@ impl SparseMatrix {
             false if !two_sided && self.has_both_triangles() => {
                 Direction::Arcs("the matrix has entries on both sides of its diagonal")
             }
+            // A Laplacian's triangle is known for one only by standing for both.
+            false if !laplacian => Direction::Triangle,
             _ => Direction::Symmetric,
         };
         let claims = Claims {
@@ -79,19 +89,9 @@ impl SparseMatrix {
         let sides = self.labels.take().unwrap_or(counted);
         let ids = if two_sided { self.split_sides(sides) } else { Ids::new(Scheme::Plain(sides[0].clone())) };
         let source = if laplacian { "the Laplacian's entries" } else { "the matrix's entries" };
-        let draft = self.entries.into_draft(ids, weighted.then_some(source), invert)?;
+        let mut draft = self.entries.into_draft(ids, weighted.then_some(source), invert)?;
+        draft.account.notes.extend(note);
         Ok(Draft { lines: self.lines, claims, ..draft })
-    }
-
-    /// Whether every row sums to 1, or every column.
-    fn is_stochastic(&self) -> bool {
-        let (Entries { ends, values }, side) = (&self.entries, self.shape[0]);
-        let all_sum_to_one = |end: usize| {
-            let mut sums = vec![0.0; side];
-            ends.iter().zip(values).for_each(|(place, value)| sums[place[end] as usize] += value);
-            sums.into_iter().all(is_one)
-        };
-        !self.symmetric && is_one(values.iter().sum::<f64>() / side as f64) && (0..2).any(all_sum_to_one)
     }
 
     fn has_both_triangles(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod array;
 mod cells;
+mod chain;
 mod counted;
 mod dense;
 mod dimacs;

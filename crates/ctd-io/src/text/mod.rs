@@ -6,5 +6,5 @@ mod rows;
 mod sample;
 
 pub(crate) use file::TextFile;
-pub(crate) use rows::{Comment, Dialect, Rows, Separator, is_plain_comment};
+pub(crate) use rows::{Comment, DIRECTED_MARK, Dialect, Rows, Separator, is_plain_comment};
 pub(crate) use sample::{Sample, SampleRow};

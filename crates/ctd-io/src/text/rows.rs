@@ -68,6 +68,9 @@ fn starts_with_failure(line: &[u8]) -> bool {
         .any(|error| line.starts_with(error.as_bytes()))
 }
 
+/// The comment by which a file says that its rows are arcs, in SNAP's words.
+pub(crate) const DIRECTED_MARK: &str = "Directed graph";
+
 /// A line that is skipped, with its mark.
 #[derive(Clone, Debug)]
 pub(crate) struct Comment {

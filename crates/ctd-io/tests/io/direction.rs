@@ -19,7 +19,7 @@ fn arcs_without_an_equal_reverse_are_asked_about() {
         &format!("{GENERAL}3 3 3\n1 2 1\n2 3 1\n3 1 1\n"),
         "1 2 1\n2 1 1\n2 3 1\n3 1 1\n",
     ];
-    assert_all_refused("pass --undirected", &cycles);
+    assert_all_refused("pass --directed to keep each row as an arc, or pass --undirected", &cycles);
     for file in cycles {
         assert_eq!(edges(undirected(file)), "1 2 1; 2 3 1; 3 1 1", "{file}");
     }

@@ -80,7 +80,7 @@ fn faults_name_their_line_and_cause() {
         ("u,v,length\na,b,0\n", "line 2: a resistance of zero"),
         ("a\tb\t1,234\nb\tc\t5\n", "line 1: \"1,234\" may have"),
         ("a;b;0,5\nb;c;1.234\n", "line 2: \"1.234\" may have"),
-        ("a b 1\nb a 3\n", "from \"a\" to \"b\" is 1, but 3 the other way; pass --duplicates"),
+        ("a b 1\nb a 3\n", "from \"a\" to \"b\" is 1, but 3 the other way; pass --directed"),
         ("source,target\na,b\nsource,target\nb,c\n", "keep one header"),
         ("source,target\n", "no edges"),
         ("", "no edges"),
@@ -123,7 +123,7 @@ fn options_pick_columns() {
         (options.weight_column, options.cost_column) = (Some("km".into()), Some("toll".into()));
         (options.weights, options.duplicates) = (Some(Weights::Resistance), Some(Duplicates::Max));
     });
-    assert_eq!(loaded.as_ref().unwrap().graph.weighted_costs(), Some(&[1.5, 2.5][..]));
+    assert_eq!(loaded.as_ref().unwrap().graph.undirected().unwrap().weighted_costs(), Some(&[1.5, 2.5][..]));
     assert_eq!(edges(loaded), "a b 0.5");
     assert_refused(
         read_with("g.csv", file, |options| options.weight_column = Some("6".into())),

@@ -39,7 +39,10 @@ fn added_edges_are_read_as_the_graph_is() {
             options.cost_column = Some("toll".into())
         })
     };
-    assert_eq!(with_tolls("from,to,toll\nc,a,7\n").unwrap().graph.weighted_costs().unwrap(), [9.0, 2.0, 7.0]);
+    assert_eq!(
+        with_tolls("from,to,toll\nc,a,7\n").unwrap().graph.undirected().unwrap().weighted_costs().unwrap(),
+        [9.0, 2.0, 7.0]
+    );
     assert_refused(with_tolls("from,to\nc,a\n"), "no column \"toll\"");
     assert_refused(
         edited("u i\nv j\n", "", "L:u L:v\n", |options| options.bipartite = true),
@@ -56,5 +59,8 @@ fn merging_keeps_the_volume_and_the_costs() {
                 (Some("toll".into()), Some(folder.file("m", "a x\nb x\n")));
         });
     let graph = loaded.unwrap().graph;
-    assert_eq!((graph.degrees(), graph.weighted_costs().unwrap()), (&[8.0, 3.0][..], &[22.0, 6.0][..]));
+    assert_eq!(
+        (graph.degrees(), graph.undirected().unwrap().weighted_costs().unwrap()),
+        (&[8.0, 3.0][..], &[22.0, 6.0][..])
+    );
 }

@@ -62,7 +62,10 @@ fn rasters() {
     assert_eq!(edges(four), "0:0 0:1 0.5; 0:0 1:0 1; 0:1 1:1 0.5; 1:0 1:1 1; 1:1 1:2 0.4");
     let eight = raster(Some(Weights::Conductance), None, None).unwrap();
     let diagonal = ["0:1", "1:2"].map(|id| eight.ids.resolve(id).unwrap());
-    assert_eq!((eight.graph.edge_count(), eight.graph.adjacency().weight(diagonal)), (8, 3.5 / 2f64.sqrt()));
+    assert_eq!(
+        (eight.graph.edge_count(), eight.graph.undirected().unwrap().adjacency().weight(diagonal)),
+        (8, 3.5 / 2f64.sqrt())
+    );
     assert_refused(
         read_with("g.asc", &RASTER[..RASTER.len() - 2], |options| options.weights = Some(Weights::None)),
         "promises 6 cells",

@@ -1,5 +1,6 @@
 //! The readers and writers, through the public API.
 
+mod arcs;
 mod columns;
 mod damage;
 mod direction;

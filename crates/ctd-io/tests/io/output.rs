@@ -53,7 +53,10 @@ fn costs_are_written_or_missed() {
         let loaded = with_costs(&format!("source,target,weight,cost\n{rows}"));
         assert!(write_graph(Some(&folder.path("g.csv")), &loaded.graph, &loaded.ids).unwrap().is_empty());
         assert_eq!(folder.text("g.csv"), format!("source,target,weight,cost\n{written}"));
-        assert_eq!(with_costs(&folder.text("g.csv")).graph.weighted_costs(), loaded.graph.weighted_costs());
+        assert_eq!(
+            with_costs(&folder.text("g.csv")).graph.undirected().unwrap().weighted_costs(),
+            loaded.graph.undirected().unwrap().weighted_costs()
+        );
         let notes = write_matrix(Some(&folder.path("g.npz")), &loaded.graph, &loaded.ids, Matrix::Transition)
             .unwrap();
         assert!(notes.concat().contains("the costs are not written"));

@@ -10,7 +10,7 @@ use ctd_io::plot::{self, Subject};
 use crate::{Folder, assert_refused, read, read_with};
 
 fn subject(loaded: &Loaded) -> Subject<'_> {
-    Subject { graph: &loaded.graph, ids: &loaded.ids, account: Some(&loaded.account) }
+    Subject { graph: loaded.graph.undirected().unwrap(), ids: &loaded.ids, account: Some(&loaded.account) }
 }
 
 fn clusters(loaded: &Loaded, label: impl Fn(u32) -> u32) -> String {

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use ctd_core::{Duplicates, EdgeRows, Graph};
-use ctd_io::{Ids, Matrix, PairReader, ReadOptions, Unknown, read_graph, write_graph, write_matrix};
+use ctd_io::{
+    AnyGraph, Ids, Matrix, PairReader, ReadOptions, Unknown, read_graph, write_graph, write_matrix,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -26,13 +28,14 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
-fn graphs(weight: impl Strategy<Value = f64>, loops: bool) -> impl Strategy<Value = Graph> {
+fn graphs(weight: impl Strategy<Value = f64>, loops: bool) -> impl Strategy<Value = AnyGraph> {
     prop::collection::vec((0..NODES, u32::from(!loops)..NODES, weight), 1..20).prop_map(|rows| {
         let (ends, weights) =
             rows.into_iter().map(|(u, step, weight)| ([u, (u + step) % NODES], weight)).unzip();
         let (nodes, duplicates) = (Some(NODES as usize), Some(Duplicates::Max));
         Graph::from_rows(EdgeRows { ends, weights: Some(weights), nodes, duplicates, ..EdgeRows::default() })
             .unwrap()
+            .into()
     })
 }
 
@@ -47,7 +50,7 @@ fn any_ids() -> impl Strategy<Value = Ids> {
     ]
 }
 
-fn by_ids(graph: &Graph, ids: &Ids) -> Vec<([String; 2], f64)> {
+fn by_ids(graph: &AnyGraph, ids: &Ids) -> Vec<([String; 2], f64)> {
     graph
         .edges()
         .iter()
@@ -56,7 +59,7 @@ fn by_ids(graph: &Graph, ids: &Ids) -> Vec<([String; 2], f64)> {
         .collect()
 }
 
-fn by_nodes(graph: &Graph) -> BTreeMap<[u32; 2], f64> {
+fn by_nodes(graph: &AnyGraph) -> BTreeMap<[u32; 2], f64> {
     graph
         .edges()
         .iter()

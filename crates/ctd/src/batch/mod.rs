@@ -128,7 +128,8 @@ impl Member {
         let graph = self.graph()?;
         let nodes: Vec<Node> = graph.nodes().collect();
         if measure.follows_resistance() && Dense::suits(&graph) {
-            let pairs: Vec<Pair> = Pairs::Among(&nodes).batches(&graph).flat_map(Cow::into_owned).collect();
+            let pairs: Vec<Pair> =
+                Pairs::Among(&nodes).batches(&graph.clone().into()).flat_map(Cow::into_owned).collect();
             // Where digits are lost, the solvers know other ways.
             if let Ok(found) = measures::of_pairs(&Dense::new(&graph), &pairs, &[measure], &options.job()) {
                 for (&[u, v], found) in pairs.iter().zip(&found[0]) {

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use ctd_approx::{Size, Sketch, Stored};
 use ctd_core::spectrum::LowRank;
-use ctd_core::{Graph, Result, Workload, prices};
+use ctd_core::{Error, Graph, Result, Workload, prices};
+use ctd_directed::AnyGraph;
 
 use super::demand::Demand;
 use crate::options::{Method, Options};
@@ -82,9 +83,12 @@ impl Sketching {
 }
 
 impl Approximation {
-    pub fn allowed_by(options: &Options, graph: &Graph) -> Result<Self> {
+    pub fn allowed_by(options: &Options, graph: &AnyGraph) -> Result<Self> {
         let size = match (options.method, options.error, options.dim, options.epsilon) {
             (Method::Cg | Method::Cholesky, ..) => return Ok(Self::None),
+            (Method::LowRank, ..) if graph.is_directed() => {
+                return Err(Error::Directed { what: "the method lowrank".into() });
+            }
             (Method::LowRank, _, Some(rank), _) => return Ok(Self::LowRank { rank, made: OnceLock::new() }),
             (_, _, Some(dim), _) => Size::Columns(dim),
             (.., Some(epsilon)) => Size::for_all_pairs(epsilon, graph.node_count()),
@@ -99,6 +103,11 @@ impl Approximation {
 
     pub fn sketching(&self) -> Option<&Sketching> {
         if let Self::Sketch(sketching) = self { Some(sketching) } else { None }
+    }
+
+    /// The size of its sketch, or of the one that would be suggested.
+    pub fn sketch_size(&self) -> Size {
+        self.sketching().map_or(Size::Error(Size::DEFAULT_ERROR), |sketching| sketching.size)
     }
 
     /// The low-rank form, if it has been made.

@@ -16,6 +16,9 @@ pub struct Demand {
     pub(crate) estimates: f64,
     /// What it would add for values that need draws of their own, for each column that resistances usually take.
     pub(crate) draws: Workload,
+    /// On arcs, all the work by solves alone, and by a sketch wherever one can serve. The fields above are unused.
+    pub(crate) arcs_solved: Workload,
+    pub(crate) arcs_sketched: Workload,
     /// The batches that the work comes in. A sketch that is not stored is made again for each.
     pub(crate) batches: f64,
     /// Whether a sketch serves only if it is stored.
@@ -39,6 +42,11 @@ impl Demand {
         Self { lengths, estimates: count as f64, batches: 1.0, ..Self::default() }
     }
 
+    /// One batch on arcs, for which a sketch is of no use.
+    pub(crate) fn on_arcs(work: Workload) -> Self {
+        Self { arcs_solved: work, arcs_sketched: work, batches: 1.0, ..Self::default() }
+    }
+
     /// `columns` solves with a boundary, which changes the system and so takes a solver of its own.
     pub(crate) fn own_solver(graph: &Graph, columns: usize) -> Self {
         Self { seconds: Exact::guess_seconds(graph, Workload::solves(columns)), ..Self::default() }
@@ -60,6 +68,8 @@ impl Demand {
             lengths: self.lengths * times,
             estimates: self.estimates * times,
             draws: self.draws * times,
+            arcs_solved: self.arcs_solved * times,
+            arcs_sketched: self.arcs_sketched * times,
             batches: self.batches * times,
             seconds: self.seconds * times,
             ..self
@@ -77,6 +87,8 @@ impl Add for Demand {
             lengths: self.lengths + other.lengths,
             estimates: self.estimates + other.estimates,
             draws: self.draws + other.draws,
+            arcs_solved: self.arcs_solved + other.arcs_solved,
+            arcs_sketched: self.arcs_sketched + other.arcs_sketched,
             batches: self.batches + other.batches,
             needs_coordinates: self.needs_coordinates || other.needs_coordinates,
             seconds: self.seconds + other.seconds,

@@ -1,17 +1,20 @@
 //! From a query to the route that answers it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ctd_approx::{Host, Reached, Sampled, Sampler, Size, Sketch, Sketcher, Stored, Turn};
 use ctd_core::flows::Found;
 use ctd_core::memory::Reserved;
 use ctd_core::spectrum::{Eigensolver, LowRank};
 use ctd_core::{
-    Error, Estimate, Exact, Graph, Job, Mass, Node, Pair, Pseudoinverse, Result, Settings, Workload, message,
-    prices, setting,
+    Error, Estimate, Exact, Graph, Job, Mass, Measure, Node, Pair, Pseudoinverse, Result, Settings, Workload,
+    message, prices, setting,
 };
+use ctd_directed::work;
 
 use super::approximation::{Approximation, Offer, Sketching, Way};
+use super::arcs;
 use super::demand::Demand;
 use super::solvers::Quote;
 use crate::index::Index;
@@ -28,9 +31,19 @@ pub trait Query {
     /// What it gives.
     type Answer;
 
+    /// The command that asks it.
+    #[doc(hidden)]
+    const NAME: &'static str;
+
     /// Fails if it makes no sense on any graph.
     fn validate(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// Fails unless it has a meaning for a directed graph. A query that admits one must look for the index's chains.
+    #[doc(hidden)]
+    fn admit_arcs(&self) -> Result<()> {
+        Err(Error::Directed { what: Self::NAME.into() })
     }
 
     /// What it takes, or why it makes no sense on this graph.
@@ -58,6 +71,8 @@ pub struct Route {
     pub(crate) way: Way,
     demand: Demand,
     seconds: f64,
+    /// Whether a note has said why an answer is infinite.
+    pub(crate) has_explained: AtomicBool,
     _memory: Reserved,
 }
 
@@ -71,8 +86,14 @@ struct Choice {
 impl Index {
     /// Answers `query`.
     pub fn ask<Q: Query>(&self, query: &Q) -> Result<Q::Answer> {
-        query.validate()?;
+        self.admit(query)?;
         query.answer(&self.plan(query.demand(self)?)?)
+    }
+
+    /// Every way to a query's answer starts here.
+    pub(crate) fn admit(&self, query: &impl Query) -> Result<()> {
+        query.validate()?;
+        if self.graph().is_directed() { query.admit_arcs() } else { Ok(()) }
     }
 
     /// Hands `sink` the rows of `query` a block at a time. An error from it ends the work.
@@ -86,30 +107,42 @@ impl Index {
 
     /// Prepares for `query`, whose parts the route can then [answer](Route::answer) one by one.
     pub fn route(&self, query: &impl Query) -> Result<Route> {
-        query.validate()?;
+        self.admit(query)?;
         self.plan(Demand { answer_bytes: 0, ..query.demand(self)? })
     }
 
     /// Prepares once and for all, for queries that together amount to `query`.
     pub fn prepare_for(&self, query: &impl Query) -> Result<Route> {
-        self.solvers.reopen();
-        self.route(query).inspect(|_| self.solvers.settle())
+        if let Some(chains) = self.chains() {
+            let route = self.route(query)?;
+            let Demand { arcs_solved, arcs_sketched, .. } = route.demand;
+            chains.prepare(if route.way == Way::Solves { arcs_solved } else { arcs_sketched }, &self.job)?;
+            return Ok(route);
+        }
+        self.solvers().reopen();
+        self.route(query).inspect(|_| self.solvers().settle())
     }
 
     /// Prepares once and for all, for queries at length: a factor wherever one is within reach, and any
     /// sketch stored.
     pub fn prepare(&self) -> Result<()> {
-        self.solvers.reopen();
+        if let Some(chains) = self.chains() {
+            let work = work::pairs(KEPT_PAIRS, &[Measure::Commute]);
+            return chains.prepare(work, &self.job);
+        }
+        self.solvers().reopen();
         let demand = Demand::lengths(Workload::pairs(KEPT_PAIRS), KEPT_PAIRS);
         self.plan(Demand { needs_coordinates: true, ..demand })?.inverse(&[])?;
-        self.solvers.settle();
+        self.solvers().settle();
         Ok(())
     }
 
-    /// The stored sketch, after [`prepare`](Self::prepare); none if solves serve this index, and an error
-    /// if memory does not hold it.
+    /// The stored sketch, after [`prepare`](Self::prepare); none if solves serve this index or its graph
+    /// is directed, and an error if memory does not hold it.
     pub fn sketch(&self) -> Result<Option<&Sketch>> {
-        let Some(sketching) = self.approximation.sketching() else { return Ok(None) };
+        let (Some(sketching), None) = (self.approximation.sketching(), self.chains()) else {
+            return Ok(None);
+        };
         if sketching.stored.get().is_none() {
             self.prepare()?;
         }
@@ -121,16 +154,21 @@ impl Index {
         let _memory = self.memory().reserve("the answer", bytes, "ask for less at a time")?;
         let is_at_hand = self.approximation.sketching().is_some_and(|sketching| sketching.kept().is_some());
         let open = if is_at_hand { Demand { lengths: Workload::default(), ..demand } } else { demand };
-        // A query that machines share is planned again for each of its parts, and must come out the same.
-        let all = if self.job.monitor.crew().is_some() { open } else { self.solvers.enter(open) };
-        let Choice { way, seconds, .. } = self.choose(&demand, &all, None)?;
-        Ok(Route { index: self.clone(), way, demand, seconds, _memory })
+        let (way, seconds) = match self.chains() {
+            Some(chains) => arcs::choose(chains, &demand, &self.approximation, &self.job)?,
+            None => {
+                // A query that machines share is planned again for each of its parts, and must come out the same.
+                let all = if self.job.monitor.crew().is_some() { open } else { self.solvers().enter(open) };
+                self.choose(&demand, &all, None).map(|choice| (choice.way, choice.seconds))?
+            }
+        };
+        Ok(Route { index: self.clone(), way, demand, seconds, has_explained: false.into(), _memory })
     }
 
     /// Picks the cheapest way for `demand`, on the best solvers for `all` that is expected, forecasts its
     /// time and prepares those solvers. A sketch is taken to need `columns`, or else the usual number.
     fn choose(&self, demand: &Demand, all: &Demand, columns: Option<usize>) -> Result<Choice> {
-        let (graph, spare) = (self.graph(), self.memory().spare());
+        let (graph, spare) = (self.undirected(), self.memory().spare());
         let (offers, overall) =
             [demand, all].map(|demand| self.approximation.offers(demand, graph, columns, spare)).into();
         if let [Offer { way, work }] = offers[..]
@@ -139,7 +177,8 @@ impl Index {
             let seconds = self.job.monitor.forecast(demand.seconds, None)?;
             return Ok(Choice { way, seconds, has_new_solvers: false });
         }
-        let quote = self.solvers.quote(&Vec::from_iter(overall.iter().map(|offer| offer.work)), &self.job)?;
+        let quote =
+            self.solvers().quote(&Vec::from_iter(overall.iter().map(|offer| offer.work)), &self.job)?;
         let price = |offer: &Offer| quote.seconds(offer.work) + demand.seconds;
         let cheapest = |offers: &[Offer]| {
             *offers.iter().min_by(|a, b| price(a).total_cmp(&price(b))).expect("there is always an offer")
@@ -155,14 +194,14 @@ impl Index {
         let with_sketch = with_sketch.filter(|offer| offer.way != Way::Solves).as_ref().map(price);
         let seconds = self.job.monitor.forecast(price(&chosen), with_sketch)?;
         let has_new_solvers = matches!(quote, Quote::Prospective(_));
-        self.solvers.accept(quote, chosen.way != Way::Solves, &self.job)?;
+        self.solvers().accept(quote, chosen.way != Way::Solves, &self.job)?;
         Ok(Choice { way: chosen.way, seconds, has_new_solvers })
     }
 
     /// The best solvers for `work` and all before it, for a query that learns its work as it goes.
     pub(crate) fn solvers_for(&self, work: Workload) -> Result<Exact> {
         self.plan(Demand::solves(work + Workload { calls: 1.0, ..Workload::default() }))?;
-        Ok(self.solvers.current().expect("a plan with solves prepares solvers"))
+        Ok(self.solvers().current().expect("a plan with solves prepares solvers"))
     }
 
     /// Runs `query` on an eigensolver that shares this index's solvers.
@@ -173,7 +212,7 @@ impl Index {
             let basis = (work.projections / SMALL_BASIS).max(1.0);
             self.solvers_for(work + Workload::seconds(prices::eigenvalues::NODE * entries * basis))
         };
-        query(&Eigensolver { graph: self.graph(), exact, settings: &self.solvers.settings, job: &self.job })
+        query(&Eigensolver { graph: self.undirected(), exact, settings: &self.settings, job: &self.job })
     }
 
     /// The same index, allowed a sketch of this `error` in place of what its options allow.
@@ -185,7 +224,7 @@ impl Index {
 impl Route {
     /// Answers `part`, which is the query that the route was made for, or one batch of it.
     pub fn answer<Q: Query>(&self, part: &Q) -> Result<Q::Answer> {
-        part.validate()?;
+        self.index.admit(part)?;
         part.answer(self)
     }
 
@@ -212,15 +251,15 @@ impl Route {
         &self,
         work: impl FnOnce(&Graph, &Settings, &Job) -> Result<Found<T>>,
     ) -> Result<T> {
-        let Found { answer, solver } = work(self.graph(), &self.index.solvers.settings, self.job())?;
-        solver.into_iter().for_each(|kind| self.index.solvers.enter_other(kind));
+        let Found { answer, solver } = work(self.graph(), &self.index.settings, self.job())?;
+        solver.into_iter().for_each(|kind| self.index.solvers().enter_other(kind));
         Ok(answer)
     }
 
     /// The seconds on one core that further `work` would take.
     pub(crate) fn price(&self, work: Workload) -> f64 {
         let guess = || Exact::guess_seconds(self.graph(), work);
-        self.index.solvers.current().map_or_else(guess, |exact| exact.seconds(work))
+        self.index.solvers().current().map_or_else(guess, |exact| exact.seconds(work))
     }
 
     /// What gives L⁺. A sketch that is stored now meets its error over the pairs `typical` too.
@@ -282,18 +321,19 @@ impl Route {
         ctd_core::cached(&sketching.stored, make)?.as_deref().map(Some).map_err(Error::clone)
     }
 
-    fn sketching(&self) -> Option<&Sketching> {
+    /// The sketch's options, if a sketch is the way.
+    pub(crate) fn sketching(&self) -> Option<&Sketching> {
         self.index.approximation.sketching().filter(|_| self.way != Way::Solves)
     }
 }
 
 impl Host for Route {
     fn graph(&self) -> &Graph {
-        self.index.graph()
+        self.index.undirected()
     }
 
     fn solvers(&self, work: Workload) -> Result<Exact> {
-        self.index.solvers.current().map_or_else(|| self.index.solvers_for(work), Ok)
+        self.index.solvers().current().map_or_else(|| self.index.solvers_for(work), Ok)
     }
 
     fn reconsider(&self, columns: usize) -> Result<Turn> {

@@ -10,6 +10,7 @@ use crate::plan::{Demand, Query, Route};
 /// Each node's chance of reaching each of some sets before any other. The sets must not overlap.
 ///
 /// That is label propagation, and on an image the random walker's segmentation. Errors count relative to 1.
+/// On a directed graph a walk may reach none, so a node's chances need not sum to 1.
 ///
 /// ```
 /// use ctd::{Absorb, Graph, Index, Options, Sets};
@@ -35,17 +36,31 @@ impl<'a> Absorb<'a> {
 
 impl Query for Absorb<'_> {
     type Answer = Absorption;
+    const NAME: &'static str = "absorb";
+
+    fn admit_arcs(&self) -> Result<()> {
+        Ok(())
+    }
 
     fn demand(&self, index: &Index) -> Result<Demand> {
-        let graph = index.graph();
-        self.sets.check(graph, &[])?;
-        let answer_bytes = Answers::bytes(self.sets.len() + 1, graph.node_count() as u64, false);
-        Ok(Demand { answer_bytes, ..Demand::own_solver(graph, self.sets.len()) })
+        let (graph, count) = (index.graph(), self.sets.len());
+        self.sets.iter().try_for_each(|members| graph.check_nodes(members))?;
+        let answer_bytes = Answers::bytes(count + 1, graph.node_count() as u64, false);
+        Ok(match index.chains() {
+            Some(chains) => {
+                Demand { answer_bytes, seconds: chains.guess_seconds(count), ..Demand::default() }
+            }
+            None => Demand { answer_bytes, ..Demand::own_solver(index.undirected(), count) },
+        })
     }
 
     fn answer(&self, route: &Route) -> Result<Absorption> {
-        let found =
-            route.on_own_solver(|graph, settings, job| flows::absorb(graph, self.sets, settings, job))?;
+        let found = match route.index.chains() {
+            Some(chains) => chains.absorb(self.sets, route.job())?,
+            None => {
+                route.on_own_solver(|graph, settings, job| flows::absorb(graph, self.sets, settings, job))?
+            }
+        };
         let stranded = found.likeliest.iter().filter(|likeliest| likeliest.is_none()).count();
         if stranded > 0 {
             route.job().monitor.note(format!("no set can be reached from {}", counted(stranded, "node")))?;

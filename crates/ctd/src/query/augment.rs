@@ -62,6 +62,7 @@ impl Augment {
 
 impl Query for Augment {
     type Answer = Augmented;
+    const NAME: &'static str = "augment";
 
     fn validate(&self) -> Result<()> {
         match self.weight {
@@ -75,15 +76,15 @@ impl Query for Augment {
 
     /// Each step prepares solvers of its own, and announces them. The last index costs what the graph's would.
     fn demand(&self, index: &Index) -> Result<Demand> {
-        match index.graph().components().count() {
+        match index.undirected().components().count() {
             components @ 2.. => Err(Error::Disconnected { components }),
-            _ => Ok(whole_diagonal(index.graph())),
+            _ => Ok(whole_diagonal(index.undirected())),
         }
     }
 
     fn answer(&self, route: &Route) -> Result<Augmented> {
-        let (index, graph, job) = (&route.index, route.index.graph(), route.job());
-        let steps = ctd_approx::augment(graph, self.k, self.weight, &index.solvers.settings, job)?;
+        let (index, graph, job) = (&route.index, route.index.undirected(), route.job());
+        let steps = ctd_approx::augment(graph, self.k, self.weight, &index.settings, job)?;
         let mut after = index.of_another(edges::with_additions(graph, &steps, self.weight)?);
         let allowed = index
             .approximation

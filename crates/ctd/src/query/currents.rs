@@ -2,7 +2,7 @@
 
 use ctd_approx::Host;
 use ctd_core::flows::{self, CurrentMap, CurrentMeasure, Per, Sets};
-use ctd_core::{Error, Graph, Pair, Result, Workload, prices};
+use ctd_core::{Error, Pair, Result, Workload, prices};
 
 use super::answers::Answers;
 use super::pairs::{Pairs, short_circuits};
@@ -74,9 +74,10 @@ impl<'a> Currents<'a> {
         CurrentMap { per: self.per, measures: self.measures.as_deref().unwrap_or(self.per.measures()) }
     }
 
-    fn check(&self, graph: &Graph) -> Result<()> {
+    fn check(&self, index: &Index) -> Result<()> {
+        let graph = index.undirected();
         match self.flows {
-            Flows::Pairs(sets, pairs) => pairs.check_sets(sets, graph),
+            Flows::Pairs(sets, pairs) => pairs.check_sets(sets, index.graph()),
             Flows::Given(given) => given.check(graph),
             Flows::Among(sets) | Flows::OneToAll(sets) | Flows::AllToOne(sets) => sets.check(graph, &[]),
         }
@@ -84,7 +85,7 @@ impl<'a> Currents<'a> {
 
     /// The sum over `pairs`, a batch at a time.
     fn of_pairs(&self, sets: &Sets, pairs: Pairs<'_>, route: &Route) -> Result<Vec<Vec<f64>>> {
-        let (graph, map, size) = (route.graph(), self.map(), batch_size(&route.index));
+        let (graph, map, size) = (route.index.graph(), self.map(), batch_size(&route.index));
         let exact = route.solvers(Workload::default())?;
         let job = &route.job().tightened((pairs.count(graph).div_ceil(size as u64).max(1) as f64).recip());
         let mut batches = pairs.batches_of(graph, size);
@@ -102,13 +103,14 @@ impl<'a> Currents<'a> {
     }
 
     /// Whether two ends of some flow cannot reach each other.
-    fn has_ends_apart(&self, graph: &Graph) -> bool {
+    fn has_ends_apart(&self, index: &Index) -> bool {
+        let graph = index.undirected();
         match self.flows {
             Flows::Given(_) => false,
             _ if graph.components().count() == 1 => false,
-            Flows::Pairs(sets, pairs) => {
-                pairs.batches(graph).any(|batch| batch.iter().any(|&pair: &Pair| sets.are_apart(graph, pair)))
-            }
+            Flows::Pairs(sets, pairs) => pairs
+                .batches(index.graph())
+                .any(|batch| batch.iter().any(|&pair: &Pair| sets.are_apart(graph, pair))),
             Flows::Among(sets) | Flows::OneToAll(sets) | Flows::AllToOne(sets) => {
                 (1..sets.len() as u32).any(|other| sets.are_apart(graph, [0, other]))
             }
@@ -129,6 +131,7 @@ fn solves(sets: &Sets, count: u64) -> Workload {
 
 impl Query for Currents<'_> {
     type Answer = Vec<Vec<f64>>;
+    const NAME: &'static str = "current";
 
     fn validate(&self) -> Result<()> {
         match self.flows {
@@ -143,8 +146,8 @@ impl Query for Currents<'_> {
     }
 
     fn demand(&self, index: &Index) -> Result<Demand> {
-        let graph = index.graph();
-        self.check(graph)?;
+        let graph = index.undirected();
+        self.check(index)?;
         let (nodes, edges) = (graph.node_count() as u64, graph.edge_count() as u64);
         let adding = |flows: u64| prices::adding::EDGE * flows as f64 * edges as f64;
         let work = match self.flows {
@@ -153,7 +156,7 @@ impl Query for Currents<'_> {
                 Demand { seconds: adding(count), ..Demand::solves(solves(sets, count * (count - 1) / 2)) }
             }
             Flows::Pairs(sets, pairs) => {
-                let count = pairs.count(graph);
+                let count = pairs.count(index.graph());
                 let working_bytes = PAIR_BYTES * count.min(batch_size(index) as u64);
                 Demand { seconds: adding(count), working_bytes, ..Demand::solves(solves(sets, count.max(1))) }
             }
@@ -169,8 +172,8 @@ impl Query for Currents<'_> {
     }
 
     fn answer(&self, route: &Route) -> Result<Vec<Vec<f64>>> {
-        self.check(route.graph())?;
-        if self.has_ends_apart(route.graph()) {
+        self.check(&route.index)?;
+        if self.has_ends_apart(&route.index) {
             route
                 .job()
                 .monitor

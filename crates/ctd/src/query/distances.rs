@@ -3,9 +3,11 @@
 use ctd_approx::{Host, Sampler};
 use ctd_core::flows::{self, Sets};
 use ctd_core::measures::{self, Form};
-use ctd_core::{Estimate, Graph, Measure, Pair, Result, Workload, prices, share};
+use ctd_core::{Error, Estimate, Graph, Mass, Measure, Pair, Result, Workload, prices, share};
+use ctd_directed::{AnyGraph, Chains, work};
 
 use super::answers::Answers;
+use super::arcs;
 use super::pairs::{Effort, Pairs, short_circuits};
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route};
@@ -93,7 +95,8 @@ impl<'a> Distances<'a> {
         }
     }
 
-    fn check(&self, graph: &Graph) -> Result<()> {
+    fn check(&self, graph: &AnyGraph) -> Result<()> {
+        check_costs(graph, &self.measures)?;
         self.sets.map_or_else(|| self.pairs.check(graph), |sets| self.pairs.check_sets(sets, graph))
     }
 
@@ -107,7 +110,7 @@ impl<'a> Distances<'a> {
         for batch in self.pairs.batches_of(route.index.graph(), self.batch_size(&route.index)) {
             let answer = |batch: &[Pair]| self.of_batch(batch, route);
             // A sketch is shared by its columns instead.
-            take(match route.approximation().filter(|_| self.sets.is_none()) {
+            let mut columns = match route.approximation().filter(|_| self.sets.is_none()) {
                 Some(_) => answer(&batch)?,
                 None => share::tabled(
                     ("solving", &self.measures),
@@ -116,20 +119,67 @@ impl<'a> Distances<'a> {
                     route.job(),
                     answer,
                 )?,
-            });
+            };
+            columns.iter_mut().for_each(|column| route.index.engine.widen(column));
+            arcs::explain_pairs(route, (&batch, self.sets), &self.measures, &columns)?;
+            take(columns);
         }
         Ok(())
     }
 
     fn of_batch(&self, batch: &[Pair], route: &Route) -> Result<Vec<Vec<Estimate>>> {
-        match self.sets {
-            Some(sets) => {
-                let exact = route.solvers(Workload::default())?;
-                flows::distances(&exact, sets, batch, &self.measures, route.job())
+        let (measures, job) = (&self.measures, route.job());
+        match (route.index.chains(), self.sets) {
+            (Some(chains), Some(sets)) => chains.of_sets(sets, batch, measures, job),
+            (Some(chains), None) => arcs::of_pairs(route, chains, batch, measures),
+            (None, Some(sets)) => {
+                flows::distances(&route.solvers(Workload::default())?, sets, batch, measures, job)
             }
-            None => measures::of_pairs(&*route.inverse(batch)?, batch, &self.measures, route.job()),
+            (None, None) => measures::of_pairs(&*route.inverse(batch)?, batch, measures, job),
         }
     }
+
+    /// What `count` pairs of `sets` take.
+    fn demand_of_sets(&self, index: &Index, sets: &Sets, count: u64) -> Demand {
+        if let Some(chains) = index.chains() {
+            let pairs = self.pairs.batches(index.graph()).next().unwrap_or_default();
+            return arcs::demand_of_sets(chains, sets, &pairs, &self.measures);
+        }
+        let ends = sets.len().min(2 * count as usize);
+        let walks = self.measures.iter().any(|&measure| measure != Measure::Resistance);
+        Demand::solves(
+            short_circuits(sets, count) + if walks { Workload::solves(ends) } else { Workload::pairs(ends) },
+        )
+    }
+
+    /// What the listed pairs of nodes take or, if there is none, what one does.
+    fn demand_of_sample(&self, index: &Index) -> Demand {
+        let listed = self.pairs.count(index.graph()) as usize;
+        let unrelated =
+            Effort { sources: 1, targets: 1, resistances: Workload::pairs(1), entries: Workload::columns(1) };
+        let (effort, count) =
+            if listed == 0 { (unrelated, 1) } else { (self.pairs.effort(index.graph()), listed) };
+        if index.chains().is_some() {
+            let shares_ends =
+                count >= effort.sources + effort.targets || effort.sources.min(effort.targets) == 1;
+            return arcs::demand(index, &self.measures, count, |measures| match shares_ends && count > 1 {
+                true => work::between(effort.sources, effort.targets, measures),
+                false => work::pairs(count, measures),
+            });
+        }
+
+        // The measures that follow R share it.
+        let forms = self.measures.iter().map(|measure| measure.form());
+        let follows = |form: &Form| matches!(form, Form::Resistance { .. });
+        let separate = forms.clone().find(follows).into_iter().chain(forms.filter(|form| !follows(form)));
+        separate.map(|form| demand_of(index.undirected(), form, &effort, count)).sum()
+    }
+}
+
+/// Fails if some of `measures` need costs that `graph` lacks.
+pub(super) fn check_costs(graph: &AnyGraph, measures: &[Measure]) -> Result<()> {
+    let needs_costs = measures.iter().any(|measure| measure.form().scale() == Some(Mass::Cost));
+    if needs_costs && !graph.has_costs() { Err(Error::NoCosts) } else { Ok(()) }
 }
 
 /// What one measure of `count` pairs takes.
@@ -153,11 +203,15 @@ fn demand_of(graph: &Graph, form: Form, effort: &Effort, count: usize) -> Demand
 
 impl Query for Distances<'_> {
     type Answer = Answers;
+    const NAME: &'static str = "distance";
+
+    fn admit_arcs(&self) -> Result<()> {
+        arcs::admit(&self.measures, Chains::has_measure)
+    }
 
     fn demand(&self, index: &Index) -> Result<Demand> {
         let graph = index.graph();
         self.check(graph)?;
-        self.measures.iter().try_for_each(|measure| measure.form().check(graph))?;
         let listed = self.pairs.count(graph);
         let count = self.out_of.unwrap_or(listed);
         if count == 0 {
@@ -167,28 +221,14 @@ impl Query for Distances<'_> {
         let (working_bytes, answer_bytes) =
             (self.pair_bytes() * size, Answers::bytes(self.measures.len(), listed, self.with_error));
         if let Some(sets) = self.sets {
-            let walks = self.measures.iter().any(|&measure| measure != Measure::Resistance);
-            let ends = sets.len().min(2 * count as usize);
-            let work = short_circuits(sets, count)
-                + if walks { Workload::solves(ends) } else { Workload::pairs(ends) };
-            return Ok(Demand { working_bytes, answer_bytes, ..Demand::solves(work) });
+            return Ok(Demand { working_bytes, answer_bytes, ..self.demand_of_sets(index, sets, count) });
         }
-        let unrelated =
-            Effort { sources: 1, targets: 1, resistances: Workload::pairs(1), entries: Workload::columns(1) };
-        let effort = if listed == 0 { unrelated } else { self.pairs.effort(graph) };
-
-        // The measures that follow R share it.
-        let forms = self.measures.iter().map(|measure| measure.form());
-        let follows = |form: &Form| matches!(form, Form::Resistance { .. });
-        let separate = forms.clone().find(follows).into_iter().chain(forms.filter(|form| !follows(form)));
-        let sample = listed.max(1);
-        let each = separate.map(|form| demand_of(graph, form, &effort, sample as usize)).sum::<Demand>();
         Ok(Demand {
             batches: count.div_ceil(size) as f64,
             seconds: prices::listing::VALUE * count as f64 * (1 + self.measures.len()) as f64,
             working_bytes,
             answer_bytes,
-            ..each.repeated(count as f64 / sample as f64)
+            ..self.demand_of_sample(index).repeated(count as f64 / listed.max(1) as f64)
         })
     }
 

@@ -73,7 +73,7 @@ impl Edges {
 
 /// What one measure of every edge takes.
 pub(super) fn demand_of(index: &Index, measure: EdgeMeasure) -> Demand {
-    let graph = index.graph();
+    let graph = index.undirected();
     let count = if measure == EdgeMeasure::Weight { 0 } else { index.cycles().pairs.len() };
     let resistances = Workload::edges(count);
     let demand = match measure {
@@ -139,6 +139,7 @@ fn resistances(route: &Route) -> Result<Vec<Estimate>> {
 
 impl Query for Edges {
     type Answer = Answers;
+    const NAME: &'static str = "edges";
 
     fn demand(&self, index: &Index) -> Result<Demand> {
         // The two share the resistances.
@@ -151,12 +152,12 @@ impl Query for Edges {
             .filter(|measure| !is_shared(measure))
             .map(|&measure| demand_of(index, measure));
         let answer_bytes =
-            Answers::bytes(self.measures.len(), index.graph().edge_count() as u64, self.with_error);
+            Answers::bytes(self.measures.len(), index.undirected().edge_count() as u64, self.with_error);
         Ok(Demand { answer_bytes, ..each.sum() })
     }
 
     fn answer(&self, route: &Route) -> Result<Answers> {
-        let (graph, shared): (&Graph, _) = (route.index.graph(), OnceLock::new());
+        let (graph, shared): (&Graph, _) = (route.index.undirected(), OnceLock::new());
         let on_cycles = || ctd_core::cached(&shared, || resistances(route)).cloned();
         let mut values = Answers::zeroed(self.measures.len(), graph.edge_count(), self.with_error)?;
         for (place, measure) in self.measures.iter().enumerate() {
@@ -181,6 +182,6 @@ impl Index {
     }
 
     fn cycles(&self) -> &Cycles {
-        ctd_core::cached(&self.cycles, || Ok(Cycles::new(self.graph()))).expect("the search cannot fail")
+        ctd_core::cached(&self.cycles, || Ok(Cycles::new(self.undirected()))).expect("the search cannot fail")
     }
 }

@@ -76,6 +76,7 @@ impl Embed {
 
 impl Query for Embed {
     type Answer = Embedding;
+    const NAME: &'static str = "embed";
 
     fn validate(&self) -> Result<()> {
         if self.dim == 0 {
@@ -122,10 +123,10 @@ impl Query for Embed {
 impl Index {
     /// The eigenmap of `laplacian`, and for every node the eigenvalue of each of its coordinates; 0 for padding.
     pub fn eigenmap_with_values(&self, dim: usize, laplacian: Laplacian) -> Result<(Embedding, Embedding)> {
-        Embed::new(dim).validate()?;
+        self.admit(&Embed::new(dim))?;
         let spectra = self.spectrally(|solver| solver.eigenpairs(dim, laplacian))?;
         let mut coordinates = ctd_core::memory::zeros(spectra.vectors.coordinates.len())?;
-        for (row, &component) in coordinates.chunks_mut(dim).zip(self.graph().components().labels()) {
+        for (row, &component) in coordinates.chunks_mut(dim).zip(self.undirected().components().labels()) {
             row.iter_mut()
                 .zip(spectra.values(component as usize))
                 .for_each(|(own, found)| *own = found.value);

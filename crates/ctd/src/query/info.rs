@@ -2,7 +2,9 @@
 
 use ctd_core::memory::MORE_MEMORY;
 use ctd_core::{Duplicates, EdgeRows, Estimate, Graph, Laplacian, Mass, Node, Result, measures};
+use ctd_directed::{AnyGraph, Chains, work};
 
+use super::arcs;
 use super::nodes::whole_diagonal;
 use crate::index::Index;
 use crate::plan::{Demand, Query, Route};
@@ -46,30 +48,66 @@ impl Info {
 
 impl Query for Info {
     type Answer = Vec<Estimate>;
+    const NAME: &'static str = "info";
+
+    fn admit_arcs(&self) -> Result<()> {
+        arcs::admit(&self.measures, |measure| measure == GraphMeasure::Kemeny)
+    }
 
     fn demand(&self, index: &Index) -> Result<Demand> {
         let is_trace = |measure| matches!(measure, &GraphMeasure::Kirchhoff | &GraphMeasure::Kemeny);
-        let needs_diagonal = index.graph().components().count() == 1 && self.measures.iter().any(is_trace);
-        Ok(if needs_diagonal { whole_diagonal(index.graph()) } else { Demand::default() })
+        if index.graph().component_count() != 1 || !self.measures.iter().any(is_trace) {
+            return Ok(Demand::default());
+        }
+        Ok(match index.chains() {
+            Some(chains) => Demand {
+                arcs_sketched: work::sketch_kemeny(index.approximation.sketch_size()),
+                ..Demand::on_arcs(work::kemeny(chains.graph()))
+            },
+            None => whole_diagonal(index.undirected()),
+        })
     }
 
     fn answer(&self, route: &Route) -> Result<Vec<Estimate>> {
-        let (index, graph) = (&route.index, route.index.graph());
-        let trace = |mass| route.inverse(&[])?.trace(mass, route.job());
-        let each = |measure: &GraphMeasure| match measure {
-            GraphMeasure::Kirchhoff => measures::kirchhoff(graph, || trace(Mass::Uniform)),
-            GraphMeasure::Kemeny => measures::kemeny(graph, || trace(Mass::Degree)),
-            GraphMeasure::Connectivity => index.spectrally(|solver| solver.gap(Laplacian::Combinatorial)),
-            GraphMeasure::SpectralGap => index.spectrally(|solver| solver.gap(Laplacian::Normalized)),
-            GraphMeasure::MixingRate => mixing_rate(index),
+        let (index, components) = (&route.index, route.index.graph().component_count());
+        let each = |&measure: &GraphMeasure| match index.chains() {
+            Some(chains) => kemeny_of_arcs(route, chains),
+            None => on_edges(route, measure),
         };
-        self.measures.iter().map(each).collect()
+        let mut found: Vec<Estimate> = self.measures.iter().map(each).collect::<Result<_>>()?;
+        index.engine.widen(&mut found);
+        if index.graph().is_directed() && components > 1 && !found.is_empty() {
+            route
+                .job()
+                .monitor
+                .note(arcs::infinite(format!("the graph has {components} strong components")))?;
+        }
+        Ok(found)
+    }
+}
+
+fn kemeny_of_arcs(route: &Route, chains: &Chains) -> Result<Estimate> {
+    match route.sketching() {
+        Some(sketching) => Ok(arcs::recorded(route, chains.sketch_kemeny(sketching.size, route.job())?)[0]),
+        None => chains.kemeny(route.job()),
+    }
+}
+
+fn on_edges(route: &Route, measure: GraphMeasure) -> Result<Estimate> {
+    let (index, graph) = (&route.index, route.index.undirected());
+    let trace = |mass| route.inverse(&[])?.trace(mass, route.job());
+    match measure {
+        GraphMeasure::Kirchhoff => measures::kirchhoff(graph, || trace(Mass::Uniform)),
+        GraphMeasure::Kemeny => measures::kemeny(graph, || trace(Mass::Degree)),
+        GraphMeasure::Connectivity => index.spectrally(|solver| solver.gap(Laplacian::Combinatorial)),
+        GraphMeasure::SpectralGap => index.spectrally(|solver| solver.gap(Laplacian::Normalized)),
+        GraphMeasure::MixingRate => mixing_rate(index),
     }
 }
 
 /// The bipartite double cover has each of the walk's eigenvalues with both signs, so this is 1 less its gap.
 fn mixing_rate(index: &Index) -> Result<Estimate> {
-    let (graph, error) = (index.graph(), index.job.error);
+    let (graph, error) = (index.undirected(), index.job.error);
     if graph.node_count() < 2 || graph.components().count() > 1 {
         return Ok(Estimate::exact(f64::from(graph.node_count() >= 2)));
     }
@@ -107,16 +145,21 @@ impl Index {
     }
 }
 
-/// The graph's counts by name, and its volume over all components.
-pub fn counts(graph: &Graph) -> [(&'static str, f64); 7] {
-    let components = graph.components();
-    [
+/// The graph's counts by name, and its volume over all components. A directed graph also counts its closed components.
+pub fn counts(graph: &AnyGraph) -> Vec<(&'static str, f64)> {
+    let volume = match graph {
+        AnyGraph::Undirected(graph) => graph.components().volumes().iter().sum(),
+        AnyGraph::Directed(graph) => graph.degrees().iter().sum(),
+    };
+    let mut counts = vec![
         ("nodes", graph.node_count() as f64),
         ("edges", graph.edge_count() as f64),
-        ("components", components.count() as f64),
-        ("volume", components.volumes().iter().sum()),
-        ("largest_component", components.sizes().first().copied().unwrap_or(0).into()),
-        ("isolated_nodes", graph.degrees().iter().filter(|&&degree| degree == 0.0).count() as f64),
+        ("components", graph.component_count() as f64),
+        ("volume", volume),
+        ("largest_component", graph.component_sizes().first().copied().unwrap_or(0).into()),
+        ("isolated_nodes", graph.isolated_count() as f64),
         ("loops", graph.edges().iter().filter(|[u, v]| u == v).count() as f64),
-    ]
+    ];
+    counts.extend(graph.closed_count().map(|closed| ("closed_components", closed as f64)));
+    counts
 }

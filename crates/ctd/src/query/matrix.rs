@@ -63,6 +63,11 @@ impl<'a> DistanceMatrix<'a> {
 
 impl Query for DistanceMatrix<'_> {
     type Answer = Vec<f64>;
+    const NAME: &'static str = "distance";
+
+    fn admit_arcs(&self) -> Result<()> {
+        self.measures.iter().try_for_each(|&measure| self.cells(measure).admit_arcs())
+    }
 
     fn demand(&self, index: &Index) -> Result<Demand> {
         let each = self.measures.iter().map(|&measure| self.cells(measure).demand(index));

@@ -2,6 +2,7 @@
 
 mod absorb;
 mod answers;
+mod arcs;
 mod augment;
 mod cluster;
 mod currents;

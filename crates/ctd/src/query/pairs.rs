@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use ctd_core::flows::Sets;
-use ctd_core::{Error, Graph, Node, Pair, Result, Workload};
+use ctd_core::{Error, Node, Pair, Result, Workload};
+use ctd_directed::AnyGraph;
 
 /// A column of a factor costs about a pair for this many nodes, and never under this many pairs.
 const NODES_PER_PAIR: usize = 1000;
@@ -45,7 +46,7 @@ impl<'a> Pairs<'a> {
     pub const BATCH: usize = 1 << 21;
 
     /// How many there are.
-    pub fn count(self, graph: &Graph) -> u64 {
+    pub fn count(self, graph: &AnyGraph) -> u64 {
         match self {
             Self::List(pairs) => pairs.len() as u64,
             Self::Among(nodes) => nodes.len() as u64 * nodes.len().saturating_sub(1) as u64 / 2,
@@ -60,14 +61,14 @@ impl<'a> Pairs<'a> {
     }
 
     /// The pairs in order, a batch at a time.
-    pub fn batches(self, graph: &'a Graph) -> Box<dyn Iterator<Item = Cow<'a, [Pair]>> + Send + 'a> {
+    pub fn batches(self, graph: &'a AnyGraph) -> Box<dyn Iterator<Item = Cow<'a, [Pair]>> + Send + 'a> {
         self.batches_of(graph, self.most_in_batch())
     }
 
     /// The same, `size` at a time.
     pub fn batches_of(
         self,
-        graph: &'a Graph,
+        graph: &'a AnyGraph,
         size: usize,
     ) -> Box<dyn Iterator<Item = Cow<'a, [Pair]>> + Send + 'a> {
         let row = |source: Node, targets: &'a [Node]| targets.iter().map(move |&target| [source, target]);
@@ -84,7 +85,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Fails on a node that the graph does not have.
-    pub(super) fn check(self, graph: &Graph) -> Result<()> {
+    pub(super) fn check(self, graph: &AnyGraph) -> Result<()> {
         match self {
             Self::List(pairs) => graph.check_nodes(pairs.as_flattened()),
             Self::Among(nodes) => graph.check_nodes(nodes),
@@ -94,17 +95,20 @@ impl<'a> Pairs<'a> {
     }
 
     /// The same where the pairs name `sets`.
-    pub(super) fn check_sets(self, sets: &Sets, graph: &Graph) -> Result<()> {
+    pub(super) fn check_sets(self, sets: &Sets, graph: &AnyGraph) -> Result<()> {
         let ends = match self {
             Self::List(pairs) => [pairs.as_flattened(), &[]],
             Self::Among(nodes) => [nodes, &[]],
             Self::Between(sources, targets) => [sources, targets],
             Self::Edges => return Err(Error::Invalid("the edges join nodes, and not sets".into())),
         };
-        ends.into_iter().try_for_each(|ends| sets.check(graph, ends))
+        if let Some(set) = ends.into_iter().flatten().find(|&&set| set as usize >= sets.len()) {
+            return Err(Error::Invalid(format!("set {set} is out of range: there are {} sets", sets.len())));
+        }
+        sets.iter().try_for_each(|members| graph.check_nodes(members))
     }
 
-    pub(super) fn effort(self, graph: &Graph) -> Effort {
+    pub(super) fn effort(self, graph: &AnyGraph) -> Effort {
         let [sources, targets] = match self {
             Self::List(pairs) => [0, 1].map(|end| distinct(pairs.iter().map(|pair| pair[end]), graph)),
             Self::Among(nodes) => [nodes.len(); 2],
@@ -141,7 +145,7 @@ fn batched<'a>(mut pairs: impl Iterator<Item = Pair>, size: usize) -> impl Itera
     })
 }
 
-fn distinct(nodes: impl Iterator<Item = Node>, graph: &Graph) -> usize {
+fn distinct(nodes: impl Iterator<Item = Node>, graph: &AnyGraph) -> usize {
     let mut seen = vec![false; graph.node_count()];
     nodes.filter(|&node| !std::mem::replace(&mut seen[node as usize], true)).count()
 }

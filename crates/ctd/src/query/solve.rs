@@ -89,14 +89,15 @@ impl<'a> Solve<'a> {
 
 impl Query for Solve<'_> {
     type Answer = Vec<f64>;
+    const NAME: &'static str = "solve";
 
     fn demand(&self, index: &Index) -> Result<Demand> {
-        self.check(index.graph())?;
-        let answer_bytes = Answers::bytes(self.width, index.graph().node_count() as u64, false);
+        self.check(index.undirected())?;
+        let answer_bytes = Answers::bytes(self.width, index.undirected().node_count() as u64, false);
         let working_bytes = if self.nodes.is_some() { answer_bytes } else { 0 };
         let work = match self.boundary().is_empty() {
             true => Demand::solves(Workload::solves(self.width)),
-            false => Demand::own_solver(index.graph(), self.width),
+            false => Demand::own_solver(index.undirected(), self.width),
         };
         Ok(Demand { working_bytes, answer_bytes, ..work })
     }

@@ -32,6 +32,7 @@ impl Sparsify {
 
 impl Query for Sparsify {
     type Answer = Graph;
+    const NAME: &'static str = "sparsify";
 
     fn validate(&self) -> Result<()> {
         Options::default().epsilon(self.epsilon).validate()
@@ -43,8 +44,8 @@ impl Query for Sparsify {
     }
 
     fn answer(&self, route: &Route) -> Result<Graph> {
-        let (graph, rough) = (route.index.graph(), route.index.allowing(RESISTANCE_ERROR));
-        let sparse = ctd_approx::sparsify(graph, self.epsilon, rough.solvers.settings.seed, |edges| {
+        let (graph, rough) = (route.index.undirected(), route.index.allowing(RESISTANCE_ERROR));
+        let sparse = ctd_approx::sparsify(graph, self.epsilon, rough.settings.seed, |edges| {
             let query = Distances::new(Pairs::List(edges)).measures([Measure::Resistance]).with_error(true);
             let demand = Demand { lengths: Workload::edges(edges.len()), ..query.demand(&rough)? };
             Ok(query.answer(&rough.plan(demand)?)?.estimates(0))

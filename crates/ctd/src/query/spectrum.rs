@@ -41,6 +41,7 @@ impl Spectrum {
 
 impl Query for Spectrum {
     type Answer = Vec<f64>;
+    const NAME: &'static str = "spectrum";
 
     /// The eigensolver calls for solvers itself, if it turns out to need any.
     fn demand(&self, _: &Index) -> Result<Demand> {

@@ -3,6 +3,7 @@
 use ctd_core::flows::Sets;
 use ctd_core::walk::{Visit, Walker, Walks};
 use ctd_core::{Error, Measure, Node, Result, cached, prices};
+use ctd_directed::Chains;
 
 use super::distances::Distances;
 use super::pairs::Pairs;
@@ -17,7 +18,8 @@ const STEPS_AN_EDGE: usize = 8;
 /// The error of the hitting time behind that forecast.
 const FORECAST_ERROR: f64 = 0.1;
 
-/// Seeded random walks from a node or a set. Each ends after its steps or at its target, whichever comes first.
+/// Seeded random walks from a node or a set. Each ends after its steps or at its target, whichever comes first,
+/// or at a node with no arc out.
 ///
 /// ```
 /// use ctd::{Graph, Index, Options, Walk};
@@ -117,31 +119,53 @@ impl Walk {
         index: &Index,
         mut sink: impl FnMut(&[Visit]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let seed = self.seed.unwrap_or(index.solvers.settings.seed);
+        let seed = self.seed.unwrap_or(index.settings.seed);
         let ends = Sets::new([&self.start].into_iter().chain(&self.until))?;
         let (start, until) = (ends.members(0), ends.iter().nth(1));
         let walks = Walks { start, steps: self.limit(), until, count: self.walks, seed };
         let patience = STEPS_BEFORE_FORECAST.max(STEPS_AN_EDGE * index.graph().edge_count());
         let (mut is_unforeseen, mut steps) = (until.is_some(), 0);
-        let walker = cached(&index.walker, || Ok(Walker::new(index.graph())))?;
-        walker.walk(&walks, index.memory(), &index.job.monitor, |visits| {
+        let watched = |visits: &[Visit]| {
             steps += visits.len();
-            if steps > patience && std::mem::take(&mut is_unforeseen) {
-                let mut rough = index.of_another(index.graph().clone());
-                rough.job = index.job.with_error(FORECAST_ERROR).muted();
-                // The walks need no solver, so they go on if there is none to be had.
-                let hitting = Distances::new(Pairs::List(&[[0, 1]])).sets(&ends).measures([Measure::Hitting]);
-                if let Ok(length) = rough.ask(&hitting) {
-                    index.job.monitor.forecast(self.seconds(length.values(0)[0]), None)?;
-                }
+            // The walks need no solver, so they go on if there is none to be had.
+            if steps > patience
+                && std::mem::take(&mut is_unforeseen)
+                && let Ok(length) = mean_length(index, &ends)
+            {
+                index.job.monitor.forecast(self.seconds(length), None)?;
             }
             sink(visits)
-        })
+        };
+        match index.chains() {
+            Some(chains) => chains.walk(&walks, &index.job, watched),
+            None => {
+                let walker = cached(&index.walker, || Ok(Walker::new(index.undirected())))?;
+                walker.walk(&walks, index.memory(), &index.job.monitor, watched)
+            }
+        }
     }
+}
+
+/// Roughly the hitting time from the first of two sets to the second.
+fn mean_length(index: &Index, ends: &Sets) -> Result<f64> {
+    let job = index.job.with_error(FORECAST_ERROR).muted();
+    if let Some(chains) = index.chains() {
+        let rough = Chains::new(chains.graph(), None, &index.settings);
+        return Ok(rough.of_sets(ends, &[[0, 1]], &[Measure::Hitting], &job)?[0][0].value);
+    }
+    let mut rough = index.of_another(index.undirected().clone());
+    rough.job = job;
+    let hitting = Distances::new(Pairs::List(&[[0, 1]])).sets(ends).measures([Measure::Hitting]);
+    Ok(rough.ask(&hitting)?.values(0)[0])
 }
 
 impl Query for Walk {
     type Answer = Visits;
+    const NAME: &'static str = "walk";
+
+    fn admit_arcs(&self) -> Result<()> {
+        Ok(())
+    }
 
     fn demand(&self, _: &Index) -> Result<Demand> {
         let steps = self.limit().filter(|_| self.until.is_none()).unwrap_or(0);

@@ -3,6 +3,7 @@
 mod batches;
 mod clusters;
 mod dense;
+mod directed;
 mod graphs;
 mod planner;
 mod queries;

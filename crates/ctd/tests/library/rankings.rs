@@ -175,7 +175,8 @@ fn recall(found: &Ranking, right: &Ranking) -> f64 {
 /// Checks that unrefined rankings are the first of the index's own distances to every target.
 #[track_caller]
 fn assert_ranks_its_own_distances(index: &Index, sources: &[Node], query: Nearest) {
-    let (graph, sign) = (index.graph(), if query.measure.is_similarity() { -1.0 } else { 1.0 });
+    let (graph, sign) =
+        (index.graph().undirected().unwrap(), if query.measure.is_similarity() { -1.0 } else { 1.0 });
     let found = index.nearest(sources, &query.clone().refine(false)).unwrap();
     let mut right = Vec::new();
     for &u in sources {

@@ -168,9 +168,9 @@ fn a_newer_version_and_reading_options_are_refused() {
     assert!(refusal.is_usage() && refusal.to_string().contains("--bipartite"), "{refusal}");
 
     let mut bytes = fs::read(&path).unwrap();
-    bytes[8] = 2;
+    bytes[8] = 3;
     fs::write(&path, bytes).unwrap();
-    assert!(reopened(&path).unwrap_err().to_string().contains("version 2"));
+    assert!(reopened(&path).unwrap_err().to_string().contains("version 3"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use ctd::io::{self, Column, IdList, PairBatch, PairReader};
-use ctd::{Distances, Graph, Index, Node, Pair, Pairs, Route, Sets};
+use ctd::{AnyGraph, Distances, Index, Node, Pair, Pairs, Route, Sets};
 
 use crate::commands::choice::Numbering;
 use crate::failure::Result;
@@ -76,7 +76,7 @@ pub struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    pub fn of_nodes(query: Distances<'a>, index: &Index, graph: &'a Graph) -> Result<Self> {
+    pub fn of_nodes(query: Distances<'a>, index: &Index, graph: &'a AnyGraph) -> Result<Self> {
         let batches = query.pairs.batches_of(graph, query.batch_size(index));
         let stream = Box::new(batches.map(|batch| Ok(PairRows::Nodes(batch))));
         Ok(Self { stream, route: index.route(&query)?, count: Some(query.pairs.count(graph)) })

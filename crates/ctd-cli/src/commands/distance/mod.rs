@@ -22,13 +22,14 @@ use crate::values::one_of;
 /// Commute times and other measures of pairs of nodes
 #[derive(Args)]
 #[command(
-    override_usage = "ctd distance [OPTIONS] <GRAPH> <U [V] | --pairs F | --among F | --from F [--to F] | --edges | --all | --sets F>"
+    override_usage = "ctd distance [OPTIONS] <GRAPH> <U [V] | --pairs F | --among F | --from F [--to F] | --to F | --edges | --all | --sets F>"
 )]
 #[command(after_help = "Examples:
   ctd distance edges.csv alice bob
   ctd distance edges.csv --pairs pairs.csv -m resistance,hitting
   ctd distance edges.csv --among towns.txt --square -o matrix.csv
   ctd distance edges.csv alice set:west --sets regions.csv -m hitting
+  ctd distance chain.mtx --directed --to goals.txt -m hitting
   ctd distance edges.csv --edges --error 0.05 --with-error -o edges.parquet
   ctd distance edges.csv -- -first -second    (ids that look like options)")]
 pub struct Distance {

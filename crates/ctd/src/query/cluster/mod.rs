@@ -61,6 +61,7 @@ impl Cluster {
 
 impl Query for Cluster {
     type Answer = Clusters;
+    const NAME: &'static str = "cluster";
 
     fn validate(&self) -> Result<()> {
         if self.k == 0 {
@@ -71,7 +72,7 @@ impl Query for Cluster {
 
     /// The eigensolver calls for solvers itself, if it turns out to need any. Without, it takes about as long.
     fn demand(&self, index: &Index) -> Result<Demand> {
-        let (graph, k) = (index.graph(), self.k.min(index.graph().node_count()));
+        let (graph, k) = (index.undirected(), self.k.min(index.undirected().node_count()));
         let means = prices::clustering::TERM * graph.node_count() as f64 * (k as f64).powi(2);
         Ok(Demand {
             seconds: Exact::guess_seconds(graph, Workload::eigenpairs(k)) + means,
@@ -94,7 +95,7 @@ impl Index {
 
     /// The monitor hears of a result that is not what was asked for.
     fn best_clusters(&self, query: &Cluster) -> Result<Clusters> {
-        let (graph, laplacian) = (self.graph(), query.laplacian);
+        let (graph, laplacian) = (self.undirected(), query.laplacian);
         let k = query.k.min(graph.node_count());
         let run = |amount: f64| self.spectral_clusters(k, Matrix::regularized(laplacian, amount)?);
         let clusters = match query.regularize {

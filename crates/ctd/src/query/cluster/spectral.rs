@@ -25,19 +25,20 @@ impl Index {
                 self.job
                     .monitor
                     .note("some edges are too faint to tell from none, so the clusters ignore them")?;
-                self.of_another(without_faint_edges(self.graph(), matrix.laplacian())?).label(k, matrix)?
+                self.of_another(without_faint_edges(self.undirected(), matrix.laplacian())?)
+                    .label(k, matrix)?
             }
             labels => labels?,
         };
         if matrix.is_regularized() {
-            moves::improve(self.graph(), &mut labels, k, &self.job.monitor)?;
+            moves::improve(self.undirected(), &mut labels, k, &self.job.monitor)?;
         }
-        Ok(describe(self.graph(), &labels, k, matrix.regularization()))
+        Ok(describe(self.undirected(), &labels, k, matrix.regularization()))
     }
 
     /// Each node's cluster, in no particular order; none for a stray.
     fn label(&self, k: usize, matrix: Matrix) -> Result<Vec<Option<u32>>> {
-        let (graph, sizes) = (self.graph(), self.graph().components().sizes());
+        let (graph, sizes) = (self.undirected(), self.undirected().components().sizes());
         let kept = proper_components(sizes, k);
         // A regularised matrix's lowest vector is not known beforehand, and divides nothing.
         let lowest = usize::from(matrix.is_regularized() && k > kept);
@@ -60,7 +61,7 @@ impl Index {
         if splits == 0 {
             return Ok(vec![0; nodes.len()]);
         }
-        let graph = self.graph();
+        let graph = self.undirected();
         let volume = graph.components().volumes()[graph.components().of(nodes[0])];
         let mut coordinates = Vec::with_capacity(nodes.len() * (splits + 1));
         for &node in nodes {
@@ -79,7 +80,7 @@ impl Index {
             }
         }
         let points = Points::new(&coordinates, coordinates.len() / nodes.len())?;
-        let means = KMeans { seed: self.solvers.settings.seed, ..KMeans::new(splits + 1) };
+        let means = KMeans { seed: self.settings.seed, ..KMeans::new(splits + 1) };
         Ok(means.run(points, &self.job.monitor)?.labels)
     }
 }

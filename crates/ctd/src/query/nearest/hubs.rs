@@ -27,11 +27,11 @@ pub(super) struct Hubs<'a> {
 }
 
 impl<'a> Hubs<'a> {
-    /// `None` for a similarity, or if there are too few targets to have hubs. The graph must have a node.
+    /// `None` for a similarity, for arcs, which have no cosine to suggest, or if there are too few targets to have hubs. The graph must have a node.
     pub fn new(pools: &Pools<'a>, query: &Nearest) -> Option<Self> {
         let (graph, targets) = (pools.graph, pools.targets(0));
         let hubs = query.k.saturating_mul(HUBS_A_PLACE).min((MOST_HUBS * targets.len() as f64) as usize);
-        if query.measure.is_similarity() || hubs < query.k {
+        if query.measure.is_similarity() || pools.index.graph().is_directed() || hubs < query.k {
             return None;
         }
         let mut degrees: Vec<f64> = targets.iter().map(|&node| graph.degrees()[node as usize]).collect();

@@ -5,6 +5,7 @@
 //! still unsettled is then asked of the ordinary measures, and the list is put in [`order`].
 
 mod bounds;
+mod directed;
 mod hubs;
 mod order;
 mod points;
@@ -16,25 +17,38 @@ mod ranking;
 mod screen;
 mod strategy;
 
+use ctd_directed::Chains;
+use directed::Lists;
 use hubs::Hubs;
 use pools::Pools;
 pub use query::Nearest;
 use ranker::{LazySolvers, Ranker};
 pub use ranking::{Ranked, Ranking};
 
+use super::arcs;
+use super::distances::check_costs;
 use crate::plan::{Demand, Query, Route, Rows};
 use crate::{Error, Index, Node, Result};
 
 impl Query for Nearest {
     type Answer = Ranking;
+    const NAME: &'static str = "nearest";
 
     fn validate(&self) -> Result<()> {
         if self.k == 0 { Err(Error::Invalid("k must be at least 1".into())) } else { Ok(()) }
     }
 
+    fn admit_arcs(&self) -> Result<()> {
+        arcs::admit(&[self.measure_of_arcs()], Chains::has_measure)
+    }
+
     fn demand(&self, index: &Index) -> Result<Demand> {
-        self.measure.form().check(index.graph())?;
-        Ok(Pools::new(index, self)?.demand(self.measure.form()))
+        let query = &self.on(index.graph());
+        check_costs(index.graph(), &[query.measure])?;
+        match index.chains() {
+            Some(chains) => Ok(Lists::new(index, chains, query)?.demand()),
+            None => Ok(Pools::new(index, query)?.demand(query.measure.form())),
+        }
     }
 
     fn answer(&self, route: &Route) -> Result<Ranking> {
@@ -53,12 +67,16 @@ impl Rows for Nearest {
         route: &Route,
         mut sink: impl FnMut(&Ranking) -> Result<(), E>,
     ) -> Result<(), E> {
-        let pools = Pools::new(&route.index, self)?;
+        let query = &self.on(route.index.graph());
+        if let Some(chains) = route.index.chains() {
+            return Lists::new(&route.index, chains, query)?.rows(route, sink);
+        }
+        let pools = Pools::new(&route.index, query)?;
         if pools.sources.is_empty() {
             return Ok(());
         }
         let solvers = LazySolvers::of(route);
-        let (mut ranker, mut hubs) = (Ranker::start(&solvers, &pools, self)?, Hubs::new(&pools, self));
+        let (mut ranker, mut hubs) = (Ranker::start(&solvers, &pools, query)?, Hubs::new(&pools, query));
         let is_shared = route.job().monitor.machines() > 1;
         let blocks = if is_shared {
             vec![&*pools.sources]

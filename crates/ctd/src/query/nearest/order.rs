@@ -21,7 +21,8 @@ pub(super) struct Candidate {
 /// How the values of one measure are compared.
 #[derive(Clone, Copy)]
 pub(super) struct Order<'a> {
-    graph: &'a Graph,
+    /// None for arcs, whose errors are all relative to the values.
+    graph: Option<&'a Graph>,
     /// The measure to compute. It ranks as the one asked for does.
     pub measure: Measure,
     pub form: Form,
@@ -31,7 +32,7 @@ pub(super) struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub fn new(graph: &'a Graph, measure: Measure, error: f64) -> Self {
+    pub fn new(graph: Option<&'a Graph>, measure: Measure, error: f64) -> Self {
         let takes_root = measure == Measure::Euclidean;
         let measure = if takes_root { Measure::Commute } else { measure };
         Self { graph, measure, form: measure.form(), takes_root, error: error.min(Job::DEFAULT_ERROR) }
@@ -57,7 +58,7 @@ impl<'a> Order<'a> {
 
     /// The target of `pair`, whose measure is `value`.
     pub fn candidate(self, pair: Pair, value: Estimate) -> Candidate {
-        let least_size = self.form.least_size(self.graph, pair);
+        let least_size = self.graph.map_or(0.0, |graph| self.form.least_size(graph, pair));
         let share = (self.error / 2.0).min(self.error - self.accuracy());
         let value = if (value.value + value.error).is_finite() { value } else { Estimate::UNKNOWN };
         Candidate { node: pair[1], key: self.key(value), slack: share * value.value.abs().max(least_size) }

@@ -49,23 +49,15 @@ pub(super) struct Pools<'a> {
 
 impl<'a> Pools<'a> {
     pub fn new(index: &'a Index, query: &'a Nearest) -> Result<Self> {
-        let (graph, components) = (index.graph(), index.graph().components());
+        let (graph, components) = (index.undirected(), index.undirected().components());
         let count = |nodes: &[Node]| {
             let mut counts = vec![0; components.count()];
             nodes.iter().for_each(|&node| counts[components.of(node)] += 1);
             counts
         };
-        let mut is_target = vec![query.targets.is_none(); graph.node_count()];
-        if let Some(listed) = &query.targets {
-            graph.check_nodes(listed)?;
-            listed.iter().for_each(|&node| is_target[node as usize] = true);
-        }
+        let (is_target, sources) = query.ends(index.graph())?;
         let mut targets = components.members();
         targets.retain(|&node| is_target[node as usize]);
-        let sources: Cow<'_, [Node]> = match &query.sources {
-            Some(listed) => graph.check_nodes(listed).map(|()| listed.into())?,
-            None => query.usual_sources(graph, |node| is_target[node as usize]).into(),
-        };
         let mut starts = vec![0];
         count(&targets).into_iter().for_each(|size| starts.push(starts[starts.len() - 1] + size));
         Ok(Self {

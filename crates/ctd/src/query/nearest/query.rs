@@ -1,10 +1,13 @@
 //! What a ranking asks for.
 
-use crate::{Graph, Measure, Node};
+use std::borrow::Cow;
+
+use crate::{AnyGraph, Measure, Node, Result};
 
 /// Which nodes to rank for each source, and by what. The default is the ten nearest by commute time.
 ///
-/// The source itself and other components are left out. Values that agree to within half of the error, and at
+/// The source itself is left out, and so are other components or, with arcs, nodes at an infinite distance.
+/// Values that agree to within half of the error, and at
 /// most 5e-7, are tied and go in node order.
 ///
 /// ```
@@ -65,10 +68,6 @@ impl Nearest {
         Self { sources: Some(sources.into_iter().collect()), ..self }
     }
 
-    pub(super) fn usual_sources(&self, graph: &Graph, is_target: impl Fn(Node) -> bool) -> Vec<Node> {
-        graph.nodes().filter(|&node| !(self.are_targets_items && is_target(node))).collect()
-    }
-
     /// Ranks by the smallest of a distance or the largest of a similarity, from the source to the target.
     pub fn measure(self, measure: Measure) -> Self {
         Self { measure, is_measure_chosen: true, ..self }
@@ -82,11 +81,47 @@ impl Nearest {
     /// Whether to leave out the nodes that share an edge with the source, as for predicting links.
     ///
     /// That makes the cosine the default measure: past its neighbours, every node's nearest by commute time
-    /// are the same few hubs.
+    /// are the same few hubs. A directed graph keeps the commute time, and leaves out the nodes that arcs lead to.
     pub fn exclude_linked(self, exclude_linked: bool) -> Self {
-        let is_default = !self.is_measure_chosen && self.measure == Self::usual_measure(self.exclude_linked);
-        let measure = if is_default { Self::usual_measure(exclude_linked) } else { self.measure };
+        let measure =
+            if self.has_usual_measure() { Self::usual_measure(exclude_linked) } else { self.measure };
         Self { exclude_linked, measure, ..self }
+    }
+
+    fn has_usual_measure(&self) -> bool {
+        !self.is_measure_chosen && self.measure == Self::usual_measure(self.exclude_linked)
+    }
+
+    /// The measure that it ranks by on `graph`.
+    pub fn measure_on(&self, graph: &AnyGraph) -> Measure {
+        if graph.is_directed() { self.measure_of_arcs() } else { self.measure }
+    }
+
+    pub(super) fn measure_of_arcs(&self) -> Measure {
+        if self.has_usual_measure() { Measure::Commute } else { self.measure }
+    }
+
+    /// The same query with that measure.
+    pub(super) fn on(&self, graph: &AnyGraph) -> Cow<'_, Self> {
+        match self.measure_on(graph) {
+            measure if measure == self.measure => Cow::Borrowed(self),
+            measure => Cow::Owned(self.clone().measure(measure)),
+        }
+    }
+
+    /// Whether each node is a target, and the sources.
+    pub(super) fn ends(&self, graph: &AnyGraph) -> Result<(Vec<bool>, Cow<'_, [Node]>)> {
+        let mut is_target = vec![self.targets.is_none(); graph.node_count()];
+        if let Some(listed) = &self.targets {
+            graph.check_nodes(listed)?;
+            listed.iter().for_each(|&node| is_target[node as usize] = true);
+        }
+        let is_source = |&node: &Node| !(self.are_targets_items && is_target[node as usize]);
+        let sources = match &self.sources {
+            Some(listed) => graph.check_nodes(listed).map(|()| listed.into())?,
+            None => graph.nodes().filter(is_source).collect(),
+        };
+        Ok((is_target, sources))
     }
 
     fn usual_measure(exclude_linked: bool) -> Measure {

@@ -58,8 +58,10 @@ impl<'a> Ranker<'a> {
     /// Prepares all that the sources share, and announces the task.
     pub fn start(solvers: &'a LazySolvers<'a>, pools: &'a Pools<'a>, query: &Nearest) -> Result<Self> {
         let Job { error, monitor } = solvers.route.job();
-        let (order, strategy) =
-            (Order::new(pools.graph, query.measure, *error), Strategy::new(solvers.route, pools, query)?);
+        let (order, strategy) = (
+            Order::new(Some(pools.graph), query.measure, *error),
+            Strategy::new(solvers.route, pools, query)?,
+        );
         let (screens, second_screens) = Default::default();
         let mut ranker =
             Self { solvers, monitor, pools, order, k: query.k, strategy, screens, second_screens };

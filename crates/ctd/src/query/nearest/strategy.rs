@@ -19,6 +19,11 @@ const SPARE: usize = 8;
 /// Refinement is the default if it takes one core no more than this many seconds.
 const AFFORDABLE: f64 = 10.0;
 
+/// The length of a list from which solves pick the first `k`.
+pub(super) fn refined_length(k: usize) -> usize {
+    k.saturating_mul(REFINED_A_PLACE).saturating_add(REFINED_BESIDES)
+}
+
 /// The way to one query's rankings, on its route.
 pub(super) struct Strategy<'a> {
     /// What gives the values, unless solves do.
@@ -49,7 +54,7 @@ impl<'a> Strategy<'a> {
             return Ok(strategy);
         }
         let is_sketch = route.index.approximation.sketching().is_some();
-        let length = query.k.saturating_mul(REFINED_A_PLACE).saturating_add(REFINED_BESIDES);
+        let length = refined_length(query.k);
         // The sketch of B has no exact part, so near nodes change places more.
         let length = if query.measure.form() == Form::Biharmonic { length.saturating_mul(2) } else { length };
         let second_length = if is_sketch && strategy.points.is_some() { length / 2 } else { 0 };
@@ -73,7 +78,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn unrefined(route: &'a Route, query: &Nearest) -> Result<Self> {
-        let (graph, form) = (route.index.graph(), query.measure.form());
+        let (graph, form) = (route.index.undirected(), query.measure.form());
         let exact = Self {
             approximation: None,
             points: None,
