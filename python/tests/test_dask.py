@@ -109,6 +109,33 @@ def test_every_long_query(client, saved, is_saved, options):
         assert spread.local.sets == ["set:a", "set:b", "set:c"]
 
 
+@pytest.mark.filterwarnings("ignore::commute_time.Note")
+@pytest.mark.parametrize("method", ["cg", "cholesky"])
+def test_directed_pairs(client, method, tmp_path):
+    random, nodes = np.random.default_rng(3), 150
+    weights = (random.random((nodes, nodes)) < 0.03) + 3 * np.roll(np.eye(nodes), 1, axis=1)
+    steps = weights / weights.sum(axis=1, keepdims=True)
+    # Kemeny and Snell: H_uv = (Z_vv − Z_uv) / π_v.
+    stationary = np.linalg.solve((np.eye(nodes) - steps + 1).T, np.ones(nodes))
+    fundamental = np.linalg.inv(np.eye(nodes) - steps + stationary)
+    hitting = (fundamental.diagonal() - fundamental) / stationary
+    source, target = random.integers(nodes, size=(2, 90))
+
+    ct.Index(weights, directed=True, method=method).save(tmp_path / "arcs.ctd")
+    heard = []
+    for graph, options in [(tmp_path / "arcs.ctd", {}), (weights, {"directed": True, "method": method})]:
+        with ct.dask.Index(graph, client, progress=lambda *news: heard.append(news), **options) as index:
+            heard.clear()
+            found = index.distance(source, target, measure=["hitting", "commute"])
+            assert heard[-1] == ("solving", 2, 2)
+            assert_allclose(
+                found, [hitting[source, target], (hitting + hitting.T)[source, target]], 1e-6, 1e-9
+            )
+            frame = dd.from_pandas(pd.DataFrame({"source": source, "target": target}), npartitions=3)
+            assert_allclose(index.distance_frame(frame, measure="hitting").hitting.compute(), found[0], 2e-6)
+            assert_same(index.nearest([0, 1, 2], k=2), index.local.nearest([0, 1, 2], k=2))
+
+
 def test_keys_of_any_kind_stay_on_the_client(client):
     a, b, c = object(), object(), object()
     with ct.dask.Index(nx.path_graph([a, b, c]), client) as index:
