@@ -147,7 +147,7 @@ impl Closed {
 
     /// The factor, in place of an iteration that has failed, if that is allowed and fits.
     fn factor(&self, job: &Job) -> Result<Option<Arc<Solver>>> {
-        if self.settings.solver.is_some() {
+        if !self.workshop.allows_factor(job)? {
             return Ok(None);
         }
         // The iteration gives its memory back first.

@@ -129,7 +129,13 @@ impl<'a> Sweep<'a> {
                 )
             };
             members.iter().for_each(|&node| self.places[node as usize] = 0);
-            solved?;
+            // The user knows only the whole error, of which this block had a part.
+            solved.map_err(|error| match error {
+                Error::Inaccurate { reached, .. } => {
+                    Error::Inaccurate { what, wanted: job.error, reached: reached * (job.error / own.error) }
+                }
+                other => other,
+            })?;
         }
         let (rounding, mut reached) = (rounding(blocks.items.len()), 0.0f64);
         for node in blocks.items.iter().map(|&node| node as usize) {

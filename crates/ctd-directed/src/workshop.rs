@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use ctd_core::{Error, Job, Result, Settings, SolverKind, Workload};
+use ctd_core::{Error, Job, Result, Settings, SolverKind, Workload, message, setting};
 
 use crate::graph::Digraph;
 use crate::solver::{Chain, Plan, Solver};
@@ -56,6 +56,15 @@ impl Workshop {
         Settings { solver: Some(SolverKind::Cholesky), ..self.settings.clone() }
     }
 
+    /// Whether a factor may take the place of an iteration that has failed. If not, the user hears of it.
+    pub fn allows_factor(&self, job: &Job) -> Result<bool> {
+        if self.settings.solver == Some(SolverKind::Cg) {
+            let factor = setting::METHOD.is(SolverKind::Cholesky);
+            job.monitor.note(message!("iteration falls short on this chain; {} is more robust", factor))?;
+        }
+        Ok(self.settings.solver.is_none())
+    }
+
     /// The factor of `chain` for `work`, in place of an iteration that has failed, if that is allowed and fits.
     pub fn factor_instead(
         &self,
@@ -63,7 +72,7 @@ impl Workshop {
         work: Workload,
         job: &Job,
     ) -> Result<Option<Solver>> {
-        if self.settings.solver.is_some() {
+        if !self.allows_factor(job)? {
             return Ok(None);
         }
         match Plan::new(chain(), &[work], &self.for_factor(), job) {

@@ -106,9 +106,11 @@ pub mod directed {
     /// For all work on a factor, which has two sides.
     pub const FACTOR: f64 = 2.0;
     /// For the preconditioner, with the stationary shares that come before it.
-    pub const PRECONDITIONING: f64 = 4.0;
+    pub const PRECONDITIONING: f64 = 8.0;
     /// For iteration.
     pub const ITERATING: f64 = 4.0;
+    /// For a whole column by iteration, on top of that: it is solved in f64, and proven.
+    pub const COLUMN: f64 = 4.0;
 }
 
 /// The task "finding eigenvalues", beside its solves.

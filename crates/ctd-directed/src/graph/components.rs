@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use ctd_core::Node;
 use ctd_core::lent::Buckets;
+use ctd_core::{Node, Pair};
 
-use super::search::{ArcRows, Search};
+use super::giant::strong_components;
+use super::search::ArcRows;
 
 /// The fate of a component that leads to more than one closed one.
 const UNDECIDED: u32 = u32::MAX;
@@ -23,9 +24,9 @@ pub struct StrongComponents {
 }
 
 impl StrongComponents {
-    pub(super) fn new(rows: &ArcRows) -> Self {
+    pub(super) fn new(rows: &ArcRows, ends: &[Pair]) -> Self {
         let nodes = rows.starts.len() - 1;
-        let found = Search::new(rows).components(0..nodes as Node, |_| false);
+        let found = strong_components(rows, ends);
         let count = found.starts.len() - 1;
         let mut by_size: Vec<usize> = (0..count).collect();
         by_size

@@ -45,7 +45,7 @@ impl Digraph {
             sums
         };
         let (degrees, components) =
-            rayon::join(|| sums(&|arc, _| weights[arc]), || StrongComponents::new(&rows));
+            rayon::join(|| sums(&|arc, _| weights[arc]), || StrongComponents::new(&rows, &ends));
         if degrees.iter().any(|degree| degree.is_infinite()) {
             return Err(Error::Overflow { what: "the sum of the weights" });
         }

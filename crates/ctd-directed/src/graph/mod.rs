@@ -4,6 +4,7 @@ mod arrival;
 mod components;
 mod digraph;
 mod dominators;
+mod giant;
 mod listed;
 mod reversible;
 mod search;

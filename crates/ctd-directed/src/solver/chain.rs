@@ -1,7 +1,7 @@
 //! What a solver is given: the chances of the moves within one strong component.
 
-use ctd_core::Node;
 use ctd_core::lent::{Ground, Pattern};
+use ctd_core::{Node, Pair};
 
 use super::rows::Rows;
 use crate::graph::Digraph;
@@ -56,16 +56,15 @@ impl Chain {
     /// Runs `work` on the symmetric part of its rows, or on that part's edges alone unless `is_weighted`.
     pub(super) fn with_pattern<R>(&self, is_weighted: bool, work: impl FnOnce(&Pattern<'_>) -> R) -> R {
         let nodes = self.len() - usize::from(self.is_open);
-        let (ends, mut weights) = self.rows.symmetrised(nodes);
+        let mean = |[u, v]: Pair, own: f64| {
+            if is_weighted { (own + self.rows.weight([v, u]).unwrap_or(0.0)) / 2.0 } else { 1.0 }
+        };
+        let (ends, weights) = self.rows.symmetrised(nodes, mean);
         let tie = |node: u32| {
-            let [out, back] = [[node, self.ground], [self.ground, node]].map(|ends| self.rows.weight(ends));
-            let weight = (out.unwrap_or(0.0) + back.unwrap_or(0.0)) / 2.0;
-            out.or(back).map(|_| (node, if is_weighted { weight } else { 1.0 }))
+            let mut ways = [[node, self.ground], [self.ground, node]].into_iter();
+            ways.find_map(|ends| Some((node, mean(ends, self.rows.weight(ends)?))))
         };
         let ties: Vec<_> = (0..if self.is_open { nodes as u32 } else { 0 }).filter_map(tie).collect();
-        if !is_weighted {
-            weights.fill(1.0);
-        }
         let ground = if self.is_open { Ground::Tied(&ties) } else { Ground::At(self.ground) };
         work(&Pattern { nodes, ends: &ends, weights: &weights, ground })
     }

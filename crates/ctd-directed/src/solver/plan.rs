@@ -29,7 +29,12 @@ impl Plan {
     pub fn new(chain: Chain, works: &[Workload], settings: &Settings, job: &Job) -> Result<Self> {
         // The pattern's own factor stands for the chain's, so iteration counts by the ratio of their prices.
         let weighed = |&work: &Workload| {
-            (work + Workload::solves(SHARE_SOLVES)) * (directed::ITERATING / directed::FACTOR)
+            let proven = Workload {
+                columns: directed::COLUMN * work.columns,
+                solves: directed::COLUMN * work.solves,
+                ..work
+            };
+            (proven + Workload::solves(SHARE_SOLVES)) * (directed::ITERATING / directed::FACTOR)
         };
         let works: Vec<Workload> = works.iter().map(weighed).collect();
         let chosen = chain.with_pattern(false, |pattern| pattern.choose(&works, settings, job))?;

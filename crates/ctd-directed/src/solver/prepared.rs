@@ -49,10 +49,13 @@ pub(crate) struct Tolls<'a> {
 
 /// The seconds on one core for `work` on a prepared solver, whose pattern's has these `prices`.
 pub(super) fn seconds(kind: SolverKind, prices: Prices, nodes: usize, work: Workload) -> f64 {
-    let ratio = if kind == SolverKind::Cholesky { directed::FACTOR } else { directed::ITERATING };
-    // A factor has no labels, and its random potentials take both substitutions.
-    let projection = if kind == SolverKind::Cholesky { prices.solve } else { prices.projection };
-    let prices = Prices { labels: f64::INFINITY, projection, ..prices };
+    let (ratio, prices) = match kind {
+        // A factor has no labels, and its random potentials take both substitutions.
+        SolverKind::Cholesky => {
+            (directed::FACTOR, Prices { labels: f64::INFINITY, projection: prices.solve, ..prices })
+        }
+        _ => (directed::ITERATING, Prices { column: directed::COLUMN * prices.column, ..prices }),
+    };
     ratio * Workload { seconds: 0.0, ..work }.price(prices, nodes) + work.seconds
 }
 

@@ -68,9 +68,14 @@ impl Rows {
 
     /// The entry with these ends, if there is one.
     #[inline]
-    pub fn weight(&self, [u, v]: Pair) -> Option<f64> {
+    pub fn weight(&self, ends: Pair) -> Option<f64> {
+        self.find(ends).map(|entry| self.weights[entry])
+    }
+
+    #[inline]
+    fn find(&self, [u, v]: Pair) -> Option<usize> {
         let range = self.range(u as usize);
-        self.heads[range.clone()].binary_search(&v).ok().map(|entry| self.weights[range.start + entry])
+        self.heads[range.clone()].binary_search(&v).ok().map(|entry| range.start + entry)
     }
 
     pub fn sums(&self) -> Vec<f64> {
@@ -111,38 +116,43 @@ impl Rows {
         Self { weights: weights.into(), ..self.clone() }
     }
 
-    /// The edges of the symmetric part among the first `count` rows, and their weights.
-    pub fn symmetrised(&self, count: usize) -> (Vec<Pair>, Vec<f64>) {
-        // An arc that goes back to an earlier row is left out, as a NaN, if that row has the reverse.
-        let mut weights = vec![f64::NAN; self.weights.len()];
-        split(&self.starts, &mut weights).into_par_iter().for_each(|(rows, weights)| {
+    /// The edges of the symmetric part among the first `count` rows, each with the `weight` of its ends and first arc.
+    pub fn symmetrised(
+        &self,
+        count: usize,
+        weight: impl Fn(Pair, f64) -> f64 + Sync,
+    ) -> (Vec<Pair>, Vec<f64>) {
+        // An arc that goes back to an earlier row is left out if that row has the reverse.
+        let mut is_kept = vec![false; self.heads.len()];
+        let mut tasks = split(&self.starts, &mut is_kept);
+        let mark = |(rows, is_kept): &mut (Range<usize>, &mut [bool])| {
             let first = self.starts[rows.start] as usize;
             for u in rows.start..rows.end.min(count) {
-                for (arc, (v, weight)) in self.range(u).zip(self.row(u)).filter(|&(_, (v, _))| v < count) {
-                    if let Some(&coming) = self.heads.get(arc + ROWS_AHEAD) {
-                        prefetch(&self.heads, self.starts[coming as usize] as usize);
+                for arc in self.range(u) {
+                    if let Some(&far) = self.heads.get(arc + 2 * ROWS_AHEAD) {
+                        prefetch(&self.starts, far as usize);
+                        prefetch(&self.heads, self.starts[self.heads[arc + ROWS_AHEAD] as usize] as usize);
                     }
-                    match self.weight([v as u32, u as u32]) {
-                        Some(_) if v < u => {}
-                        back => weights[arc - first] = (weight + back.unwrap_or(0.0)) / 2.0,
-                    }
+                    let v = self.heads[arc] as usize;
+                    is_kept[arc - first] = v < count && (v > u || self.find([v as u32, u as u32]).is_none());
                 }
             }
-        });
-        let is_kept = |weight: &f64| !weight.is_nan();
-        let tasks = split(&self.starts, &mut weights);
-        let counts: Vec<usize> =
-            tasks.par_iter().map(|(_, own)| own.iter().copied().filter(is_kept).count()).collect();
-        let (mut ends, mut kept) = (vec![[0; 2]; counts.iter().sum()], vec![0.0; counts.iter().sum()]);
+            is_kept.iter().filter(|&&is_kept| is_kept).count()
+        };
+        let counts: Vec<usize> = tasks.par_iter_mut().map(mark).collect();
+        let (mut ends, mut weights) = (vec![[0; 2]; counts.iter().sum()], vec![0.0; counts.iter().sum()]);
         let parts =
-            parts_mut(&mut ends, counts.iter().copied()).into_par_iter().zip(parts_mut(&mut kept, counts));
-        parts.zip(tasks).for_each(|((ends, kept), (rows, weights))| {
-            let edges = self.arcs(rows).zip(weights.iter()).filter(|(_, weight)| is_kept(weight));
-            for (((pair, _), &weight), (ends, kept)) in edges.zip(ends.iter_mut().zip(kept)) {
-                (*ends, *kept) = (pair, weight);
-            }
+            parts_mut(&mut ends, counts.iter().copied()).into_par_iter().zip(parts_mut(&mut weights, counts));
+        parts.zip(tasks).for_each(|((ends, weights), (rows, is_kept))| {
+            let mut kept = 0;
+            self.arcs(rows).zip(is_kept.iter()).filter(|(_, is_kept)| **is_kept).for_each(
+                |((pair, own), _)| {
+                    (ends[kept], weights[kept]) = (pair, weight(pair, own));
+                    kept += 1;
+                },
+            );
         });
-        (ends, kept)
+        (ends, weights)
     }
 }
 

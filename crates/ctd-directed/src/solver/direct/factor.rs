@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ctd_core::lent::{Aligned, Lanes, Lu, Side, map_with};
-use ctd_core::memory::{Budget, MORE_MEMORY};
+use ctd_core::memory::{Budget, MORE_MEMORY, zeros};
 use ctd_core::prices::directed;
 use ctd_core::{Estimate, Job, Result, cached};
 
@@ -71,7 +71,8 @@ impl Direct {
 
     /// The shares of a closed chain, and a position that would make a much better ground, if there is one.
     pub fn shares(&self) -> Result<(Shares, Option<u32>)> {
-        let mut tile = Aligned::<Row>::zeroed(self.len())?;
+        // On the heap, where ordering has left room.
+        let mut tile = zeros::<Row>(self.len())?;
         tile[self.len() - 1] = Row::splat(1.0);
         self.lu.backward(Side::In, &mut tile);
         let visits = first_lane(&tile);
@@ -88,7 +89,7 @@ impl Direct {
     }
 
     pub fn carry(&self, tolls: &[f64]) -> Result<Carried> {
-        let mut tile = Aligned::<Row>::zeroed(self.len())?;
+        let mut tile = zeros::<Row>(self.len())?;
         tile.iter_mut().zip(tolls).for_each(|(row, &toll)| *row = Row::splat(toll));
         self.lu.forward(Side::In, &mut tile);
         let onward = first_lane(&tile);

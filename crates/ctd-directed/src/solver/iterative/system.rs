@@ -51,7 +51,7 @@ impl Iterative {
     }
 
     pub(super) fn column_seconds(&self) -> f64 {
-        directed::ITERATING * self.prices.column
+        directed::ITERATING * directed::COLUMN * self.prices.column
     }
 
     pub(super) fn operator<const N: usize>(
