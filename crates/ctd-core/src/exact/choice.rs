@@ -13,7 +13,7 @@ const ORDERING_NODE_BYTES: usize = 100;
 const ORDERING_EDGE_BYTES: usize = 52;
 
 /// Work is planned again only once it has grown by this factor, so that looks take a bounded share of it.
-const REGROWTH: f64 = 1.5;
+const REGROWTH: f64 = 1.25;
 
 /// Other work may suit a factor better, so it is taken to save at least this share of iteration's time.
 const LEAST_SAVING: f64 = 0.25;
@@ -236,7 +236,8 @@ impl Contest<'_> {
             return Ok(Verdict::Promising(()));
         }
         if !self.would_win(best) {
-            return Ok(Verdict::Slower(Some(best)));
+            // Should more work come, it is better to look again too soon than too late.
+            return Ok(Verdict::Slower(Some(outlook::leanest_factor(self.peeled))));
         }
         for look in outlook::looks(self.peeled) {
             let look = look?;

@@ -6,7 +6,7 @@
 /// The task "ordering": choosing an elimination order, and finding the shape of its factor.
 pub mod ordering {
     /// For each edge that peeling leaves.
-    pub const EDGE: f64 = 2.5e-7;
+    pub const EDGE: f64 = 3.2e-7;
     /// The same at worst: on an expander of five million edges.
     pub const WORST_EDGE: f64 = 1.2e-5;
 }
@@ -136,7 +136,7 @@ pub mod neighbours {
 /// The task "clustering".
 pub mod clustering {
     /// For each point, cluster and dimension, in a whole run of k-means.
-    pub const TERM: f64 = 2e-9;
+    pub const TERM: f64 = 6.6e-9;
 }
 
 /// The task "adding currents".
@@ -162,7 +162,7 @@ pub mod ranking {
     /// For each target in a source's column.
     pub const IN_COLUMN: f64 = 4e-9;
     /// For each target that is screened by a product of coordinates.
-    pub const IN_PRODUCT: f64 = 1e-9;
+    pub const IN_PRODUCT: f64 = 4e-9;
     /// For each target on a source's list.
     pub const IN_LIST: f64 = 2e-7;
 }

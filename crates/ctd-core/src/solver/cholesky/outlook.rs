@@ -75,6 +75,11 @@ pub(crate) fn best_factor(peeled: &Peeled) -> Prices {
     )
 }
 
+/// The same if its fronts stay as narrow as those of a road map, so that each node costs no more than a supernode's overhead.
+pub(crate) fn leanest_factor(peeled: &Peeled) -> Prices {
+    Prices { setup: factoring::SUPERNODE * peeled.len() as f64, ..best_factor(peeled) }
+}
+
 fn setup_without_fill(peeled: &Peeled) -> f64 {
     factoring::GUESSED_NODE * peeled.len() as f64 + factoring::GUESSED_EDGE * peeled.edges.len() as f64
 }
