@@ -235,9 +235,11 @@ impl Contest<'_> {
         {
             return Ok(Verdict::Promising(()));
         }
-        if !self.would_win(best) {
-            // Should more work come, it is better to look again too soon than too late.
-            return Ok(Verdict::Slower(Some(outlook::leanest_factor(self.peeled))));
+        // Calls that repeat pay for a late factor twice, so for them it is better to look too soon.
+        let leanest = outlook::leanest_factor(self.peeled);
+        let repeats = self.works.iter().any(|work| work.calls > 1.0);
+        if !self.would_win(if repeats { leanest } else { best }) {
+            return Ok(Verdict::Slower(Some(leanest)));
         }
         for look in outlook::looks(self.peeled) {
             let look = look?;

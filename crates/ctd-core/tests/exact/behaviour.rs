@@ -83,15 +83,20 @@ fn solvers_and_tables_hold_their_bytes_while_they_live() {
 }
 
 #[test]
-fn patience_ends_about_where_a_factor_is_chosen() {
+fn patience_leads_to_a_factor_in_a_few_looks() {
     let graph = unweighted(torus(200));
     let calls = |count: usize| Workload { calls: count as f64, ..Workload::pairs(count) };
     let look =
         |count| Prospect::new(&graph, None, &[calls(count)], &Settings::default(), &Job::default()).unwrap();
-    let first = look(1);
-    let lasts = (1..1000).find(|&count| first.seconds(calls(count)) > first.patience()).unwrap();
-    assert!(first.iterates() && lasts > 1);
-    assert!(!look(2 * lasts).iterates() && look(2 * lasts).patience().is_infinite());
+    let (mut prospect, mut looks, mut lasts) = (look(1), 1, 0);
+    while prospect.iterates() {
+        let before = lasts;
+        lasts = (1..1000).find(|&count| prospect.seconds(calls(count)) > prospect.patience()).unwrap();
+        assert!(lasts > before.max(1));
+        (prospect, looks) = (look(2 * lasts), looks + 1);
+    }
+    assert!((2..=4).contains(&looks) && prospect.patience().is_infinite(), "{looks}");
+    assert!(look(lasts / 2).iterates(), "the factor came late");
 }
 
 #[test]
