@@ -49,10 +49,6 @@ class Network:
         )
 
 
-def traits_of_networkx(graph: Any) -> Traits:
-    return Traits(graph.is_directed(), graph.is_multigraph())
-
-
 def of_networkx(graph: Any) -> Network:
     keys = list(graph)
     place = {key: node for node, key in enumerate(keys)}
@@ -64,7 +60,11 @@ def of_networkx(graph: Any) -> Network:
     names = list(dict.fromkeys(chain.from_iterable(rows)))
     nodes = np.array(ends, dtype=np.uint32)
     return Network(
-        keys, nodes, names, lambda name: (row.get(name) for row in rows), traits_of_networkx(graph)
+        keys,
+        nodes,
+        names,
+        lambda name: (row.get(name) for row in rows),
+        Traits(graph.is_directed(), graph.is_multigraph()),
     )
 
 
@@ -92,10 +92,12 @@ class View(NamedTuple):
 def of_view(view: Any) -> View | None:
     if not type(view).__module__.startswith("networkx."):
         return None
-    graph = getattr(getattr(view, "_viewer", view), "_graph", None)
-    if graph is None:
+    # From NetworkX 3.7 a view may outlive its graph, so its class must say what kind that was.
+    kinds = {kind.__name__ for kind in type(getattr(view, "_viewer", view)).__mro__}
+    if "OutEdgeView" not in kinds:
         return None
-    has_keys = graph.is_multigraph() and bool(getattr(view, "keys", False))
+    is_directed, is_multigraph = kinds.isdisjoint({"EdgeView", "MultiEdgeView"}), "OutMultiEdgeView" in kinds
+    has_keys = is_multigraph and bool(getattr(view, "keys", False))
     rows = [row[:2] + row[3:] for row in view] if has_keys else list(view)
     attribute = getattr(view, "_data", None)
-    return View(rows, traits_of_networkx(graph), attribute if isinstance(attribute, str) else None)
+    return View(rows, Traits(is_directed, is_multigraph), attribute if isinstance(attribute, str) else None)
